@@ -1,0 +1,85 @@
+//! Small helpers for writing messages as sentences.
+
+/// Longer words are not compared: nobody misspells them by hand, and the cost is quadratic.
+const LONGEST_COMPARED: usize = 80;
+
+/// The candidate that `word` is most likely a misspelling of. The earliest wins a tie.
+pub(crate) fn nearest<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let lower = word.to_lowercase();
+    let length = lower.chars().count();
+    if length > LONGEST_COMPARED {
+        return None;
+    }
+    let allowed = if length < 3 { 0 } else { (length + 1) / 3 }.min(3);
+    let distance = |candidate: &str| {
+        let other = candidate.to_lowercase();
+        let other_length = other.chars().count();
+        if other_length.abs_diff(length) <= allowed {
+            let edits = strsim::osa_distance(&lower, &other);
+            if edits <= allowed {
+                return Some(edits);
+            }
+        }
+        let shortened = other.starts_with(&lower) || lower.starts_with(&other);
+        (shortened && length.min(other_length) >= 4).then_some(allowed + 1)
+    };
+    candidates
+        .into_iter()
+        .filter(|&candidate| candidate != word)
+        .filter_map(|candidate| Some((distance(candidate)?, candidate)))
+        .min_by_key(|&(edits, _)| edits)
+        .map(|(_, candidate)| candidate)
+}
+
+/// "Did you mean `near`?", if any candidate is near `word`.
+pub(crate) fn did_you_mean<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<String> {
+    nearest(word, candidates).map(|near| format!("Did you mean `{near}`?"))
+}
+
+/// "a, b and c", with `last` as the final joining word. A long list is cut short.
+pub(crate) fn join_words<T: AsRef<str>>(words: impl IntoIterator<Item = T>, last: &str) -> String {
+    const SHOWN: usize = 12;
+    let mut words: Vec<String> = words.into_iter().map(|word| word.as_ref().into()).collect();
+    if words.len() > SHOWN + 1 {
+        let more = words.len() - SHOWN;
+        words.truncate(SHOWN);
+        words.push(format!("{more} more"));
+    }
+    match words.split_last() {
+        Some((end, [])) => end.clone(),
+        Some((end, rest)) => format!("{} {last} {end}", rest.join(", ")),
+        None => String::new(),
+    }
+}
+
+/// "1 item" or "3 items".
+pub(crate) fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_swaps_slips_and_wrong_case() {
+        let names = ["damage", "defense", "cost", "Daggers", "hp"];
+        assert_eq!(nearest("damgae", names), Some("damage"));
+        assert_eq!(nearest("cots", names), Some("cost"));
+        assert_eq!(nearest("HP", names), Some("hp"));
+        assert_eq!(nearest("dagg", names), Some("Daggers"));
+        assert_eq!(nearest("xp", names), None);
+    }
+
+    #[test]
+    fn joins_words_as_a_sentence_does() {
+        assert_eq!(join_words(["a"], "or"), "a");
+        assert_eq!(join_words(["a", "b", "c"], "and"), "a, b and c");
+    }
+}
