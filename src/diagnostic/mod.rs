@@ -114,3 +114,37 @@ impl Fault {
         self.severity == Severity::Error
     }
 }
+
+/// Why evaluation left an expression early. One word, so that results stay small.
+#[derive(Debug)]
+pub(crate) enum Stop {
+    Fault(Box<Fault>),
+    /// Not a fault: a `break`, a `return` or the like, which the evaluator keeps beside it.
+    Signal,
+}
+
+/// The result of running code.
+pub(crate) type Eval<T> = Result<T, Stop>;
+
+impl From<Box<Fault>> for Stop {
+    fn from(fault: Box<Fault>) -> Stop {
+        Stop::Fault(fault)
+    }
+}
+
+impl Stop {
+    /// Changes the fault, if this is one.
+    #[cold]
+    pub fn amend(self, change: impl FnOnce(Box<Fault>) -> Box<Fault>) -> Stop {
+        match self {
+            Stop::Fault(fault) => Stop::Fault(change(fault)),
+            Stop::Signal => Stop::Signal,
+        }
+    }
+
+    /// Gives a fault its place, unless it has a closer one already.
+    #[cold]
+    pub fn at(self, span: Span) -> Stop {
+        self.amend(|fault| fault.at(span))
+    }
+}

@@ -1,0 +1,238 @@
+//! The tree-walking evaluator.
+//!
+//! Each construct evaluates its children and then calls a method that works on values alone. The
+//! exact solver calls those same methods, so every operation is defined once.
+
+mod access;
+mod builtins;
+mod call;
+mod compare;
+mod describe;
+mod dice;
+mod entry;
+mod expr;
+mod flow;
+mod formula;
+mod global;
+mod operator;
+mod show;
+mod store;
+mod table;
+mod trace;
+mod types;
+mod world;
+
+use std::rc::Rc;
+
+pub(crate) use call::{Callee, Passed};
+pub(crate) use global::GlobalState;
+pub(crate) use store::Step;
+pub(crate) use trace::{Trace, Working};
+pub(crate) use world::WorldKey;
+
+use crate::diagnostic::{Eval, Fault, Stop, error};
+use crate::dice::{Chance, Rolled};
+use crate::display::Style;
+use crate::host::Host;
+use crate::limits::{CALL_DEPTH, stack_floor, stack_position};
+use crate::program::{Program, Slot, Symbol};
+use crate::value::{Distribution, Entry, Roll, Shape, Stamp, Text, Value};
+
+/// How much work passes between two questions to the host.
+const WORK_BETWEEN_CHECKS: i64 = 16_384;
+
+/// What a machine needs besides its program. Threads can share it.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup<'p> {
+    pub host: &'p dyn Host,
+    pub solver: &'p dyn Solver,
+    pub style: Style,
+    /// How many threads sampling may use.
+    pub threads: usize,
+}
+
+/// What stands behind `odds`, `chance` and `simulate`.
+pub(crate) trait Solver: Sync {
+    /// The exact distribution of a Roll. It takes nothing from the machine's source of chance.
+    fn odds(&self, machine: &mut Machine, roll: &Rc<Roll>) -> Eval<Distribution<Value>>;
+
+    /// The distribution of a Roll over so many trials.
+    fn simulate(
+        &self,
+        machine: &mut Machine,
+        roll: &Rc<Roll>,
+        trials: u64,
+    ) -> Eval<Distribution<Value>>;
+}
+
+/// What a [`Stop::Signal`] stands for.
+#[derive(Debug, Default)]
+pub(crate) enum Signal {
+    /// The solver's source of chance, or a lazy value, stopped the evaluation.
+    #[default]
+    Undecided,
+    Break,
+    Continue,
+    Return(Value),
+    /// A `given` was false.
+    Discard,
+}
+
+/// Whether code is run for itself or for its odds. Only under `Play` does `print` write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Play,
+    /// Checking, or looking at a value: `given` is as illegal as in play.
+    Quiet,
+    Odds,
+    Simulation,
+}
+
+/// The state of one thread of evaluation.
+pub(crate) struct Machine<'p> {
+    pub program: &'p Program,
+    pub setup: Setup<'p>,
+    /// The frames of all calls under way. The current one begins at `base`.
+    pub stack: Vec<Value>,
+    pub base: usize,
+    pub signal: Signal,
+    pub chance: Chance,
+    pub mode: Mode,
+    pub globals: Vec<GlobalState>,
+    /// Every dice term rolled, if someone wants to see them.
+    pub dice_log: Option<Vec<Rolled>>,
+    /// The working, if someone wants to see it.
+    pub trace: Option<Trace>,
+    /// Counts dice terms, picks and reads of rolled globals, to tell whether code used chance.
+    pub rolls: u64,
+    /// Counts calls of `print`, written or not.
+    pub prints: u64,
+    world: WorldKey,
+    stamp: Stamp,
+    depth: u32,
+    stack_floor: usize,
+    work_left: i64,
+    /// The fields being computed, outermost first.
+    open_fields: Vec<(*const Entry, Symbol)>,
+    texts: Vec<Option<Text>>,
+    shapes: Vec<Option<Rc<Shape>>>,
+    worlds: world::Worlds,
+}
+
+impl<'p> Machine<'p> {
+    /// A machine in the program's home world. `globals` may hold what an earlier one computed.
+    pub fn new(
+        program: &'p Program,
+        setup: Setup<'p>,
+        chance: Chance,
+        mut globals: Vec<GlobalState>,
+    ) -> Machine<'p> {
+        globals.resize(program.globals.len(), GlobalState::Unknown);
+        let mut machine = Machine {
+            program,
+            setup,
+            stack: Vec::with_capacity(256),
+            base: 0,
+            signal: Signal::Undecided,
+            chance,
+            mode: Mode::Play,
+            globals,
+            dice_log: None,
+            trace: None,
+            rolls: 0,
+            prints: 0,
+            world: WorldKey::default(),
+            stamp: Stamp::default(),
+            depth: 0,
+            stack_floor: stack_floor(),
+            work_left: WORK_BETWEEN_CHECKS,
+            open_fields: Vec::new(),
+            texts: vec![None; program.symbols.count()],
+            shapes: vec![None; program.shapes.len()],
+            worlds: world::Worlds::default(),
+        };
+        machine.set_world(WorldKey::of(program.home_world));
+        machine
+    }
+
+    #[inline(always)]
+    pub fn local(&self, slot: Slot) -> &Value {
+        &self.stack[self.base + slot]
+    }
+
+    #[inline(always)]
+    pub fn set_local(&mut self, slot: Slot, value: Value) {
+        std::mem::replace(&mut self.stack[self.base + slot], value).discard();
+    }
+
+    /// The text of a symbol. All uses share one allocation, so they compare at once.
+    #[inline]
+    pub fn text_of(&mut self, symbol: Symbol) -> &Text {
+        let program = self.program;
+        self.texts[symbol.0 as usize].get_or_insert_with(|| program[symbol].into())
+    }
+
+    /// Counts work done, in units of about one item or one turn of a loop, and heeds the host.
+    #[inline(always)]
+    pub fn work(&mut self, amount: usize) -> Eval<()> {
+        self.work_left -= amount as i64;
+        if self.work_left < 0 { self.ask_host() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn ask_host(&mut self) -> Eval<()> {
+        self.work_left = WORK_BETWEEN_CHECKS;
+        self.setup.host.interrupt().map_or(Ok(()), |reason| Err(reason.fault().into()))
+    }
+
+    /// Runs `inner` one level deeper. Everything that can recur goes through this guard.
+    #[inline(always)]
+    pub fn deeper<T>(&mut self, inner: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
+        if self.depth > CALL_DEPTH || stack_position() < self.stack_floor {
+            return Err(too_deep().into());
+        }
+        self.work(1)?;
+        self.depth += 1;
+        let result = inner(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Runs `inner` with another source of chance, and gives that source back with the result.
+    pub fn with_chance<T>(
+        &mut self,
+        chance: Chance,
+        inner: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Chance) {
+        let outer = std::mem::replace(&mut self.chance, chance);
+        let result = inner(self);
+        (result, std::mem::replace(&mut self.chance, outer))
+    }
+
+    /// Runs `inner` in another mode, with no dice logged, no working kept and no roll counted.
+    pub fn aside<T>(&mut self, mode: Mode, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let outer_mode = std::mem::replace(&mut self.mode, mode);
+        let outer = (self.dice_log.take(), self.trace.take(), self.rolls, self.prints);
+        let result = inner(self);
+        self.mode = outer_mode;
+        (self.dice_log, self.trace, self.rolls, self.prints) = outer;
+        result
+    }
+
+    /// Leaves the current expression with a signal.
+    #[inline]
+    pub fn raise<T>(&mut self, signal: Signal) -> Eval<T> {
+        self.signal = signal;
+        Err(Stop::Signal)
+    }
+
+    #[inline]
+    pub fn take_signal(&mut self) -> Signal {
+        std::mem::take(&mut self.signal)
+    }
+}
+
+fn too_deep() -> Box<Fault> {
+    error("too-deep", "The calls here go too deep: the limit is 10,000 inside one another.")
+        .help("A function that calls itself needs a case in which it stops.")
+}

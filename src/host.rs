@@ -1,0 +1,64 @@
+//! What the engine needs from the program around it. The engine does no input or output itself.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::diagnostic::{Diagnostic, Fault, error};
+
+/// Supplies files, takes output, and can stop a running script. Every method has a default.
+pub trait Host: Send + Sync {
+    /// The bytes of a script. By default there are no files.
+    fn read(&self, _path: &Path) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+
+    /// One name for all the paths that lead to a file, so that it loads once.
+    fn identify(&self, path: &Path) -> PathBuf {
+        path.to_path_buf()
+    }
+
+    /// Takes what one `print` wrote, without a final newline.
+    fn print(&self, _text: &str) {}
+
+    /// Takes a warning about a script that is going to run.
+    fn warn(&self, _warning: &Diagnostic) {}
+
+    /// Asked thousands of times a second while a script runs, from any thread.
+    fn interrupt(&self) -> Option<Interrupt> {
+        None
+    }
+
+    /// Tells how much of a long solve or simulation is done, from 0 to 1. It ends with 1.
+    fn progress(&self, _done: f64) {}
+}
+
+/// A host's reason to stop a script.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Interrupt {
+    /// The user asked, as with Ctrl-C.
+    Cancelled,
+    /// The time allowed is over.
+    TimedOut,
+    /// The memory allowed is used up.
+    OutOfMemory,
+}
+
+impl Interrupt {
+    pub(crate) fn fault(self) -> Box<Fault> {
+        match self {
+            Interrupt::Cancelled => error("interrupted", "Stopped at your request."),
+            Interrupt::TimedOut => error("timeout", "The script ran past its time limit.")
+                .help("Look for a loop that never ends, or allow more time with `--timeout`."),
+            Interrupt::OutOfMemory => error("out-of-memory", "The script needs over 2 GB of memory.")
+                .help("That is the limit. Keep fewer or smaller values; for odds, try `toad sim`."),
+        }
+    }
+}
+
+impl Fault {
+    /// Whether the host stopped the script, so that no further work should be tried.
+    pub(crate) fn is_interrupt(&self) -> bool {
+        matches!(self.code, "interrupted" | "timeout" | "out-of-memory")
+    }
+}

@@ -1,0 +1,30 @@
+//! Values made ready to show: plain trees that need no program and no evaluator.
+
+use super::Distribution;
+use crate::number::Number;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Data {
+    None,
+    Bool(bool),
+    Number(Number),
+    Text(String),
+    /// Shown as written, without quotes: a scale member, a formula, a Roll, a function, a kind.
+    Code(String),
+    /// An entry in brief, by its name: a reference, or an entry inside another value.
+    Reference(String),
+    List(Vec<Data>),
+    /// A range too long to spell out, with both ends.
+    Range(i64, i64),
+    Record(Vec<(String, Data)>),
+    Entry(Box<EntryData>),
+    Odds(Box<Distribution<Data>>),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct EntryData {
+    pub kind: String,
+    pub name: String,
+    /// `name` and `doc` first; without private fields and the `sheet`.
+    pub fields: Vec<(String, Data)>,
+}

@@ -1,0 +1,76 @@
+//! The result of `odds` and `simulate`.
+
+use super::{Data, Value};
+use crate::number::Number;
+
+/// `V` is [`Value`] in a script and [`Data`] in a report.
+#[derive(Clone, Debug)]
+pub(crate) struct Distribution<V> {
+    /// Sorted by [`Value::outcome_order`], with no two equal.
+    pub outcomes: Vec<Outcome<V>>,
+    /// The probability that was not followed up. With the outcomes it adds up to 1.
+    pub lost: f64,
+    /// The number of trials that counted, if this was sampled.
+    pub trials: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Outcome<V> {
+    pub value: V,
+    /// From 0 to 1.
+    pub p: f64,
+    /// Such as `1/4`, if exact fractions were asked for.
+    pub fraction: Option<String>,
+}
+
+/// A value that may be a number.
+pub(crate) trait Numeric {
+    fn number(&self) -> Option<Number>;
+}
+
+impl Numeric for Value {
+    fn number(&self) -> Option<Number> {
+        self.as_number()
+    }
+}
+
+impl Numeric for Data {
+    fn number(&self) -> Option<Number> {
+        if let Data::Number(number) = self { Some(*number) } else { None }
+    }
+}
+
+impl<V: Numeric> Distribution<V> {
+    /// The average of `measure` over the outcomes followed, if all are numbers.
+    fn average(&self, measure: impl Fn(f64) -> f64) -> Option<f64> {
+        let mut sum = 0.0;
+        for outcome in &self.outcomes {
+            sum += outcome.p * measure(outcome.value.number()?.to_f64());
+        }
+        Some(sum / self.followed()).filter(|average| average.is_finite())
+    }
+
+    fn followed(&self) -> f64 {
+        self.outcomes.iter().map(|outcome| outcome.p).sum()
+    }
+
+    pub fn mean(&self) -> Option<f64> {
+        self.average(|x| x)
+    }
+
+    pub fn sd(&self) -> Option<f64> {
+        let mean = self.mean()?;
+        self.average(|x| (x - mean) * (x - mean)).map(f64::sqrt)
+    }
+
+    /// The lowest outcome with at least half of the probability at or below it.
+    pub fn median(&self) -> Option<&V> {
+        let half = self.followed() / 2.0 - 1e-12;
+        let mut below = 0.0;
+        let reaches_half = |outcome: &&Outcome<V>| {
+            below += outcome.p;
+            below >= half
+        };
+        self.outcomes.iter().find(reaches_half).map(|outcome| &outcome.value)
+    }
+}

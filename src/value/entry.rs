@@ -1,0 +1,188 @@
+//! Entries: an origin that all copies share, and the fields that one copy has pinned.
+//!
+//! A computed field is remembered with the set of fields that it read. If none of those is pinned,
+//! the value goes to the origin and serves every copy; otherwise it stays with this copy, and
+//! survives each `with` that leaves its inputs alone.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::{Bulk, Text, Value};
+use crate::diagnostic::Fallible;
+use crate::program::{EntryId, Kind, KindId, PatchId, Symbol};
+
+/// Fields by their index in the kind. Past 128 they share bits, which only costs recomputing.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct FieldSet([u64; 2]);
+
+impl FieldSet {
+    pub const ALL: FieldSet = FieldSet([u64::MAX; 2]);
+
+    #[inline]
+    pub fn one(index: usize) -> FieldSet {
+        let bit = 1 << (index % 64);
+        FieldSet(if index & 64 == 0 { [bit, 0] } else { [0, bit] })
+    }
+
+    #[inline]
+    pub fn and(self, other: FieldSet) -> FieldSet {
+        FieldSet([self.0[0] | other.0[0], self.0[1] | other.0[1]])
+    }
+
+    #[inline]
+    fn meets(self, other: FieldSet) -> bool {
+        self.0[0] & other.0[0] | self.0[1] & other.0[1] != 0
+    }
+}
+
+/// Stands for a program and a world. What was remembered under another stamp is forgotten.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Stamp(pub u64);
+
+/// A listed entry with a world's patches, or the bare kind for one made by `new`.
+#[derive(Debug)]
+pub(crate) struct Origin {
+    pub kind: KindId,
+    pub listed: Option<EntryId>,
+    pub patches: Vec<PatchId>,
+    shared: RefCell<(Stamp, Vec<Option<Known>>)>,
+}
+
+impl Origin {
+    pub fn new(kind: KindId, listed: Option<EntryId>, patches: Vec<PatchId>) -> Rc<Origin> {
+        Rc::new(Origin { kind, listed, patches, shared: RefCell::default() })
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Known {
+    value: Value,
+    /// The field itself and all that it read.
+    inputs: FieldSet,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Memo {
+    stamp: Stamp,
+    pinned: FieldSet,
+    known: Vec<(usize, Known)>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Entry {
+    pub origin: Rc<Origin>,
+    pub name: Text,
+    /// Sorted by symbol.
+    pins: Vec<(Symbol, Value)>,
+    bulk: Bulk,
+    memo: RefCell<Memo>,
+    /// The fields read since the field now being computed began.
+    reads: Cell<FieldSet>,
+}
+
+impl Entry {
+    pub fn new(origin: Rc<Origin>, name: Text) -> Entry {
+        let (pins, bulk, memo, reads) = Default::default();
+        Entry { origin, name, pins, bulk, memo, reads }
+    }
+
+    pub fn kind(&self) -> KindId {
+        self.origin.kind
+    }
+
+    /// The listed entry that this is, unless `with` has changed it.
+    pub fn as_listed(&self) -> Option<EntryId> {
+        self.origin.listed.filter(|_| self.pins.is_empty())
+    }
+
+    pub fn bulk(&self) -> Bulk {
+        self.bulk
+    }
+
+    pub fn pins(&self) -> &[(Symbol, Value)] {
+        &self.pins
+    }
+
+    #[inline]
+    pub fn pinned(&self, field: Symbol) -> Option<&Value> {
+        self.pins.iter().find(|pin| pin.0 == field).map(|pin| &pin.1)
+    }
+
+    /// Fixes a field's value, and forgets whatever was computed from that field.
+    pub fn pin(&mut self, index: usize, field: Symbol, value: Value) -> Fallible<()> {
+        if let (Symbol::NAME, Value::Text(name)) = (field, &value) {
+            self.name = name.clone();
+        }
+        match self.pins.binary_search_by_key(&field, |pin| pin.0) {
+            Ok(at) => self.bulk.replace(&mut self.pins[at].1, value)?.discard(),
+            Err(at) => {
+                self.bulk = self.bulk.plus(value.bulk()).checked()?;
+                self.pins.insert(at, (field, value));
+            }
+        }
+        let (memo, changed) = (self.memo.get_mut(), FieldSet::one(index));
+        memo.pinned = memo.pinned.and(changed);
+        memo.known.retain(|(_, known)| !known.inputs.meets(changed));
+        Ok(())
+    }
+
+    /// A field's value if it is at hand. Counts as reading it.
+    #[inline]
+    pub fn recall(&self, index: usize, kind: &Kind, stamp: Stamp) -> Option<Value> {
+        self.restamp(kind, stamp);
+        let memo = self.memo.borrow();
+        let read = |value: &Value, inputs| {
+            self.note_reads(inputs);
+            Some(value.clone())
+        };
+        let own = FieldSet::one(index);
+        if memo.pinned.meets(own) {
+            let field = &kind.fields[index];
+            if let Some(value) = self.pinned(field.name).filter(|_| !field.ty.has_references()) {
+                return read(value, own);
+            }
+        }
+        let shared = self.origin.shared.borrow();
+        if let Some(Some(known)) = shared.1.get(index)
+            && shared.0 == stamp
+            && !known.inputs.meets(memo.pinned)
+        {
+            return read(&known.value, known.inputs);
+        }
+        let (_, known) = memo.known.iter().find(|(at, _)| *at == index)?;
+        read(&known.value, known.inputs)
+    }
+
+    #[inline]
+    fn restamp(&self, kind: &Kind, stamp: Stamp) {
+        if self.memo.borrow().stamp != stamp {
+            let indexes = self.pins.iter().filter_map(|pin| kind.field_index.get(&pin.0));
+            let pinned = indexes.fold(FieldSet::default(), |set, &at| set.and(FieldSet::one(at)));
+            self.memo.replace(Memo { stamp, pinned, known: Vec::new() });
+        }
+    }
+
+    pub fn remember(&self, index: usize, kind: &Kind, stamp: Stamp, value: Value, inputs: FieldSet) {
+        self.restamp(kind, stamp);
+        let known = Known { value, inputs };
+        let mut memo = self.memo.borrow_mut();
+        if inputs.meets(memo.pinned) {
+            return memo.known.push((index, known));
+        }
+        let mut shared = self.origin.shared.borrow_mut();
+        if shared.0 != stamp {
+            *shared = (stamp, vec![None; kind.fields.len()]);
+        }
+        shared.1[index] = Some(known);
+    }
+
+    #[inline]
+    pub fn note_reads(&self, fields: FieldSet) {
+        self.reads.set(self.reads.get().and(fields));
+    }
+
+    /// Starts a new count of the fields read, and gives the count so far.
+    pub fn swap_reads(&self, fields: FieldSet) -> FieldSet {
+        self.reads.replace(fields)
+    }
+}
