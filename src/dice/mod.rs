@@ -1,0 +1,14 @@
+//! Dice terms, and the source of chance that rolls them.
+
+mod chance;
+mod faces;
+mod rng;
+mod roll;
+mod term;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use chance::{Chance, Choice, Chooser};
+pub(crate) use rng::{Rng, places_of};
+pub(crate) use roll::{Die, Rolled};
+pub(crate) use term::{MOST_DICE, Term};

@@ -1,0 +1,84 @@
+//! Seeded chance. A seed must give the same rolls on every platform and in every release, so only
+//! the generator's raw words come from a crate, and tests pin all that is made of them.
+
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
+
+use crate::number::Number;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rng(Xoshiro256PlusPlus);
+
+impl Rng {
+    pub fn new(seed: u64) -> Rng {
+        Rng(Xoshiro256PlusPlus::seed_from_u64(seed))
+    }
+
+    /// One of a seed's independent streams.
+    pub fn stream(seed: u64, index: u64) -> Rng {
+        Rng::new(seed ^ Rng::new(index).word())
+    }
+
+    #[inline]
+    pub fn word(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// A number under `bound`, without bias: Lemire's multiply-and-reject.
+    #[inline]
+    pub fn below(&mut self, bound: u64) -> u64 {
+        loop {
+            let product = u128::from(self.word()) * u128::from(bound);
+            let low = product as u64;
+            if low >= bound || low >= bound.wrapping_neg() % bound {
+                return (product >> 64) as u64;
+            }
+        }
+    }
+
+    /// An index, as likely as its weight. No weight may be negative, and one must be positive.
+    pub fn weighted(&mut self, weights: &[Number]) -> u64 {
+        let total: f64 = weights.iter().map(|weight| weight.to_f64()).sum();
+        let mut left = (self.word() >> 11) as f64 / (1u64 << 53) as f64 * total;
+        let mut chosen = 0;
+        for (index, weight) in weights.iter().enumerate().filter(|(_, weight)| !weight.is_zero()) {
+            chosen = index;
+            left -= weight.to_f64();
+            if left < 0.0 {
+                break;
+            }
+        }
+        chosen as u64
+    }
+}
+
+/// Turns each draw's position among the items left into its place in the whole list, all from 0.
+///
+/// The cost does not depend on the length of the list, which may be a huge range.
+pub(crate) fn places_of(positions: &[u64]) -> Vec<u64> {
+    let mut draws: Vec<(u64, usize)> = positions.iter().copied().zip(0..).collect();
+    place_and_sort(&mut draws);
+    let mut places = vec![0; positions.len()];
+    for (place, turn) in draws {
+        places[turn] = place;
+    }
+    places
+}
+
+fn place_and_sort(draws: &mut [(u64, usize)]) {
+    if draws.len() < 2 {
+        return;
+    }
+    let (earlier, later) = draws.split_at_mut(draws.len() / 2);
+    place_and_sort(earlier);
+    place_and_sort(later);
+    // Each later draw moves up past the items that the earlier ones had taken out.
+    let mut passed = 0;
+    for (place, _) in later {
+        while earlier.get(passed).is_some_and(|taken| taken.0 <= *place + passed as u64) {
+            passed += 1;
+        }
+        *place += passed as u64;
+    }
+    draws.sort();
+}

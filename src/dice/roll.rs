@@ -1,0 +1,161 @@
+//! Rolling a term: all of its dice first, then each modifier's, die by die.
+
+use smallvec::SmallVec;
+
+use super::Chance;
+use super::term::{MOST_DICE, Term, too_many_dice};
+use crate::diagnostic::{Eval, Fallible};
+use crate::number::overflow;
+use crate::syntax::ast::{Compare, Explosion, Modifier, Sides};
+
+/// A term and its dice, for showing. A pool or a pick has no total.
+#[derive(Clone, Debug)]
+pub(crate) struct Rolled {
+    pub term: String,
+    pub total: Option<i64>,
+    pub dice: Vec<Die>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Die {
+    pub value: i64,
+    /// What it showed before `min`, `max` or `!!` changed its value.
+    pub face: i64,
+    pub dropped: bool,
+    /// It no longer counts: the die after it took its place.
+    pub rerolled: bool,
+    pub exploded: bool,
+    /// A `cs` counted it.
+    pub counted: bool,
+}
+
+impl Die {
+    pub fn showing(face: i64) -> Die {
+        Die { value: face, face, ..Die::default() }
+    }
+
+    pub fn is_kept(&self) -> bool {
+        !self.dropped && !self.rerolled
+    }
+}
+
+/// The dice of one term, in the order rolled, but with each reroll beside the die that it replaces.
+pub(crate) struct Tray {
+    pub dice: SmallVec<[Die; 8]>,
+    /// How many dice were thrown in all.
+    pub thrown: u64,
+    sides: Sides<i64>,
+    counts: bool,
+}
+
+impl Term {
+    pub fn roll(&self, chance: &mut Chance) -> Eval<Tray> {
+        let dice = SmallVec::with_capacity(self.count as usize);
+        let mut tray = Tray { dice, thrown: 0, sides: self.sides, counts: false };
+        for _ in 0..self.count {
+            let die = tray.throw(chance)?;
+            tray.dice.push(die);
+        }
+        for step in self.steps() {
+            tray.apply(step, chance)?;
+        }
+        Ok(tray)
+    }
+}
+
+impl Tray {
+    /// The values of the dice still kept.
+    pub fn kept(&self) -> impl Iterator<Item = i64> {
+        self.dice.iter().filter(|die| die.is_kept()).map(|die| die.value)
+    }
+
+    pub fn total(&self) -> Fallible<i64> {
+        if self.counts {
+            return Ok(self.dice.iter().filter(|die| die.counted).count() as i64);
+        }
+        self.kept().try_fold(0, i64::checked_add).ok_or_else(overflow)
+    }
+
+    fn kept_mut(&mut self) -> impl Iterator<Item = &mut Die> {
+        self.dice.iter_mut().filter(|die| die.is_kept())
+    }
+
+    #[inline]
+    fn throw(&mut self, chance: &mut Chance) -> Eval<Die> {
+        self.thrown += 1;
+        if self.thrown > MOST_DICE {
+            return Err(too_many_dice().into());
+        }
+        chance.die(self.sides).map(Die::showing)
+    }
+
+    fn apply(&mut self, step: &[Modifier<i64>], chance: &mut Chance) -> Eval<()> {
+        let at_most = |n: i64| usize::try_from(n).unwrap_or(usize::MAX);
+        let all_but = |n: i64| self.kept().count().saturating_sub(at_most(n));
+        match step[0] {
+            Modifier::KeepHighest(n) => self.drop_first(all_but(n), |value| value),
+            Modifier::KeepLowest(n) => self.drop_first(all_but(n), |value| !value),
+            Modifier::DropHighest(n) => self.drop_first(at_most(n), |value| !value),
+            Modifier::DropLowest(n) => self.drop_first(at_most(n), |value| value),
+            Modifier::Explode(how, on) => {
+                self.explode(how, on.unwrap_or((Compare::Equal, self.sides.top())), chance)?;
+            }
+            Modifier::RerollOnce(..) | Modifier::Reroll(..) => self.reroll(step, chance)?,
+            Modifier::Min(n) => self.kept_mut().for_each(|die| die.value = die.value.max(n)),
+            Modifier::Max(n) => self.kept_mut().for_each(|die| die.value = die.value.min(n)),
+            Modifier::Count(compare, n) => {
+                self.counts = true;
+                self.kept_mut().for_each(|die| die.counted = compare.holds(die.value, n));
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops the kept dice that come first by `rank`. Of equal dice, the later is dropped.
+    fn drop_first(&mut self, count: usize, rank: impl Fn(i64) -> i64) {
+        let mut kept: SmallVec<[&mut Die; 16]> = self.kept_mut().collect();
+        kept.reverse();
+        kept.sort_by_key(|die| rank(die.value));
+        kept.into_iter().take(count).for_each(|die| die.dropped = true);
+    }
+
+    fn explode(&mut self, how: Explosion, on: (Compare, i64), chance: &mut Chance) -> Eval<()> {
+        for first in 0..self.dice.len() {
+            if !self.dice[first].is_kept() {
+                continue;
+            }
+            let (mut at, mut face) = (first, self.dice[first].value);
+            while on.0.holds(face, on.1) {
+                self.dice[at].exploded = true;
+                let next = self.throw(chance)?;
+                face = next.face;
+                if how == Explosion::SameDie {
+                    let sum = self.dice[at].value.checked_add(face);
+                    self.dice[at].value = sum.ok_or_else(overflow)?;
+                } else {
+                    at = self.dice.len();
+                    self.dice.push(next);
+                }
+                if how == Explosion::Once {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn reroll(&mut self, step: &[Modifier<i64>], chance: &mut Chance) -> Eval<()> {
+        let once = matches!(step, [Modifier::RerollOnce(..)]);
+        for mut die in std::mem::take(&mut self.dice) {
+            while die.is_kept() && step.iter().any(|modifier| modifier.rerolls(die.value)) {
+                self.dice.push(Die { rerolled: true, ..die });
+                die = self.throw(chance)?;
+                if once {
+                    break;
+                }
+            }
+            self.dice.push(die);
+        }
+        Ok(())
+    }
+}
