@@ -1,0 +1,75 @@
+//! Picking, drawing and repeating.
+
+use super::Call;
+use crate::diagnostic::{Eval, Fallible, Fault, error, plural};
+use crate::eval::Machine;
+use crate::limits::{VALUE_SIZE, too_large};
+use crate::number::Number;
+use crate::program::Builtin;
+use crate::value::{List, Value};
+
+/// The resolver turns every proper `pool(…)` into a node of its own, so a call is a misuse.
+pub(super) fn pool_out_of_place() -> Box<Fault> {
+    error("bad-pool", "`pool` needs one dice term, written right inside its brackets.")
+        .help("Write `pool(4d6)` or `pool((n)d6)`; for a list of other rolls, `repeat(n, roll)`.")
+}
+
+impl Machine<'_> {
+    pub(super) fn pick_item(&mut self, call: Call) -> Eval<Value> {
+        let items = self.items_at(call, 0)?;
+        if items.is_empty() {
+            return Err(call.empty_list().into());
+        }
+        let place = match call.given(1) {
+            Some(_) => self.weighted(&self.weights_for(call, items.len())?)? as u64,
+            None => self.pick_place(items.len())?,
+        };
+        Ok(items.get(place).unwrap_or_default())
+    }
+
+    fn weights_for(&self, call: Call, length: u64) -> Fallible<Vec<Number>> {
+        let weights = self.items_at(call, 1)?;
+        if weights.expanded_len()? as u64 != length {
+            let given = plural(weights.len() as usize, "weight");
+            let message = format!("`pick` has {given} for a list of {length}.");
+            return Err(error("bad-weights", message).help("Give one weight for each item."));
+        }
+        let number = |weight: Value| {
+            weight.as_number().ok_or_else(|| {
+                let message = format!("A weight must be a number, not {}.", self.describe(&weight));
+                call.fault("wrong-type", message)
+            })
+        };
+        weights.iter().map(number).collect()
+    }
+
+    /// `draw`, and `shuffle`, which draws every item.
+    pub(super) fn draw_items(&mut self, call: Call) -> Eval<Value> {
+        let items = self.items_at(call, 0)?;
+        let length = items.len();
+        let count = if call.builtin == Builtin::Draw { self.amount_at(call, 1)? } else { length };
+        if count > length {
+            let message = format!("`draw` cannot take {count} from a list of {length}.");
+            let help = "Draw at most `len(xs)`, or put each item back with `repeat(n, pick(xs))`.";
+            return Err(error("too-few-items", message).help(help).into());
+        }
+        if count > VALUE_SIZE as u64 {
+            return Err(too_large().into());
+        }
+        let places = self.draw_places(call.name(), length, count)?;
+        Ok(Value::list(places.into_iter().filter_map(|place| items.get(place)).collect())?)
+    }
+
+    pub(super) fn repeat_roll(&mut self, call: Call) -> Eval<Value> {
+        let (count, roll) = (self.amount_at(call, 0)?, call.roll(1));
+        if count > VALUE_SIZE as u64 {
+            return Err(too_large().into());
+        }
+        let mut results = List::default();
+        for _ in 0..count {
+            self.work(1)?;
+            results.push(self.roll(&roll)?)?;
+        }
+        Ok(results.into())
+    }
+}
