@@ -1,0 +1,149 @@
+//! `--mean`: one figure for each series, in a grid.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::Series;
+use super::csv::{push_row, text_cell, value_cell};
+use super::odds::number_cell;
+use crate::display::{
+    Chance, Style, dim, inline, label, mean_margin, one_line, percent, sample_note, table,
+    true_mean,
+};
+use crate::value::{Data, Distribution};
+
+#[derive(Clone, Debug)]
+pub(super) enum Figure {
+    /// With the margin of its 95% interval, if it was sampled.
+    Mean(f64, Option<f64>),
+    Chance(Chance),
+}
+
+/// The chance of `true`, if the outcomes are those of a condition.
+pub(super) fn condition_chance(odds: &Distribution<Data>) -> Option<Chance> {
+    let has_fractions = odds.outcomes.first()?.fraction.is_some();
+    let mut chance =
+        Chance { p: 0.0, fraction: has_fractions.then(|| "0".into()), trials: odds.trials };
+    for outcome in &odds.outcomes {
+        match outcome.value {
+            Data::Bool(true) => (chance.p, chance.fraction) = (outcome.p, outcome.fraction.clone()),
+            Data::Bool(false) => {}
+            _ => return None,
+        }
+    }
+    Some(chance)
+}
+
+impl Figure {
+    pub fn of(odds: &Distribution<Data>) -> Option<Figure> {
+        let mean = || Some(Figure::Mean(true_mean(odds)?, mean_margin(odds)));
+        condition_chance(odds).map(Figure::Chance).or_else(mean)
+    }
+
+    /// The figure and its 95% interval. A chance is from 0 to 1.
+    pub fn estimate(&self) -> (f64, Option<(f64, f64)>) {
+        match self {
+            Figure::Mean(mean, margin) => (*mean, margin.map(|by| (mean - by, mean + by))),
+            Figure::Chance(chance) => (chance.p, chance.interval()),
+        }
+    }
+
+    fn text(&self) -> String {
+        // A fixed number of decimals lines a column up.
+        let fixed = |x: f64| match x.abs() {
+            size if size > 0.0 && size < 0.01 => crate::display::figure(x),
+            _ => format!("{:.2}", x * (1.0 + f64::EPSILON)),
+        };
+        let (figure, detail) = match self {
+            Figure::Mean(mean, margin) => {
+                (fixed(*mean), margin.map(|by| format!("±{}", fixed(by))))
+            }
+            Figure::Chance(chance) => (percent(chance.p), chance.detail()),
+        };
+        detail.map_or(figure.clone(), |detail| format!("{figure} {detail}"))
+    }
+}
+
+/// A row for each value of the first `--for`, or else for each source. Whatever else varies has
+/// the columns.
+pub(super) struct Grid {
+    /// The name that the rows sweep.
+    pub corner: String,
+    pub columns: Vec<String>,
+    /// Each row's key, and its figures by column.
+    pub rows: Vec<(Data, Vec<Option<Figure>>)>,
+    /// "mean", "chance", or "mean or chance".
+    pub quantity: &'static str,
+    pub note: Option<String>,
+}
+
+impl Grid {
+    pub fn new(all: &[Series]) -> Grid {
+        let conditions = all.iter().filter(|one| condition_chance(&one.odds).is_some()).count();
+        let quantity = match conditions {
+            0 => "mean",
+            _ if conditions == all.len() => "chance",
+            _ => "mean or chance",
+        };
+        let sources_differ = Series::shared_source(all).is_none();
+        let mut columns = IndexSet::new();
+        let mut rows: IndexMap<String, (Data, Vec<Option<Figure>>)> = IndexMap::new();
+        for series in all {
+            let (key, column) = match series.bindings.first() {
+                Some((_, value)) => (value.clone(), series.label(sources_differ, 1)),
+                None => (Data::Code(series.source.clone()), String::new()),
+            };
+            let (column, _) =
+                columns.insert_full(if column.is_empty() { quantity.into() } else { column });
+            let identity = format!("{}{}", inline(&key), value_cell(&key));
+            let (_, figures) = rows.entry(identity).or_insert((key, Vec::new()));
+            figures.resize(figures.len().max(column + 1), None);
+            figures[column] = Figure::of(&series.odds);
+        }
+        rows.values_mut().for_each(|(_, figures)| figures.resize(columns.len(), None));
+        let swept = all.first().and_then(|series| series.bindings.first());
+        Grid {
+            corner: swept.map_or("source".into(), |(name, _)| name.clone()),
+            columns: columns.into_iter().collect(),
+            rows: rows.into_values().collect(),
+            quantity,
+            note: sample_note(all.iter().map(|series| &series.odds)),
+        }
+    }
+
+    pub fn text(&self, style: Style) -> String {
+        let header: Vec<_> =
+            [&self.corner].into_iter().chain(&self.columns).map(|name| one_line(name)).collect();
+        let row = |(key, figures): &(Data, Vec<Option<Figure>>)| {
+            let cells =
+                figures.iter().map(|figure| figure.as_ref().map(Figure::text).unwrap_or_default());
+            std::iter::once(one_line(&label(key))).chain(cells).collect()
+        };
+        let drawn = table(&header, &self.rows.iter().map(row).collect::<Vec<_>>(), style);
+        self.note.as_ref().map_or(drawn.clone(), |note| format!("{drawn}\n{}", dim(note, style)))
+    }
+
+    pub fn csv(&self) -> String {
+        let parts: &[&str] = if self.note.is_some() { &["", " (low)", " (high)"] } else { &[""] };
+        let names = self
+            .columns
+            .iter()
+            .flat_map(|name| parts.iter().map(move |part| format!("{name}{part}")));
+        let mut out = String::new();
+        push_row(
+            &mut out,
+            std::iter::once(self.corner.clone()).chain(names).map(|name| text_cell(&name)),
+        );
+        for (key, figures) in &self.rows {
+            let cells = figures.iter().flat_map(|figure| {
+                let (x, interval) = figure.as_ref().map(Figure::estimate).unzip();
+                let (low, high) = interval.flatten().unzip();
+                [x, low, high]
+                    .into_iter()
+                    .take(parts.len())
+                    .map(|x| x.map(number_cell).unwrap_or_default())
+            });
+            push_row(&mut out, std::iter::once(value_cell(key)).chain(cells));
+        }
+        out
+    }
+}

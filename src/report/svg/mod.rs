@@ -1,0 +1,156 @@
+//! Odds as a picture: one SVG file that needs nothing else.
+
+mod axis;
+mod draw;
+
+use super::means::{Figure, Grid};
+use super::{Measure, OddsView, Series, check_view};
+use crate::diagnostic::{Fallible, error};
+use crate::display::{Groups, Outcomes, figure, label, sample_note, true_mean};
+use crate::value::Data;
+
+/// More lines than this cannot be told apart.
+const MOST_LINES: usize = 24;
+/// How many places there may be along a number line, and how many named ones.
+const MOST_POINTS: usize = 240;
+const MOST_CATEGORIES: usize = 40;
+
+/// What a chart shows, apart from how it is drawn.
+struct Plot {
+    title: String,
+    /// A smaller line under the title.
+    caption: String,
+    x_title: String,
+    y_title: String,
+    in_percent: bool,
+    /// The places along the bottom, each with its name.
+    names: Vec<String>,
+    /// Their numbers, if they lie on a number line.
+    numbers: Option<Vec<f64>>,
+    as_bars: bool,
+    lines: Vec<Line>,
+}
+
+struct Line {
+    label: String,
+    points: Vec<Point>,
+}
+
+struct Point {
+    /// An index into the plot's places.
+    place: usize,
+    y: f64,
+    interval: Option<(f64, f64)>,
+}
+
+impl Point {
+    fn new(place: usize, (y, interval): (f64, Option<(f64, f64)>), scale: f64) -> Point {
+        Point {
+            place,
+            y: y * scale,
+            interval: interval.map(|(low, high)| (low * scale, high * scale)),
+        }
+    }
+}
+
+pub(crate) fn odds_svg(all: &[Series], view: OddsView) -> Fallible<String> {
+    check_view(all, view)?;
+    let plot = if view.mean { means(all) } else { distributions(all, view.measure) };
+    if plot.lines.len() > MOST_LINES {
+        let count = plot.lines.len();
+        return Err(error("chart-too-crowded", format!("This chart would have {count} lines, and {MOST_LINES} is the most that can be told apart."))
+            .help("Sweep fewer values, or add `--mean` to draw one point for each."));
+    }
+    Ok(draw::draw(&plot))
+}
+
+fn title(all: &[Series]) -> String {
+    let mut sources: Vec<&str> = Vec::new();
+    for series in all {
+        if !sources.contains(&series.source.as_str()) {
+            sources.push(&series.source);
+        }
+    }
+    sources.join("  vs  ")
+}
+
+/// The note on sampling, in the words that fit a picture.
+fn sampling(note: Option<String>) -> Option<String> {
+    note.map(|note| note.replace("± gives", "whiskers show"))
+}
+
+fn distributions(all: &[Series], measure: Measure) -> Plot {
+    let odds: Vec<_> = all.iter().map(|series| &series.odds).collect();
+    let outcomes = Outcomes::new(&odds, measure);
+    let is_numeric = outcomes.values.iter().all(|value| matches!(value, Data::Number(_)));
+    let Groups { mut groups, note } =
+        Groups::new(&outcomes, if is_numeric { MOST_POINTS } else { MOST_CATEGORIES });
+    // The tails are too slight to see.
+    groups.retain(|group| !is_numeric || group.at.is_some());
+    let averages = |series: &Series| {
+        Some(format!("mean {}, sd {}", figure(true_mean(&series.odds)?), figure(series.odds.sd()?)))
+    };
+    let line = |(index, (series, label)): (usize, (&Series, String))| {
+        let chances = groups.iter().map(|group| outcomes.chance(index, &group.rows)).enumerate();
+        let mut points: Vec<Point> = chances
+            .map(|(place, chance)| Point::new(place, (chance.p, chance.interval()), 100.0))
+            .collect();
+        if measure == Measure::Exactly {
+            points.retain(|point| point.y > 0.0);
+        }
+        Line {
+            label: averages(series).map_or(label.clone(), |text| format!("{label} ({text})")),
+            points,
+        }
+    };
+    let alone = if let [only] = all { averages(only).map(|text| text + ".") } else { None };
+    let notes = [alone, note.map(|note| note + "."), sampling(sample_note(odds.iter().copied()))];
+    Plot {
+        title: if let [only] = all { only.label(true, 0) } else { title(all) },
+        caption: notes.into_iter().flatten().collect::<Vec<_>>().join(" "),
+        x_title: "Outcome".into(),
+        y_title: match measure {
+            Measure::Exactly => "Chance".into(),
+            _ => format!("Chance of {} this", measure.heading()),
+        },
+        in_percent: true,
+        names: groups.iter().map(|group| group.label.clone()).collect(),
+        numbers: groups.iter().map(|group| group.at).collect(),
+        as_bars: !is_numeric || outcomes.series_count() == 1,
+        lines: all.iter().zip(Series::labels(all)).enumerate().map(line).collect(),
+    }
+}
+
+fn means(all: &[Series]) -> Plot {
+    let grid = Grid::new(all);
+    let number = |key: &Data| if let Data::Number(n) = key { Some(n.to_f64()) } else { None };
+    let numbers: Option<Vec<f64>> = grid.rows.iter().map(|(key, _)| number(key)).collect();
+    let line = |(column, name): (usize, &String)| {
+        let mut points = Vec::new();
+        for (place, (_, figures)) in grid.rows.iter().enumerate() {
+            if let Some(figure) = &figures[column] {
+                let scale = if matches!(figure, Figure::Chance(_)) { 100.0 } else { 1.0 };
+                points.push(Point::new(place, figure.estimate(), scale));
+            }
+        }
+        if let Some(numbers) = &numbers {
+            points.sort_by(|a, b| numbers[a.place].total_cmp(&numbers[b.place]));
+        }
+        Line { label: name.clone(), points }
+    };
+    Plot {
+        title: title(all),
+        caption: sampling(grid.note.clone()).unwrap_or_default(),
+        x_title: if all.iter().all(|one| one.bindings.is_empty()) {
+            String::new()
+        } else {
+            grid.corner.clone()
+        },
+        y_title: crate::display::heading(grid.quantity),
+        in_percent: grid.quantity == "chance",
+        names: grid.rows.iter().map(|(key, _)| label(key)).collect(),
+        as_bars: numbers.is_none(),
+        lines: grid.columns.iter().enumerate().map(line).collect(),
+        numbers,
+    }
+}
