@@ -101,34 +101,40 @@ impl Machine<'_> {
 
     pub(super) fn unique_items(&mut self, call: Call) -> Eval<Value> {
         let Items::List(items) = self.items_at(call, 0)? else { return Ok(call[0].clone()) };
-        let sets = self.sets_in(items)?;
+        let sets = self.sets_in(items.iter().map(|item| (item, 1)))?;
         Ok(Value::list(sets.into_iter().map(|(item, _)| item.clone()).collect())?)
     }
 
     pub(super) fn largest_set(&mut self, call: Call) -> Eval<Value> {
         Ok(Value::Int(match self.items_at(call, 0)? {
-            Items::List(items) => self.sets_in(items)?.iter().map(|set| set.1).max().unwrap_or(0),
+            Items::List(items) => {
+                let sets = self.sets_in(items.iter().map(|item| (item, 1)))?;
+                sets.iter().map(|set| set.1).max().unwrap_or(0) as i64
+            }
             Items::Range(range) => range.count.min(1) as i64,
         }))
     }
 
-    /// Each different item where it first appears, and how often it occurs.
-    fn sets_in<'a>(&mut self, items: &'a [Value]) -> Eval<Vec<(&'a Value, i64)>> {
-        let mut sets: Vec<(&Value, i64)> = Vec::new();
+    /// Adds up the counts of items that are `==`. Each set keeps the place of its first item.
+    pub fn sets_in<'a>(
+        &mut self,
+        items: impl Iterator<Item = (&'a Value, u64)>,
+    ) -> Eval<Vec<(&'a Value, u64)>> {
+        let mut sets: Vec<(&Value, u64)> = Vec::new();
         let mut by_hash: FxHashMap<u64, SmallVec<[usize; 2]>> = FxHashMap::default();
-        'items: for item in items {
+        'items: for (item, count) in items {
             let mut hasher = FxHasher::default();
             item.hash_loosely(&mut hasher);
             let alike = by_hash.entry(hasher.finish()).or_default();
             self.work(item.bulk().size() + alike.len())?;
             for &at in alike.iter() {
                 if self.equal(sets[at].0, item)? {
-                    sets[at].1 += 1;
+                    sets[at].1 += count;
                     continue 'items;
                 }
             }
             alike.push(sets.len());
-            sets.push((item, 1));
+            sets.push((item, count));
         }
         Ok(sets)
     }

@@ -1,0 +1,163 @@
+//! Sharing a simulation among threads, each with a machine of its own.
+
+use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::portable::{Portable, Unpacker};
+use super::trials::{Failure, Job, Seen};
+use crate::diagnostic::Fallible;
+use crate::dice::Chance;
+use crate::eval::{GlobalState, Machine, Setup, WorldKey};
+use crate::host::{Host, Interrupt};
+use crate::limits::deep_thread;
+use crate::program::Program;
+use crate::value::{Roll, Value};
+
+/// A simulation that ends sooner than this is not worth starting a thread for.
+const SOLO_TIME: Duration = Duration::from_micros(500);
+const MOST_THREADS: usize = 256;
+
+type Report = Result<Vec<Seen<Portable>>, Failure>;
+
+/// Runs a job on as many threads as the machine may use.
+pub(super) fn run(machine: &mut Machine, roll: &Rc<Roll>, job: &Job) -> Fallible<Vec<Seen>> {
+    let briefing = Briefing::of(machine, roll, job)?;
+    let threads =
+        machine.setup.threads.min(MOST_THREADS).min(job.blocks.try_into().unwrap_or(MOST_THREADS));
+    let host = machine.setup.host;
+    let mut thousandths = 0;
+    let tell_progress = |block: u64| {
+        let done = block as f64 / job.blocks as f64;
+        if std::mem::replace(&mut thousandths, (done * 1000.0) as u32) != thousandths {
+            host.progress(done);
+        }
+    };
+    let reports = if threads < 2 || cfg!(target_arch = "wasm32") {
+        vec![briefing.work(tell_progress)]
+    } else {
+        briefing.work_together(threads - 1, tell_progress)
+    };
+    host.progress(1.0);
+    gather(machine, reports)
+}
+
+fn gather(machine: &mut Machine, mut reports: Vec<Report>) -> Fallible<Vec<Seen>> {
+    // The earliest failure is the one that a single thread would have met.
+    reports.sort_by_key(|report| report.as_ref().err().map_or(u64::MAX, |failure| failure.block));
+    let mut unpacker = Unpacker::new(machine);
+    let mut all = Vec::new();
+    for report in reports {
+        for Seen { value, count, first_trial } in report.map_err(|failure| failure.fault)? {
+            all.push(Seen { value: unpacker.unpack(&value)?, count, first_trial });
+        }
+    }
+    Ok(all)
+}
+
+/// All that a thread needs to stand where the simulation was asked for.
+struct Briefing<'a> {
+    program: &'a Program,
+    setup: Setup<'a>,
+    job: &'a Job,
+    world: WorldKey,
+    roll: Portable,
+    globals: Vec<PortableGlobal>,
+}
+
+enum PortableGlobal {
+    Unknown,
+    Computing,
+    Known { value: Portable, rolled: bool },
+}
+
+impl<'a> Briefing<'a> {
+    fn of<'p: 'a>(machine: &Machine<'p>, roll: &Rc<Roll>, job: &'a Job) -> Fallible<Briefing<'a>> {
+        let pack = |state: &GlobalState| {
+            Ok(match state {
+                GlobalState::Unknown => PortableGlobal::Unknown,
+                GlobalState::Computing => PortableGlobal::Computing,
+                GlobalState::Known { value, rolled } => {
+                    PortableGlobal::Known { value: Portable::pack(value)?, rolled: *rolled }
+                }
+            })
+        };
+        Ok(Briefing {
+            program: machine.program,
+            setup: machine.setup,
+            job,
+            world: machine.world(),
+            roll: Portable::pack(&Value::Roll(roll.clone()))?,
+            globals: machine.globals.iter().map(pack).collect::<Fallible<_>>()?,
+        })
+    }
+
+    /// Works on this thread, and calls in the others once the job proves long enough.
+    fn work_together(&self, others: usize, mut starting: impl FnMut(u64)) -> Vec<Report> {
+        std::thread::scope(|scope| {
+            let (began, mut crew) = (Instant::now(), None);
+            let own = self.work(|block| {
+                if crew.is_none() && began.elapsed() > SOLO_TIME {
+                    // If the system refuses a thread, the rest take its share.
+                    let started =
+                        (0..others).map_while(|_| deep_thread(scope, || self.work(|_| {})).ok());
+                    crew = Some(started.collect::<Vec<_>>());
+                }
+                starting(block);
+            });
+            let joined = crew.into_iter().flatten().map(|thread| thread.join());
+            let reports =
+                joined.map(|end| end.unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            reports.chain([own]).collect()
+        })
+    }
+
+    fn work(&self, mut starting: impl FnMut(u64)) -> Report {
+        let watch = Watch { host: self.setup.host, job: self.job, block: 0.into() };
+        let setup = Setup { host: &watch, threads: 1, ..self.setup };
+        // Every block brings its own chance.
+        let mut machine = Machine::new(self.program, setup, Chance::seeded(0), Vec::new());
+        let outside_trials = |fault| Failure { block: 0, fault };
+        let roll = self.settle_into(&mut machine).map_err(outside_trials)?;
+        let seen = self.job.work_on(&mut machine, &roll, |block| {
+            watch.block.store(block, Relaxed);
+            starting(block);
+        })?;
+        let pack = |Seen { value, count, first_trial }| {
+            Portable::pack(&value).map(|value| Seen { value, count, first_trial })
+        };
+        seen.into_iter().map(pack).collect::<Fallible<_>>().map_err(outside_trials)
+    }
+
+    fn settle_into(&self, machine: &mut Machine) -> Fallible<Rc<Roll>> {
+        let mut unpacker = Unpacker::new(machine);
+        let roll = unpacker.unpack_roll(&self.roll)?;
+        let unpack = |global: &PortableGlobal| {
+            Ok(match global {
+                PortableGlobal::Unknown => GlobalState::Unknown,
+                PortableGlobal::Computing => GlobalState::Computing,
+                PortableGlobal::Known { value, rolled } => {
+                    GlobalState::Known { value: unpacker.unpack(value)?, rolled: *rolled }
+                }
+            })
+        };
+        machine.globals = self.globals.iter().map(unpack).collect::<Fallible<_>>()?;
+        machine.set_world(self.world);
+        Ok(roll)
+    }
+}
+
+/// The host as one thread sees it. Odds inside a trial show no progress of their own, and a trial
+/// is stopped, even in an endless loop, once an earlier one has failed.
+struct Watch<'a> {
+    host: &'a dyn Host,
+    job: &'a Job,
+    block: AtomicU64,
+}
+
+impl Host for Watch<'_> {
+    fn interrupt(&self) -> Option<Interrupt> {
+        let is_moot = self.job.is_moot(self.block.load(Relaxed));
+        is_moot.then_some(Interrupt::Cancelled).or_else(|| self.host.interrupt())
+    }
+}

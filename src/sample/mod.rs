@@ -1,0 +1,60 @@
+//! Odds by sampling, on all cores.
+//!
+//! Trials come in blocks of a fixed size, and each block has a stream of chance of its own. So it
+//! does not matter which thread runs a block: a seed gives the same counts, or the same first error.
+
+mod crew;
+mod portable;
+mod trials;
+
+use std::rc::Rc;
+
+use trials::{Job, Seen};
+
+use crate::diagnostic::{Eval, Fault, error};
+use crate::eval::{Machine, Mode};
+use crate::value::{Distribution, Outcome, Roll, Value};
+
+/// The distribution of a Roll over so many trials. Those that `given` discards do not count.
+pub(crate) fn simulate(
+    machine: &mut Machine,
+    roll: &Rc<Roll>,
+    trials: u64,
+) -> Eval<Distribution<Value>> {
+    let seed = machine.chance.next_seed()?.filter(|_| machine.mode != Mode::Odds);
+    let job = Job::new(seed.ok_or_else(under_odds)?, trials);
+    machine.rolls += 1;
+    let seen = if machine.mode == Mode::Simulation {
+        // The outer simulation has every core busy already.
+        job.work_on(machine, roll, |_| {}).map_err(|failure| failure.fault)?
+    } else {
+        crew::run(machine, roll, &job)?
+    };
+    summarise(machine, seen, trials)
+}
+
+fn summarise(machine: &mut Machine, mut seen: Vec<Seen>, trials: u64) -> Eval<Distribution<Value>> {
+    // Of outcomes that are equal but not identical, the earliest stands for all.
+    seen.sort_unstable_by_key(|seen| seen.first_trial);
+    let mut sets = machine.sets_in(seen.iter().map(|seen| (&seen.value, seen.count)))?;
+    trials::check_variety(sets.len())?;
+    sets.sort_by(|a, b| a.0.outcome_order(b.0));
+    let kept: u64 = sets.iter().map(|set| set.1).sum();
+    if kept == 0 {
+        let message = format!("No trial out of {trials} got past `given`.");
+        let help = "Loosen the condition, or run more trials if it is only rare.";
+        return Err(error("nothing-given", message).help(help).into());
+    }
+    let outcome = |(value, count): (&Value, u64)| Outcome {
+        value: value.clone(),
+        p: count as f64 / kept as f64,
+        fraction: None,
+    };
+    let outcomes = sets.into_iter().map(outcome).collect();
+    Ok(Distribution { outcomes, lost: 0.0, trials: Some(kept) })
+}
+
+fn under_odds() -> Box<Fault> {
+    error("simulate-under-odds", "Exact odds cannot be worked out for code that calls `simulate`.")
+        .help("Use `odds` in its place, or sample the whole question with `toad sim`.")
+}

@@ -1,0 +1,141 @@
+//! Running blocks of trials on one machine, and counting what they give.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::{Fallible, Fault, Stop, error};
+use crate::dice::{Chance, Rng};
+use crate::eval::{GlobalState, Machine, Mode, Signal};
+use crate::limits::VALUE_SIZE;
+use crate::value::{Exact, Roll, Value};
+
+/// Trials in a block. Seeded results depend on it, so it can never change.
+const BLOCK: u64 = 32;
+/// Enough blocks in one claim that threads rarely meet at the counter.
+const LARGEST_CLAIM: u64 = 256;
+
+/// One simulation, as all of its threads see it.
+pub(super) struct Job {
+    seed: u64,
+    trials: u64,
+    pub blocks: u64,
+    unclaimed: AtomicU64,
+    first_failed: AtomicU64,
+}
+
+/// An outcome, how often it came up, and when it first did.
+pub(super) struct Seen<V = Value> {
+    pub value: V,
+    pub count: u64,
+    pub first_trial: u64,
+}
+
+pub(super) struct Failure {
+    pub block: u64,
+    pub fault: Box<Fault>,
+}
+
+impl Job {
+    pub fn new(seed: u64, trials: u64) -> Job {
+        let blocks = trials.div_ceil(BLOCK);
+        Job { seed, trials, blocks, unclaimed: 0.into(), first_failed: u64::MAX.into() }
+    }
+
+    /// Whether an earlier block has failed, so that this one no longer matters.
+    pub fn is_moot(&self, block: u64) -> bool {
+        self.first_failed.load(Relaxed) < block
+    }
+
+    fn claim(&self) -> Option<Range<u64>> {
+        let size = (self.blocks / 1000).clamp(1, LARGEST_CLAIM);
+        let first = self.unclaimed.fetch_add(size, Relaxed);
+        (first < self.blocks && !self.is_moot(first)).then(|| first..self.blocks.min(first + size))
+    }
+
+    /// Runs blocks until none is left. `starting` hears of the first block of each claim.
+    pub fn work_on(
+        &self,
+        machine: &mut Machine,
+        roll: &Roll,
+        mut starting: impl FnMut(u64),
+    ) -> Result<Vec<Seen>, Failure> {
+        let mut worker = Worker::new(machine, roll);
+        while let Some(blocks) = self.claim() {
+            starting(blocks.start);
+            for block in blocks {
+                let chance = Chance::Seeded(Rng::stream(self.seed, block));
+                let trials = block * BLOCK..self.trials.min((block + 1).saturating_mul(BLOCK));
+                let (result, _) = machine.with_chance(chance, |machine| {
+                    machine.aside(Mode::Simulation, |machine| worker.run(machine, trials))
+                });
+                if let Err(fault) = result {
+                    self.first_failed.fetch_min(block, Relaxed);
+                    return Err(Failure { block, fault });
+                }
+            }
+        }
+        let seen = |(Exact(value), (count, first_trial))| Seen { value, count, first_trial };
+        Ok(worker.tally.into_iter().map(seen).collect())
+    }
+}
+
+struct Worker<'a> {
+    roll: &'a Roll,
+    /// Each outcome's count and first trial.
+    tally: FxHashMap<Exact, (u64, u64)>,
+    /// The top-level `let`s that were still to be computed, and may roll.
+    fresh_globals: Vec<usize>,
+}
+
+impl<'a> Worker<'a> {
+    fn new(machine: &Machine, roll: &'a Roll) -> Worker<'a> {
+        let is_fresh = |&global: &usize| {
+            matches!(machine.globals[global], GlobalState::Unknown)
+                && !machine.program.globals[global].must_be_plain
+        };
+        let fresh_globals = (0..machine.globals.len()).filter(is_fresh).collect();
+        Worker { roll, tally: FxHashMap::default(), fresh_globals }
+    }
+
+    fn run(&mut self, machine: &mut Machine, trials: Range<u64>) -> Fallible<()> {
+        for trial in trials {
+            let result = machine.work(1).and_then(|()| machine.roll(self.roll));
+            self.forget_rolled_globals(machine);
+            match result {
+                Ok(value) => self.tally.entry(Exact(value)).or_insert((0, trial)).0 += 1,
+                Err(Stop::Fault(fault)) => return Err(fault),
+                Err(Stop::Signal) => match machine.take_signal() {
+                    Signal::Discard => {}
+                    _ => return Err(super::under_odds()),
+                },
+            }
+        }
+        check_variety(self.tally.len())
+    }
+
+    /// A `let` that rolled must roll again in the next trial. One that did not is kept.
+    #[inline]
+    fn forget_rolled_globals(&mut self, machine: &mut Machine) {
+        self.fresh_globals.retain(|&global| {
+            let state = &mut machine.globals[global];
+            let is_settled = matches!(state, GlobalState::Known { rolled: false, .. });
+            if !is_settled {
+                *state = GlobalState::Unknown;
+            }
+            !is_settled
+        });
+    }
+}
+
+pub(super) fn check_variety(outcomes: usize) -> Fallible<()> {
+    if outcomes > VALUE_SIZE {
+        return Err(error(
+            "too-many-outcomes",
+            "The trials gave over 10,000,000 different outcomes.",
+        )
+        .help("Ask for less detail, such as one total or one condition, or run fewer trials."));
+    }
+    Ok(())
+}
