@@ -1,10 +1,12 @@
 //! One type for every error and warning, whichever stage finds it.
 
+mod render;
 mod source;
 mod words;
 
+pub use render::*;
 pub(crate) use source::{FileId, Source, Sources, Span};
-pub(crate) use words::{did_you_mean, join_words, nearest, plural};
+pub(crate) use words::{article, did_you_mean, join_words, nearest, plural};
 
 /// Whether a diagnostic stops the script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -85,6 +85,18 @@ impl Sources {
         self.get(span.file).text.get(span.range()).unwrap_or_default()
     }
 
+    /// Where `word` stands in quotes inside a span, with those quotes.
+    pub fn find_quoted(&self, span: Span, word: &str) -> Option<Span> {
+        let text = self.text(span);
+        let is_quote = |c: &char| "\"'“”‘’".contains(*c);
+        text.match_indices(word).find_map(|(at, _)| {
+            let open = text[..at].chars().next_back().filter(is_quote)?.len_utf8();
+            let close = text[at + word.len()..].chars().next().filter(is_quote)?.len_utf8();
+            let start = span.start as usize + at;
+            Some(Span::new(span.file, start - open, start + word.len() + close))
+        })
+    }
+
     pub fn is_library(&self, span: Span) -> bool {
         self.get(span.file).is_library
     }

@@ -4,6 +4,7 @@
 //! exact solver calls those same methods, so every operation is defined once.
 
 mod access;
+mod apply;
 mod builtins;
 mod call;
 mod compare;
@@ -12,6 +13,7 @@ mod dice;
 mod entry;
 mod expr;
 mod flow;
+mod fields;
 mod formula;
 mod global;
 mod operator;
@@ -24,7 +26,9 @@ mod world;
 
 use std::rc::Rc;
 
-pub(crate) use call::{Callee, Passed};
+pub(crate) use apply::{Callee, Passed};
+pub(crate) use call::through_call;
+pub(crate) use expr::keyed_record;
 pub(crate) use global::GlobalState;
 pub(crate) use store::Step;
 pub(crate) use trace::{Trace, Working};
@@ -36,7 +40,7 @@ use crate::display::Style;
 use crate::host::Host;
 use crate::limits::{CALL_DEPTH, stack_floor, stack_position};
 use crate::program::{Program, Slot, Symbol};
-use crate::value::{Distribution, Entry, Roll, Shape, Stamp, Text, Value};
+use crate::value::{Distribution, Entry, Lazy, Roll, Shape, Stamp, Text, Value};
 
 /// How much work passes between two questions to the host.
 const WORK_BETWEEN_CHECKS: i64 = 16_384;
@@ -68,9 +72,11 @@ pub(crate) trait Solver: Sync {
 /// What a [`Stop::Signal`] stands for.
 #[derive(Debug, Default)]
 pub(crate) enum Signal {
-    /// The solver's source of chance, or a lazy value, stopped the evaluation.
+    /// The solver's source of chance stopped the evaluation.
     #[default]
     Undecided,
+    /// The code looked inside a lazy value.
+    Needs(Rc<Lazy>),
     Break,
     Continue,
     Return(Value),
@@ -107,6 +113,13 @@ pub(crate) struct Machine<'p> {
     pub rolls: u64,
     /// Counts calls of `print`, written or not.
     pub prints: u64,
+    /// Which source of chance a top-level `let` rolls with, as a [`Self::chance_level`]. It is 0
+    /// unless the script itself is what is being solved or sampled.
+    pub script_level: usize,
+    /// The sources of chance that `chance` has displaced, outermost first.
+    outer_chances: Vec<Chance>,
+    /// What is being computed, if that must come out the same every time: "a field", "an option".
+    sealed: Option<&'static str>,
     world: WorldKey,
     stamp: Stamp,
     depth: u32,
@@ -141,6 +154,9 @@ impl<'p> Machine<'p> {
             trace: None,
             rolls: 0,
             prints: 0,
+            script_level: 0,
+            outer_chances: Vec::new(),
+            sealed: None,
             world: WorldKey::default(),
             stamp: Stamp::default(),
             depth: 0,
@@ -204,9 +220,25 @@ impl<'p> Machine<'p> {
         chance: Chance,
         inner: impl FnOnce(&mut Self) -> T,
     ) -> (T, Chance) {
-        let outer = std::mem::replace(&mut self.chance, chance);
+        self.outer_chances.push(std::mem::replace(&mut self.chance, chance));
         let result = inner(self);
+        let outer = self.outer_chances.pop().unwrap_or(Chance::Forbidden("this place"));
         (result, std::mem::replace(&mut self.chance, outer))
+    }
+
+    /// How many calls of [`Self::with_chance`] are under way.
+    pub fn chance_level(&self) -> usize {
+        self.outer_chances.len()
+    }
+
+    /// Computes `what`, which must come out the same every time, so it neither rolls nor prints.
+    pub fn seal<T>(&mut self, what: &'static str, inner: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (self.sealed.replace(what), std::mem::replace(&mut self.mode, Mode::Quiet));
+        let prints = self.prints;
+        let (result, _) = self.with_chance(Chance::Forbidden(what), inner);
+        (self.sealed, self.mode) = outer;
+        self.prints = prints;
+        result
     }
 
     /// Runs `inner` in another mode, with no dice logged, no working kept and no roll counted.

@@ -59,6 +59,17 @@ impl Machine<'_> {
         admitted
     }
 
+    /// Like [`Self::close_call`], but leaves no step if nothing happened inside.
+    pub(super) fn close_call_unless_empty(&mut self, call: String, result: Option<String>) {
+        match &mut self.trace {
+            Some(trace) if trace.steps.is_empty() => {
+                trace.steps = trace.outer.pop().unwrap_or_default();
+                trace.taken -= 1;
+            }
+            _ => self.close_call(call, result),
+        }
+    }
+
     pub(super) fn close_call(&mut self, call: String, result: Option<String>) {
         if let Some(trace) = &mut self.trace {
             let outer = trace.outer.pop().unwrap_or_default();

@@ -3,7 +3,7 @@
 use super::{
     Builtin, CodeId, FormulaId, GlobalId, KindId, Member, OptionId, ScaleId, ShapeId, Symbol,
 };
-use crate::diagnostic::Span;
+use crate::diagnostic::{Fault, Span, error};
 use crate::number::Number;
 use crate::syntax::ast::{BinaryOp, Format, Modifier, Sides};
 
@@ -19,6 +19,8 @@ pub(crate) struct Code {
     /// Empty for an anonymous function, a Roll or a script.
     pub name: String,
     pub role: Role,
+    /// The function or the expression as written.
+    pub span: Span,
     pub params: Vec<Param>,
     /// For each local copied when the closure is made: its slot outside, and its slot inside.
     /// The code of a field, a rule or a `where` captures only its entry, in slot 0.
@@ -32,11 +34,20 @@ pub(crate) struct Code {
     pub escape: Option<Span>,
 }
 
+/// The fault of making a Roll from code that has an [`Code::escape`].
+pub(crate) fn roll_escapes(escape: Span) -> Box<Fault> {
+    error("roll-escapes", "A Roll runs later, so it cannot assign an outer name, `return` or `break`.")
+        .at(escape)
+        .help("Move this code into a function that works on names of its own, and call that.")
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Role {
     Function,
     Table,
-    /// A script, a test, a field, an option, a Roll.
+    /// The statements of a file. Its top-level `let`s belong to it.
+    Script,
+    /// A test, a field, an option, a Roll.
     #[default]
     Expression,
 }

@@ -6,6 +6,8 @@
 mod builtin;
 mod code;
 mod content;
+mod lookup;
+mod signature;
 mod symbols;
 
 use std::ops::{Index, IndexMut};
@@ -14,6 +16,7 @@ use std::sync::Arc;
 pub(crate) use builtin::*;
 pub(crate) use code::*;
 pub(crate) use content::*;
+pub(crate) use signature::{Binder, Signature};
 pub(crate) use symbols::{Symbol, Symbols};
 
 use crate::diagnostic::{Sources, Span};

@@ -36,7 +36,7 @@ impl FieldSet {
 }
 
 /// Stands for a program and a world. What was remembered under another stamp is forgotten.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Stamp(pub u64);
 
 /// A listed entry with a world's patches, or the bare kind for one made by `new`.
@@ -51,6 +51,11 @@ pub(crate) struct Origin {
 impl Origin {
     pub fn new(kind: KindId, listed: Option<EntryId>, patches: Vec<PatchId>) -> Rc<Origin> {
         Rc::new(Origin { kind, listed, patches, shared: RefCell::default() })
+    }
+
+    /// Drops all remembered fields, which frees entries that refer to each other.
+    pub fn forget(&self) {
+        self.shared.take();
     }
 }
 

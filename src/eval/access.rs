@@ -1,0 +1,180 @@
+//! Reading fields and items.
+
+use super::Machine;
+use crate::diagnostic::{Eval, Fallible, Fault, Span, did_you_mean, error, join_words, plural};
+use crate::program::{Builtin, Expr, ExprKind, Member, Symbol};
+use crate::value::{Entry, Text, Value};
+
+impl Machine<'_> {
+    #[inline(never)]
+    pub(super) fn eval_field(&mut self, object: &Expr, name: Symbol, whole: &Expr) -> Eval<Value> {
+        // A local record's field is read without touching the record's reference count.
+        if let ExprKind::Local(slot) = object.kind
+            && let Value::Record(record) = self.local(slot)
+            && let Some(key) = &self.texts[name.0 as usize]
+            && let Some(value) = record.get(key)
+        {
+            return Ok(value.clone());
+        }
+        let value = self.eval(object)?;
+        self.field(&value, name).map_err(|stop| {
+            let length = self.program[name].len() as u32;
+            let end = whole.span.end;
+            let word = Span { start: end.saturating_sub(length), ..whole.span };
+            let is_last = self.program.sources.text(word) == &self.program[name];
+            super::through_call(stop, if is_last { word } else { whole.span })
+        })
+    }
+
+    /// `value.name`.
+    pub fn field(&mut self, value: &Value, name: Symbol) -> Eval<Value> {
+        self.held(value, name).and_then(|held| self.reroll(held))
+    }
+
+    /// Like [`Self::field`], but a Roll field gives its Roll.
+    #[inline]
+    pub fn held(&mut self, value: &Value, name: Symbol) -> Eval<Value> {
+        let program = self.program;
+        let found = match value {
+            Value::Record(record) => record.get(self.text_of(name)).cloned(),
+            Value::Entry(entry) => match program[entry.kind()].field_index.get(&name) {
+                Some(&index) => return self.held_field(entry, index),
+                None => None,
+            },
+            Value::Member(member) => match &program[name] {
+                "rank" => Some(Value::Int(member.index() as i64 + 1)),
+                "name" => Some(Value::Text(program.member_name(*member).into())),
+                _ => None,
+            },
+            Value::Scale(scale) => {
+                let index = program[*scale].members.iter().position(|own| own == &program[name]);
+                index.map(|index| Value::Member(Member::new(*scale, index)))
+            }
+            Value::Odds(odds) => return self.odds_field(odds, &program[name]),
+            _ => None,
+        };
+        found.ok_or_else(|| self.no_field(value, &program[name]).into())
+    }
+
+    /// The index of an entry's field, by a name that is known only at run time.
+    pub(super) fn field_named(&self, entry: &Entry, name: &str) -> Option<usize> {
+        self.program[entry.kind()].field_index.get(&self.program.symbols.find(name)?).copied()
+    }
+
+    /// The field of a record or an entry, if it has that field.
+    pub fn get(&mut self, value: &Value, key: &Text) -> Eval<Option<Value>> {
+        match value {
+            Value::Record(record) => Ok(record.get(key).cloned()),
+            Value::Entry(entry) => match self.field_named(entry, key) {
+                Some(index) => self.held_field(entry, index).and_then(|held| self.reroll(held)).map(Some),
+                None => Ok(None),
+            },
+            _ => Err(self.no_field(value, key).into()),
+        }
+    }
+
+    /// `value[index]`.
+    pub fn index(&mut self, value: &Value, index: &Value) -> Eval<Value> {
+        if let Some(items) = value.as_items() {
+            return Ok(items.get(self.position(index, items.len())?).unwrap_or_default());
+        }
+        match (value, index) {
+            (Value::Record(_) | Value::Entry(_), Value::Text(key)) => {
+                self.get(value, key)?.ok_or_else(|| self.no_field(value, key).into())
+            }
+            _ => self.refuse([value], self.cannot_index(value, index)),
+        }
+    }
+
+    /// The place from 0 that an index means in a list of `length` items.
+    #[inline]
+    pub fn position(&self, index: &Value, length: u64) -> Fallible<u64> {
+        match index.as_number().and_then(|number| number.to_whole()) {
+            Some(n) if n != 0 && n.unsigned_abs() <= length => {
+                Ok(if n > 0 { n as u64 - 1 } else { length - n.unsigned_abs() })
+            }
+            whole => Err(self.bad_position(index, whole, length)),
+        }
+    }
+
+    #[cold]
+    fn bad_position(&self, index: &Value, whole: Option<i64>, length: u64) -> Box<Fault> {
+        let (message, help) = match whole {
+            Some(0) => (
+                "Lists are counted from 1, so there is no item 0.".into(),
+                "Write `[1]` for the first item, and `[-1]` for the last.".into(),
+            ),
+            Some(n) if length == 0 => (
+                format!("There is no item {n}: the list is empty."),
+                "Check `len(xs) > 0` first. To add an item, write `xs += [x]`.".into(),
+            ),
+            Some(n) => (
+                format!("There is no item {n}: the list has {}.", plural(length as usize, "item")),
+                format!("Count from 1 to {length}, or back from -1. To add an item, write `xs += [x]`."),
+            ),
+            None => (
+                format!("A place in a list is a whole number, but this is {}.", self.describe(index)),
+                match index {
+                    Value::List(_) | Value::Range(_) => "For a part of a list, use `take` and `drop`.".into(),
+                    _ if index.as_number().is_some() => "Make it whole with `round`.".into(),
+                    _ => self.number_hint(index),
+                },
+            ),
+        };
+        error("bad-index", message).help(help)
+    }
+
+    #[cold]
+    pub(super) fn cannot_index(&self, value: &Value, index: &Value) -> Box<Fault> {
+        let help = match (value, index) {
+            (Value::Record(_) | Value::Entry(_), Value::Entry(_) | Value::Member(_)) => {
+                "A field's name is a text, so use its `.name`."
+            }
+            (Value::Record(_) | Value::Entry(_), _) => "A field's name is a text, as in `r[\"hp\"]`.",
+            (Value::Text(_), _) => "Cut the text into a list first, with `split`.",
+            _ if value.is_callable() => "Call it with round brackets.",
+            _ => "Square brackets take an item of a list, or a field of a record.",
+        };
+        let (value, index) = (self.describe(value), self.describe(index));
+        error("bad-index", format!("Square brackets cannot look up {index} in {value}.")).help(help)
+    }
+
+    /// The fields that a value shows to the user.
+    pub fn field_names(&self, value: &Value) -> Vec<String> {
+        let program = self.program;
+        match value {
+            Value::Record(record) => record.keys().map(Text::to_string).collect(),
+            Value::Entry(entry) => program.public_fields(entry.kind()).map(String::from).collect(),
+            Value::Member(_) => vec!["name".into(), "rank".into()],
+            Value::Scale(scale) => program[*scale].members.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    #[cold]
+    pub(super) fn no_field(&self, value: &Value, name: &str) -> Box<Fault> {
+        let fields = self.field_names(value);
+        let is_function = Builtin::named(name).is_some() || self.method_of(value, name).is_some();
+        let help = match did_you_mean(name, fields.iter().map(String::as_str)) {
+            Some(near) => near,
+            None if is_function => format!("`{name}` is a function, so it needs brackets: `.{name}()`."),
+            None if !fields.is_empty() => {
+                format!("It has {}.", join_words(fields.iter().map(|f| format!("`{f}`")), "and"))
+            }
+            None => match value {
+                Value::Kind(kind) => {
+                    format!("Choose an entry first: `{}(\"Name\").{name}`.", self.program[*kind].name)
+                }
+                Value::List(_) | Value::Range(_) if matches!(name, "length" | "size") => {
+                    "For the number of items, write `len(xs)`.".into()
+                }
+                Value::List(_) => format!("For each item's field, write `xs.map(fn(x) => x.{name})`."),
+                Value::Text(_) => "This is only a name. Look its entry up first, as in `kind(\"Name\")`.".into(),
+                Value::None => "Nothing was found or given here. Check it with `x != none` first.".into(),
+                Value::Record(_) => format!("The record is empty. `r.get(\"{name}\", 0)` gives a default."),
+                _ => "Only records and entries have fields.".into(),
+            },
+        };
+        error("unknown-field", format!("There is no field `{name}` in {}.", self.describe(value))).help(help)
+    }
+}

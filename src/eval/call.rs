@@ -1,0 +1,187 @@
+//! Frames: running functions, closures and Rolls.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::{Machine, Signal};
+use crate::diagnostic::{Eval, Fallible, Span, Stop};
+use crate::program::{Builtin, Code, CodeId, Expr, ExprKind, Role, Slot, roll_escapes};
+use crate::value::{Closure, Roll, Value};
+
+/// Notes the call that a fault passed through. A fault without a place yet is the call's own.
+#[cold]
+pub(crate) fn through_call(stop: Stop, call: Span) -> Stop {
+    stop.amend(|mut fault| {
+        if fault.span.is_some_and(|span| !call.contains(span)) {
+            fault.calls.push(call);
+        }
+        fault.at(call)
+    })
+}
+
+impl Machine<'_> {
+    /// Adds an empty frame for `code` to the stack, and gives its base.
+    #[inline(always)]
+    pub(super) fn reserve(&mut self, code: &Code) -> usize {
+        let base = self.stack.len();
+        self.stack.resize_with(base + code.frame_size, || Value::Unset);
+        base
+    }
+
+    #[inline(always)]
+    pub(super) fn release(&mut self, base: usize) {
+        while self.stack.len() > base {
+            self.stack.pop().into_iter().for_each(Value::discard);
+        }
+    }
+
+    pub(super) fn fill_captures(&mut self, code: &Code, base: usize, captured: &[Value]) {
+        for (&(_, slot), value) in code.captures.iter().zip(captured) {
+            self.stack[base + slot] = value.clone();
+        }
+    }
+
+    /// Runs `code` in the frame at `base`, which is the last on the stack, and removes the frame.
+    #[inline(always)]
+    pub fn enter(&mut self, code: &Code, base: usize) -> Eval<Value> {
+        if self.trace.is_some() && code.role != Role::Table && !code.name.is_empty() {
+            return self.enter_traced(code, base);
+        }
+        self.enter_untraced(code, base)
+    }
+
+    #[inline(always)]
+    fn enter_untraced(&mut self, code: &Code, base: usize) -> Eval<Value> {
+        let outer = std::mem::replace(&mut self.base, base);
+        let result = self.deeper(|machine| machine.eval(&code.body));
+        self.base = outer;
+        self.release(base);
+        match result {
+            Err(Stop::Signal) => match self.take_signal() {
+                Signal::Return(value) => Ok(value),
+                other => self.raise(other),
+            },
+            result => result,
+        }
+    }
+
+    /// Private helpers get no step of their own; what they do shows under their caller.
+    #[cold]
+    #[inline(never)]
+    fn enter_traced(&mut self, code: &Code, base: usize) -> Eval<Value> {
+        if code.name.starts_with('_') || !self.open_call() {
+            return self.enter_untraced(code, base);
+        }
+        let given = code.params.iter().zip(&self.stack[base..]);
+        let args: Vec<_> = given
+            .filter(|(_, value)| !matches!(value, Value::Unset))
+            .map(|(param, value)| format!("{}: {}", &self.program[param.name], self.brief(value)))
+            .collect();
+        let result = self.enter_untraced(code, base);
+        let shown = result.as_ref().ok().map(|value| self.brief(value));
+        self.close_call(format!("{}({})", code.name, args.join(", ")), shown);
+        result
+    }
+
+    /// Runs code that takes no parameters. Captures beyond those that it uses are ignored.
+    pub fn run(&mut self, code: CodeId, captured: &[Value]) -> Eval<Value> {
+        let code = &self.program[code];
+        let base = self.reserve(code);
+        self.fill_captures(code, base, captured);
+        self.enter_untraced(code, base)
+    }
+
+    /// Runs a script, and gives its frame back with its value.
+    pub fn run_keeping_frame(&mut self, code: CodeId) -> Eval<(Value, Vec<Value>)> {
+        let code = &self.program[code];
+        self.base = self.reserve(code);
+        let result = self.eval(&code.body);
+        let frame = self.stack.split_off(self.base);
+        Ok((result?, frame))
+    }
+
+    #[inline(never)]
+    pub(super) fn eval_call(&mut self, code: CodeId, args: &[(Slot, Expr)], call: &Expr) -> Eval<Value> {
+        let code = &self.program[code];
+        let base = self.reserve(code);
+        for (slot, arg) in args {
+            match self.eval(arg) {
+                Ok(value) => std::mem::forget(std::mem::replace(&mut self.stack[base + slot], value)),
+                Err(stop) => {
+                    self.release(base);
+                    return Err(stop);
+                }
+            }
+        }
+        self.enter(code, base).map_err(|stop| through_call(stop, call.span))
+    }
+
+    #[inline(never)]
+    pub(super) fn eval_builtin(&mut self, builtin: Builtin, args: &[(Slot, Expr)], call: Span) -> Eval<Value> {
+        let count = if builtin.is_variadic() { args.len() } else { builtin.params().len() };
+        let mut values: SmallVec<[Value; 4]> = (0..count).map(|_| Value::Unset).collect();
+        for (slot, arg) in args {
+            values[*slot] = self.eval(arg)?;
+        }
+        self.builtin(builtin, &mut values).map_err(|stop| through_call(stop, call))
+    }
+
+    fn capture(&self, id: CodeId) -> Fallible<Closure> {
+        let captures = self.program[id].captures.iter();
+        Closure::new(id, captures.map(|&(slot, _)| self.local(slot).clone()).collect())
+    }
+
+    pub(super) fn make_closure(&self, code: CodeId) -> Fallible<Value> {
+        if self.program[code].captures.is_empty() {
+            return Ok(Value::Function(code));
+        }
+        Ok(Value::Closure(Rc::new(self.capture(code)?)))
+    }
+
+    /// Keeps an expression of the current frame unrolled.
+    pub fn make_roll(&mut self, id: CodeId) -> Eval<Value> {
+        let code = &self.program[id];
+        if let Some(escape) = code.escape {
+            return Err(roll_escapes(escape).into());
+        }
+        match &code.body.kind {
+            ExprKind::Reroll(held) if matches!(held.kind, ExprKind::Local(_)) => self.eval(held),
+            _ => Ok(Value::Roll(Rc::new(Roll::Code(self.capture(id)?)))),
+        }
+    }
+
+    /// Evaluates an argument or a field's new value here and now, or keeps it unrolled.
+    #[inline]
+    pub(super) fn eval_or_wait(&mut self, code: CodeId, waits: bool) -> Eval<Value> {
+        if waits { self.make_roll(code) } else { self.eval(&self.program[code].body) }
+    }
+
+    pub fn roll(&mut self, roll: &Roll) -> Eval<Value> {
+        match roll {
+            Roll::Code(closure) => self.run(closure.code, &closure.captured),
+            Roll::Fixed(value) => Ok(value.clone()),
+            Roll::Joined(op, [left, right], _) => self.deeper(|machine| {
+                let (left, right) = (machine.roll(left)?, machine.roll(right)?);
+                machine.binary(*op, left, right)
+            }),
+        }
+    }
+
+    /// What reading a slot or a field gives: the value held, or a roll of the Roll held.
+    #[inline]
+    pub(super) fn reroll(&mut self, held: Value) -> Eval<Value> {
+        match held {
+            Value::Roll(roll) => self.roll(&roll),
+            value => Ok(value),
+        }
+    }
+}
+
+/// A value as a Roll: itself if it is one, or else one that always gives it.
+pub(super) fn into_roll(value: Value) -> Rc<Roll> {
+    match value {
+        Value::Roll(roll) => roll,
+        value => Rc::new(Roll::Fixed(value)),
+    }
+}

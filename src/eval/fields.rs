@@ -1,0 +1,156 @@
+//! Computing an entry's fields, which work like the cells of a spreadsheet.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::Machine;
+use super::call::into_roll;
+use crate::diagnostic::{Eval, Fault, Span, error};
+use crate::program::{CodeId, Field, KindId, Setting, Symbol, Type};
+use crate::syntax::ast::BinaryOp;
+use crate::value::{Closure, Entry, FieldSet, Roll, Value};
+
+impl Machine<'_> {
+    /// The value of an entry's field, by its index in the kind. A Roll field gives its Roll.
+    #[inline]
+    pub fn held_field(&mut self, entry: &Rc<Entry>, index: usize) -> Eval<Value> {
+        match entry.recall(index, &self.program[entry.kind()], self.stamp) {
+            Some(value) => Ok(value),
+            None => self.compute_and_remember(entry, index),
+        }
+    }
+
+    pub fn is_roll_field(&self, kind: KindId, name: Symbol) -> bool {
+        self.program[kind].field(name).is_some_and(|field| matches!(field.ty, Type::Roll))
+    }
+
+    #[inline(never)]
+    fn compute_and_remember(&mut self, entry: &Rc<Entry>, index: usize) -> Eval<Value> {
+        let kind = &self.program[entry.kind()];
+        let field = &kind.fields[index];
+        let cell = (Rc::as_ptr(entry), field.name);
+        if let Some(start) = self.open_fields.iter().position(|open| *open == cell) {
+            return Err(self.cycle(entry, start).into());
+        }
+        let holders = Rc::strong_count(entry);
+        let outer_reads = entry.swap_reads(FieldSet::one(index));
+        let traced = !self.program[field.name].starts_with('_') && self.open_call();
+        self.open_fields.push(cell);
+        let result = self.seal("a field", |machine| machine.deeper(|m| m.compute(entry, field)));
+        self.open_fields.pop();
+        if traced {
+            let shown = result.as_ref().ok().map(|value| self.brief(value));
+            self.close_call_unless_empty(format!("{}.{}", entry.name, &self.program[field.name]), shown);
+        }
+        let inputs = entry.swap_reads(outer_reads);
+        // A value that holds the entry itself could read any field later, and would never be freed.
+        let holds_entry = Rc::strong_count(entry) > holders;
+        entry.note_reads(if holds_entry { FieldSet::ALL } else { inputs });
+        if let (Ok(value), false) = (&result, holds_entry) {
+            entry.remember(index, kind, self.stamp, value.clone(), inputs);
+        }
+        result
+    }
+
+    fn compute(&mut self, entry: &Rc<Entry>, field: &Field) -> Eval<Value> {
+        if let Some(pinned) = entry.pinned(field.name) {
+            return self.admit_to_field(pinned.clone(), &field.ty, field.name, None);
+        }
+        let settings = self.settings_of(entry, field.name);
+        let start = settings.iter().rposition(|setting| setting.op.is_none());
+        let mut value = match start.map(|at| settings[at].value).or(field.default) {
+            Some(code) => self.field_value(entry, field, code, None)?,
+            None => self.blank(entry, field),
+        };
+        for setting in &settings[start.map_or(0, |at| at + 1)..] {
+            value = self.field_value(entry, field, setting.value, setting.op.zip(Some(value)))?;
+        }
+        Ok(value)
+    }
+
+    /// What the entry and its patches say about a field, in order.
+    fn settings_of(&self, entry: &Entry, name: Symbol) -> SmallVec<[Setting; 2]> {
+        let (program, origin) = (self.program, &entry.origin);
+        let declared = origin.listed.iter().flat_map(|&id| &program[id].settings);
+        let patched = origin.patches.iter().flat_map(|&id| &program[id].settings);
+        declared.chain(patched).filter(|setting| setting.field == name).copied().collect()
+    }
+
+    /// A field that nothing gives.
+    fn blank(&self, entry: &Entry, field: &Field) -> Value {
+        match field.name {
+            Symbol::NAME => Value::Text(entry.name.clone()),
+            Symbol::DOC => Value::Text(entry.origin.listed.map_or("", |id| &self.program[id].doc).into()),
+            _ if field.ty == Type::Roll => Value::Roll(into_roll(Value::None)),
+            _ => Value::None,
+        }
+    }
+
+    /// The value of one `field: code`, or of `field += code` with the operator and the old value.
+    fn field_value(
+        &mut self,
+        entry: &Rc<Entry>,
+        field: &Field,
+        id: CodeId,
+        old: Option<(BinaryOp, Value)>,
+    ) -> Eval<Value> {
+        let code = &self.program[id];
+        let own = [Value::Entry(entry.clone())];
+        let value = if field.ty == Type::Roll {
+            let captured = own[..code.captures.len().min(1)].to_vec();
+            Value::Roll(Rc::new(Roll::Code(Closure::new(id, captured)?)))
+        } else {
+            self.run(id, &own).map_err(|stop| stop.amend(|fault| self.dice_in_field(fault, field)))?
+        };
+        self.settle(field, old, value, code.span)
+    }
+
+    /// Combines a field's new value with its old one, if there is an operator, and checks its type.
+    pub(super) fn settle(
+        &mut self,
+        field: &Field,
+        old: Option<(BinaryOp, Value)>,
+        value: Value,
+        span: Span,
+    ) -> Eval<Value> {
+        let value = match (old, &field.ty) {
+            (None, Type::Roll) => Value::Roll(into_roll(value)),
+            (Some((op, old)), Type::Roll) => {
+                Value::Roll(Rc::new(Roll::joined(op, into_roll(old), into_roll(value))?))
+            }
+            (Some((op, old)), _) => self.binary(op, old, value).map_err(|stop| stop.at(span))?,
+            (None, _) => value,
+        };
+        match (&field.ty, &value) {
+            (Type::Number, Value::Int(_)) => Ok(value),
+            (ty, _) => self.admit_to_field(value, ty, field.name, Some(span)),
+        }
+    }
+
+    fn dice_in_field(&self, fault: Box<Fault>, field: &Field) -> Box<Fault> {
+        if fault.code != "dice-not-allowed" || fault.label.is_some() {
+            return fault;
+        }
+        let name = &self.program[field.name];
+        fault.label(format!("rolled for `{name}`")).help(format!(
+            "To roll it at every read, declare the field as `{name}: Roll`. To roll it once, give \
+             it to `new` or `with`."
+        ))
+    }
+
+    #[cold]
+    fn cycle(&self, entry: &Entry, start: usize) -> Box<Fault> {
+        let open = &self.open_fields[start..];
+        let mut names: Vec<_> = open.iter().chain(&open[..1]).map(|cell| format!("`{}`", &self.program[cell.1])).collect();
+        if names.len() > 12 {
+            names.splice(8..names.len() - 1, ["…".into()]);
+        }
+        let help = match open.len() {
+            1 => format!("To change what {} was before, write `+=`. Inside an entry, a field's name hides any other name.", names[0]),
+            _ => "Give one of these fields a plain value.".into(),
+        };
+        let message = format!("The fields of \"{}\" go round in a circle: {}.", entry.name, names.join(" needs "));
+        error("field-cycle", message).help(help)
+    }
+}

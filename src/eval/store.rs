@@ -1,0 +1,187 @@
+//! Changing a part of a value: `with`, and assignments to fields and items.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::Machine;
+use crate::diagnostic::{Eval, Fault, Span, error};
+use crate::program::{Access, Change, Expr, Store, Symbol};
+use crate::syntax::ast::BinaryOp;
+use crate::value::{Entry, FieldSet, Items, List, Record, Value};
+
+/// One step of a path into a value, with its index evaluated.
+#[derive(Clone, Debug)]
+pub(crate) enum Step {
+    Field(Symbol, Span),
+    Index(Value, Span),
+}
+
+/// What happens at the end of a path: `= value`, or `+= value`.
+struct Edit {
+    op: Option<BinaryOp>,
+    value: Value,
+    span: Span,
+}
+
+impl Machine<'_> {
+    #[inline(never)]
+    pub(super) fn eval_with(&mut self, object: &Expr, changes: &[Change]) -> Eval<Value> {
+        let mut target = self.eval(object)?;
+        for change in changes {
+            let waits = self.field_waits(&target, change.field);
+            let value = self.eval_or_wait(change.value, waits)?;
+            self.change(&mut target, change, value)?;
+        }
+        Ok(target)
+    }
+
+    /// Whether a value for this field is kept unrolled.
+    pub fn field_waits(&self, target: &Value, field: Symbol) -> bool {
+        matches!(target, Value::Entry(entry) if self.is_roll_field(entry.kind(), field))
+    }
+
+    /// Makes one change of a `with`.
+    pub fn change(&mut self, target: &mut Value, change: &Change, value: Value) -> Eval<()> {
+        let edit = Edit { op: change.op, value, span: self.program[change.value].span };
+        self.edit(target, &[Step::Field(change.field, change.span)], edit)
+    }
+
+    #[inline(never)]
+    pub(super) fn eval_store(&mut self, store: &Store) -> Eval<()> {
+        let mut path: SmallVec<[Step; 2]> = SmallVec::new();
+        for access in &store.path {
+            path.push(match access {
+                Access::Field(name, span) => Step::Field(*name, *span),
+                Access::Index(index) => Step::Index(self.eval(index)?, index.span),
+            });
+        }
+        let waits = self.store_waits(store, &path)?;
+        let value = self.eval_or_wait(store.value, waits)?;
+        self.store(store, &path, value)
+    }
+
+    /// Whether the value of an assignment is kept unrolled, because it goes into a Roll field.
+    pub fn store_waits(&mut self, store: &Store, path: &[Step]) -> Eval<bool> {
+        let (field, before) = match path.split_last() {
+            Some((Step::Field(name, _), [])) => return Ok(self.field_waits(self.local(store.slot), *name)),
+            Some((Step::Field(name, _), before)) => (Some(*name), before),
+            Some((Step::Index(Value::Text(name), _), before)) => (self.program.symbols.find(name), before),
+            _ => (None, path),
+        };
+        let Some(field) = field else { return Ok(false) };
+        let mut target = self.local(store.slot).clone();
+        for step in before {
+            target = match step {
+                Step::Field(name, span) => self.held(&target, *name).map_err(|stop| stop.at(*span))?,
+                Step::Index(index, span) => self.index(&target, index).map_err(|stop| stop.at(*span))?,
+            };
+        }
+        Ok(self.field_waits(&target, field))
+    }
+
+    /// Carries out an assignment in the current frame.
+    pub fn store(&mut self, store: &Store, path: &[Step], value: Value) -> Eval<()> {
+        let edit = Edit { op: store.op, value, span: self.program[store.value].span };
+        let mut target = std::mem::take(&mut self.stack[self.base + store.slot]);
+        let result = self.edit(&mut target, path, edit);
+        self.set_local(store.slot, target);
+        result
+    }
+
+    /// Each part is moved out of its container while it changes, so that nothing else holds it.
+    fn edit(&mut self, target: &mut Value, path: &[Step], edit: Edit) -> Eval<()> {
+        let Some((step, rest)) = path.split_first() else {
+            *target = match edit.op {
+                Some(op) => self.operate(op, std::mem::take(target), edit.value, &edit.span)?,
+                None => edit.value,
+            };
+            return Ok(());
+        };
+        let (Step::Field(_, span) | Step::Index(_, span)) = step;
+        self.edit_part(target, step, rest, edit).map_err(|stop| stop.at(*span))
+    }
+
+    fn edit_part(&mut self, target: &mut Value, step: &Step, rest: &[Step], edit: Edit) -> Eval<()> {
+        let program = self.program;
+        match (&mut *target, step) {
+            (Value::Record(record), Step::Field(name, _)) => match record.position(self.text_of(*name)) {
+                Some(position) => self.edit_record(record, position, rest, edit),
+                None => Err(self.cannot_add_field(target, &program[*name]).into()),
+            },
+            (Value::Record(record), Step::Index(Value::Text(key), _)) => match record.position(key) {
+                Some(position) => self.edit_record(record, position, rest, edit),
+                None if rest.is_empty() && edit.op.is_none() => {
+                    self.work(if Rc::strong_count(record) > 1 { record.len() } else { 1 })?;
+                    Ok(Rc::make_mut(record).insert(key.clone(), edit.value)?)
+                }
+                None => {
+                    let help = "To start from nothing, write `r[key] = r.get(key, 0) + …`.";
+                    Err(self.no_field(target, key).help(help).into())
+                }
+            },
+            (Value::Entry(entry), Step::Field(name, span)) => {
+                let kind = &program[entry.kind()];
+                let index = match kind.field_index.get(name) {
+                    Some(&index) if !kind.fields[index].derived => index,
+                    _ => program.settable_field(entry.kind(), &program[*name], *span)?,
+                };
+                self.edit_entry(entry, index, rest, edit)
+            }
+            (Value::Entry(entry), Step::Index(Value::Text(name), span)) => {
+                let index = program.settable_field(entry.kind(), name, *span)?;
+                self.edit_entry(entry, index, rest, edit)
+            }
+            (Value::List(list), Step::Index(index, _)) => {
+                let position = self.position(index, list.items().len() as u64)? as usize;
+                self.work(if Rc::strong_count(list) > 1 { list.items().len() } else { 0 })?;
+                let list = Rc::make_mut(list);
+                let mut item = list.replace(position, Value::None)?;
+                self.edit(&mut item, rest, edit)?;
+                Ok(list.replace(position, item)?.discard())
+            }
+            (Value::Range(range), Step::Index(..)) => {
+                self.work(Items::Range(**range).expanded_len()?)?;
+                *target = List::new(Items::Range(**range).to_vec()?)?.into();
+                self.edit_part(target, step, rest, edit)
+            }
+            (_, Step::Index(index, _)) => self.refuse([target], self.cannot_index(target, index)),
+            (_, Step::Field(name, _)) => {
+                let found = self.describe(target);
+                let message = format!("`{}` cannot be changed in {found}.", &program[*name]);
+                Err(error("wrong-type", message).help("Only a record or an entry has fields to change.").into())
+            }
+        }
+    }
+
+    fn edit_record(&mut self, record: &mut Rc<Record>, position: usize, rest: &[Step], edit: Edit) -> Eval<()> {
+        self.work(if Rc::strong_count(record) > 1 { record.len() } else { 0 })?;
+        let record = Rc::make_mut(record);
+        let mut part = record.replace(position, Value::None)?;
+        self.edit(&mut part, rest, edit)?;
+        Ok(record.replace(position, part)?.discard())
+    }
+
+    fn edit_entry(&mut self, entry: &mut Rc<Entry>, index: usize, rest: &[Step], edit: Edit) -> Eval<()> {
+        let field = &self.program[entry.kind()].fields[index];
+        let span = edit.span;
+        let value = if rest.is_empty() {
+            let old = edit.op.map(|op| self.held_field(entry, index).map(|old| (op, old))).transpose()?;
+            self.settle(field, old, edit.value, span)?
+        } else {
+            let mut part = self.held_field(entry, index)?;
+            self.edit(&mut part, rest, edit)?;
+            self.settle(field, None, part, span)?
+        };
+        // Reads of the copy are not counted for the original, so it must count them all now.
+        entry.note_reads(FieldSet::ALL);
+        Ok(Rc::make_mut(entry).pin(index, field.name, value)?)
+    }
+
+    #[cold]
+    fn cannot_add_field(&self, record: &Value, name: &str) -> Box<Fault> {
+        let mut fault = self.no_field(record, name);
+        let help = fault.help.take().unwrap_or_default();
+        fault.help(format!("{help} To add a new field, write `r[\"{name}\"] = …`."))
+    }
+}

@@ -1,0 +1,149 @@
+//! Matching a call's arguments to parameters, the same way before and while a script runs.
+
+use super::{Builtin, Param, Program, Type};
+use crate::diagnostic::{Fallible, Fault, Span, error, join_words, plural};
+
+/// What a caller needs to know of a function.
+#[derive(Clone, Copy)]
+pub(crate) enum Signature<'a> {
+    Code { name: &'a str, params: &'a [Param], program: &'a Program },
+    Builtin(Builtin),
+}
+
+impl<'a> Signature<'a> {
+    pub fn len(self) -> usize {
+        match self {
+            Signature::Code { params, .. } => params.len(),
+            Signature::Builtin(builtin) => builtin.params().len(),
+        }
+    }
+
+    pub fn is_variadic(self) -> bool {
+        matches!(self, Signature::Builtin(builtin) if builtin.is_variadic())
+    }
+
+    /// Whether the argument for this parameter is kept unrolled.
+    pub fn waits(self, index: usize) -> bool {
+        match self {
+            Signature::Code { params, .. } => params.get(index).is_some_and(|p| p.ty == Type::Roll),
+            Signature::Builtin(builtin) => builtin.params().get(index).is_some_and(|p| p.waits),
+        }
+    }
+
+    pub fn position(self, name: &str) -> Option<usize> {
+        self.param_names().position(|param| param == name).filter(|_| !self.is_variadic())
+    }
+
+    fn param_name(self, index: usize) -> &'a str {
+        match self {
+            Signature::Code { params, program, .. } => &program[params[index].name],
+            Signature::Builtin(builtin) => builtin.params()[index].name,
+        }
+    }
+
+    fn param_names(self) -> impl Iterator<Item = &'a str> {
+        (0..self.len()).map(move |index| self.param_name(index))
+    }
+
+    fn is_optional(self, index: usize) -> bool {
+        match self {
+            Signature::Code { params, .. } => params[index].has_default,
+            Signature::Builtin(builtin) => builtin.params()[index].default.is_some(),
+        }
+    }
+
+    fn name(self) -> &'a str {
+        match self {
+            Signature::Code { name, .. } => name,
+            Signature::Builtin(builtin) => builtin.name(),
+        }
+    }
+
+    /// "`check`", or "This function" if it has no name.
+    fn subject(self) -> String {
+        match self.name() {
+            "" => "This function".into(),
+            name => format!("`{name}`"),
+        }
+    }
+
+    fn usage(self) -> String {
+        let shown = |index| {
+            let default = if self.is_optional(index) { " = …" } else { "" };
+            format!("{}{default}", self.param_name(index))
+        };
+        let params: Vec<_> = (0..self.len()).map(shown).collect();
+        match self.name() {
+            "" => format!("It was made as `fn({})`.", params.join(", ")),
+            name => format!("Call it as `{name}({})`.", params.join(", ")),
+        }
+    }
+}
+
+/// Finds the parameter for each argument of one call, in the order written.
+pub(crate) struct Binder<'a> {
+    signature: Signature<'a>,
+    positional: usize,
+    named: Vec<usize>,
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(signature: Signature<'a>) -> Binder<'a> {
+        Binder { signature, positional: 0, named: Vec::new() }
+    }
+
+    /// The parameter of the next argument. Those without a name come before those with one.
+    #[inline]
+    pub fn place(&mut self, name: Option<(&str, Span)>) -> Fallible<usize> {
+        let Some((name, span)) = name else {
+            if self.positional >= self.signature.len() && !self.signature.is_variadic() {
+                return Err(self.too_many());
+            }
+            self.positional += 1;
+            return Ok(self.positional - 1);
+        };
+        let index = self.signature.position(name).ok_or_else(|| self.unknown(name, span))?;
+        if index < self.positional || self.named.contains(&index) {
+            let twice = error("argument-twice", format!("`{name}` is given twice in this call."));
+            return Err(twice.at(span).help(self.signature.usage()));
+        }
+        self.named.push(index);
+        Ok(index)
+    }
+
+    /// Fails if a parameter without a default got no argument.
+    #[inline]
+    pub fn finish(&self) -> Fallible<()> {
+        let signature = self.signature;
+        let is_missing = |index: &usize| !signature.is_optional(*index) && !self.named.contains(index);
+        let mut missing = (self.positional..signature.len()).filter(is_missing).peekable();
+        if missing.peek().is_none() || signature.is_variadic() {
+            return Ok(());
+        }
+        let names = join_words(missing.map(|at| format!("`{}`", signature.param_name(at))), "and");
+        let message = format!("{} still needs {names}.", signature.subject());
+        Err(error("missing-argument", message).help(signature.usage()))
+    }
+
+    #[cold]
+    fn too_many(&self) -> Box<Fault> {
+        let signature = self.signature;
+        let most = match signature.len() {
+            0 => "no values".into(),
+            count => format!("only {}", plural(count, "value")),
+        };
+        let message = format!("{} takes {most}, but is given more.", signature.subject());
+        error("too-many-arguments", message).help(signature.usage())
+    }
+
+    #[cold]
+    fn unknown(&self, name: &str, span: Span) -> Box<Fault> {
+        let signature = self.signature;
+        let message = format!("{} takes nothing called `{name}`.", signature.subject());
+        let fault = error("unknown-argument", message).at(span);
+        if signature.is_variadic() {
+            return fault.help("Give it values without names.");
+        }
+        fault.help(signature.usage()).suggest(name, span, signature.param_names())
+    }
+}
