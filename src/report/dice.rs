@@ -45,7 +45,11 @@ fn term(rolled: &Rolled, most: usize, style: Style) -> String {
 }
 
 fn die(die: &Die, style: Style) -> String {
-    let face = format!("{}{}", die.value, if die.exploded { "!" } else { "" });
+    let mark = if die.exploded { "!" } else { "" };
+    let face = match die.face == die.value {
+        true => format!("{}{mark}", die.value),
+        false => format!("{}{mark}→{}", die.face, die.value),
+    };
     if die.rerolled {
         dim(&format!("({face} rerolled)"), style)
     } else if die.dropped {

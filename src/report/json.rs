@@ -107,6 +107,7 @@ fn term(rolled: &Rolled) -> Value {
     let dice = rolled.dice.iter().map(|die| {
         json!({
             "value": die.value,
+            "face": die.face,
             "dropped": die.dropped,
             "rerolled": die.rerolled,
             "exploded": die.exploded,
