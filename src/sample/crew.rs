@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::portable::{Portable, Unpacker};
-use super::trials::{Failure, Job, Seen};
+use super::trials::{Failure, Halt, Job, Seen};
 use crate::diagnostic::Fallible;
 use crate::dice::Chance;
 use crate::eval::{GlobalState, Machine, Setup, WorldKey};
@@ -21,7 +21,7 @@ const MOST_THREADS: usize = 256;
 type Report = Result<Vec<Seen<Portable>>, Failure>;
 
 /// Runs a job on as many threads as the machine may use.
-pub(super) fn run(machine: &mut Machine, roll: &Rc<Roll>, job: &Job) -> Fallible<Vec<Seen>> {
+pub(super) fn run(machine: &mut Machine, roll: &Rc<Roll>, job: &Job) -> Result<Vec<Seen>, Halt> {
     let briefing = Briefing::of(machine, roll, job)?;
     let threads =
         machine.setup.threads.min(MOST_THREADS).min(job.blocks.try_into().unwrap_or(MOST_THREADS));
@@ -42,13 +42,13 @@ pub(super) fn run(machine: &mut Machine, roll: &Rc<Roll>, job: &Job) -> Fallible
     gather(machine, reports)
 }
 
-fn gather(machine: &mut Machine, mut reports: Vec<Report>) -> Fallible<Vec<Seen>> {
+fn gather(machine: &mut Machine, mut reports: Vec<Report>) -> Result<Vec<Seen>, Halt> {
     // The earliest failure is the one that a single thread would have met.
     reports.sort_by_key(|report| report.as_ref().err().map_or(u64::MAX, |failure| failure.block));
     let mut unpacker = Unpacker::new(machine);
     let mut all = Vec::new();
     for report in reports {
-        for Seen { value, count, first_trial } in report.map_err(|failure| failure.fault)? {
+        for Seen { value, count, first_trial } in report.map_err(|failure| failure.halt)? {
             all.push(Seen { value: unpacker.unpack(&value)?, count, first_trial });
         }
     }
@@ -117,7 +117,7 @@ impl<'a> Briefing<'a> {
         let setup = Setup { host: &watch, threads: 1, ..self.setup };
         // Every block brings its own chance.
         let mut machine = Machine::new(self.program, setup, Chance::seeded(0), Vec::new());
-        let outside_trials = |fault| Failure { block: 0, fault };
+        let outside_trials = |fault| Failure { block: 0, halt: Halt::Fault(fault) };
         let roll = self.settle_into(&mut machine).map_err(outside_trials)?;
         let seen = self.job.work_on(&mut machine, &roll, |block| {
             watch.block.store(block, Relaxed);

@@ -9,7 +9,7 @@ mod trials;
 
 use std::rc::Rc;
 
-use trials::{Job, Seen};
+use trials::{Halt, Job, Seen};
 
 use crate::diagnostic::{Eval, Fault, error};
 use crate::eval::{Machine, Mode};
@@ -22,15 +22,22 @@ pub(crate) fn simulate(
     trials: u64,
 ) -> Eval<Distribution<Value>> {
     let seed = machine.chance.next_seed()?.filter(|_| machine.mode != Mode::Odds);
-    let job = Job::new(seed.ok_or_else(under_odds)?, trials);
+    let seed = seed.ok_or_else(under_odds)?;
     machine.rolls += 1;
-    let seen = if machine.mode == Mode::Simulation {
-        // The outer simulation has every core busy already.
-        job.work_on(machine, roll, |_| {}).map_err(|failure| failure.fault)?
-    } else {
-        crew::run(machine, roll, &job)?
-    };
-    summarise(machine, seen, trials)
+    loop {
+        let job = Job::new(seed, trials);
+        let result = if machine.mode == Mode::Simulation {
+            // The outer simulation has every core busy already.
+            job.work_on(machine, roll, |_| {}).map_err(|failure| failure.halt)
+        } else {
+            crew::run(machine, roll, &job)
+        };
+        match result {
+            Ok(seen) => return summarise(machine, seen, trials),
+            Err(Halt::Fault(fault)) => return Err(fault.into()),
+            Err(Halt::Needs(global)) => machine.global(global)?.discard(),
+        }
+    }
 }
 
 fn summarise(machine: &mut Machine, mut seen: Vec<Seen>, trials: u64) -> Eval<Distribution<Value>> {

@@ -9,6 +9,7 @@ use crate::diagnostic::{Fallible, Fault, Stop, error};
 use crate::dice::{Chance, Rng};
 use crate::eval::{GlobalState, Machine, Mode, Signal};
 use crate::limits::VALUE_SIZE;
+use crate::program::{Expr, ExprKind, GlobalId, Program};
 use crate::value::{Exact, Roll, Value};
 
 /// Trials in a block. Seeded results depend on it, so it can never change.
@@ -34,7 +35,21 @@ pub(super) struct Seen<V = Value> {
 
 pub(super) struct Failure {
     pub block: u64,
-    pub fault: Box<Fault>,
+    pub halt: Halt,
+}
+
+/// Why the trials stopped early.
+pub(super) enum Halt {
+    Fault(Box<Fault>),
+    /// A trial read a top-level `let` that rolls, ahead of its line. That `let` rolls just once,
+    /// with the script's own dice, and then the simulation starts again.
+    Needs(GlobalId),
+}
+
+impl From<Box<Fault>> for Halt {
+    fn from(fault: Box<Fault>) -> Halt {
+        Halt::Fault(fault)
+    }
 }
 
 impl Job {
@@ -68,11 +83,16 @@ impl Job {
                 let chance = Chance::Seeded(Rng::stream(self.seed, block));
                 let trials = block * BLOCK..self.trials.min((block + 1).saturating_mul(BLOCK));
                 let (result, _) = machine.with_chance(chance, |machine| {
-                    machine.aside(Mode::Simulation, |machine| worker.run(machine, trials))
+                    let level = machine.chance_level();
+                    let outer = std::mem::replace(&mut machine.script_level, level);
+                    let result =
+                        machine.aside(Mode::Simulation, |machine| worker.run(machine, trials));
+                    machine.script_level = outer;
+                    result
                 });
-                if let Err(fault) = result {
+                if let Err(halt) = result {
                     self.first_failed.fetch_min(block, Relaxed);
-                    return Err(Failure { block, fault });
+                    return Err(Failure { block, halt });
                 }
             }
         }
@@ -87,6 +107,7 @@ struct Worker<'a> {
     tally: FxHashMap<Exact, (u64, u64)>,
     /// The top-level `let`s that were still to be computed, and may roll.
     fresh_globals: Vec<usize>,
+    owns_globals: bool,
 }
 
 impl<'a> Worker<'a> {
@@ -96,37 +117,56 @@ impl<'a> Worker<'a> {
                 && !machine.program.globals[global].must_be_plain
         };
         let fresh_globals = (0..machine.globals.len()).filter(is_fresh).collect();
-        Worker { roll, tally: FxHashMap::default(), fresh_globals }
+        let owns_globals = defines_globals(machine.program, roll);
+        Worker { roll, tally: FxHashMap::default(), fresh_globals, owns_globals }
     }
 
-    fn run(&mut self, machine: &mut Machine, trials: Range<u64>) -> Fallible<()> {
+    fn run(&mut self, machine: &mut Machine, trials: Range<u64>) -> Result<(), Halt> {
         for trial in trials {
             let result = machine.work(1).and_then(|()| machine.roll(self.roll));
-            self.forget_rolled_globals(machine);
+            if let Some(global) = self.forget_rolled_globals(machine)
+                && !self.owns_globals
+            {
+                return Err(Halt::Needs(global));
+            }
             match result {
                 Ok(value) => self.tally.entry(Exact(value)).or_insert((0, trial)).0 += 1,
-                Err(Stop::Fault(fault)) => return Err(fault),
+                Err(Stop::Fault(fault)) => return Err(fault.into()),
                 Err(Stop::Signal) => match machine.take_signal() {
                     Signal::Discard => {}
-                    _ => return Err(super::under_odds()),
+                    _ => return Err(super::under_odds().into()),
                 },
             }
         }
-        check_variety(self.tally.len())
+        Ok(check_variety(self.tally.len())?)
     }
 
-    /// A `let` that rolled must roll again in the next trial. One that did not is kept.
+    /// Keeps each `let` that did not roll, forgets the others, and gives the first that rolled.
     #[inline]
-    fn forget_rolled_globals(&mut self, machine: &mut Machine) {
-        self.fresh_globals.retain(|&global| {
-            let state = &mut machine.globals[global];
-            let is_settled = matches!(state, GlobalState::Known { rolled: false, .. });
-            if !is_settled {
-                *state = GlobalState::Unknown;
+    fn forget_rolled_globals(&mut self, machine: &mut Machine) -> Option<GlobalId> {
+        let mut first_rolled = None;
+        self.fresh_globals.retain(|&global| match machine.globals[global] {
+            GlobalState::Known { rolled: true, .. } => {
+                machine.globals[global] = GlobalState::Unknown;
+                first_rolled.get_or_insert(GlobalId(global));
+                true
             }
-            !is_settled
+            GlobalState::Known { rolled: false, .. } => false,
+            _ => true,
         });
+        first_rolled
     }
+}
+
+/// Whether the Roll is a whole script with top-level `let`s, which then roll anew in each trial.
+fn defines_globals(program: &Program, roll: &Roll) -> bool {
+    fn defines(expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Block(statements) => statements.iter().any(defines),
+            kind => matches!(kind, ExprKind::Define(_)),
+        }
+    }
+    matches!(roll, Roll::Code(closure) if defines(&program[closure.code].body))
 }
 
 pub(super) fn check_variety(outcomes: usize) -> Fallible<()> {
