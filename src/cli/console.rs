@@ -1,0 +1,137 @@
+//! The engine's host at the command line: real files, the two output streams, and the limits.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, Weak};
+
+use super::output::lock;
+use super::watch::Watched;
+use super::watchdog::Watchdog;
+use super::{Done, Fail, Output, files};
+use crate::diagnostic::Diagnostic;
+use crate::display::{self, Style};
+use crate::engine::{Answer, Failure};
+use crate::host::{Host, Interrupt};
+
+/// As many warnings as a failure would show.
+const MOST_WARNINGS: usize = 100;
+
+pub(crate) struct Console {
+    pub output: Output,
+    /// Standard output is for one JSON document and nothing else.
+    pub json: bool,
+    pub watchdog: Watchdog,
+    pub(super) watched: Watched,
+    pub(super) this: Weak<Console>,
+    /// A script that is loaded many times, as by `--for`, warns once.
+    warnings: Mutex<HashSet<String>>,
+}
+
+impl Console {
+    pub(super) fn new(json: bool) -> Arc<Console> {
+        Arc::new_cyclic(|this| Console {
+            output: Output::new(),
+            json,
+            watchdog: Watchdog::default(),
+            watched: Watched::default(),
+            this: this.clone(),
+            warnings: Mutex::default(),
+        })
+    }
+
+    /// Prints an answer, as JSON if that was asked for.
+    pub fn answer(&self, answer: &Answer) {
+        self.output.paragraph(&if self.json { answer.json() } else { answer.text() });
+    }
+
+    /// Tells of a failure, as JSON if that was asked for.
+    pub fn report(&self, failure: &Failure) {
+        if self.json {
+            self.output.line(&failure.json());
+        } else {
+            self.output.note(&failure.text(self.output.error_style()));
+        }
+    }
+
+    /// Tells how a command ended, and gives its exit status.
+    pub fn conclude(&self, done: Done) -> u8 {
+        self.end();
+        let status = match done {
+            Ok(()) => 0,
+            Err(Fail::Faults(failure)) => {
+                self.report(&failure);
+                status(self.watchdog.reason_to_stop())
+            }
+            Err(Fail::Usage(fault)) => {
+                self.report(&fault.into());
+                2
+            }
+            Err(Fail::Reported(1)) => status(self.watchdog.reason_to_stop()),
+            Err(Fail::Reported(status)) => status,
+        };
+        self.output.flush();
+        status
+    }
+
+    pub(super) fn forget_warnings(&self) {
+        lock(&self.warnings).clear();
+    }
+}
+
+/// The exit status of a failure. Shells know 130 as the end of a program by Ctrl-C.
+pub(super) fn status(stopped: Option<Interrupt>) -> u8 {
+    if stopped == Some(Interrupt::Cancelled) { 130 } else { 1 }
+}
+
+impl Host for Console {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.watched.add(path);
+        let bytes = files::read(path)?;
+        // Loading a large file takes memory before any of its code runs.
+        if bytes.len() > 1 << 20 {
+            self.start_watchdog();
+        }
+        Ok(bytes)
+    }
+
+    fn identify(&self, path: &Path) -> PathBuf {
+        path.canonicalize().unwrap_or_else(|_| path.to_path_buf())
+    }
+
+    fn print(&self, text: &str) {
+        // Colour codes are among what `safe` disarms, so a printed chart or table has no colour.
+        let text = display::safe(text);
+        if self.json {
+            self.output.note(&text)
+        } else {
+            self.output.line(&text)
+        }
+        if self.output.is_closed() {
+            std::process::exit(0);
+        }
+    }
+
+    fn warn(&self, warning: &Diagnostic) {
+        let mut warnings = lock(&self.warnings);
+        if warnings.len() < MOST_WARNINGS {
+            let Style { width, colour } = self.output.error_style();
+            let text = warning.render(width, colour);
+            if warnings.insert(text.clone()) {
+                self.output.note(&text);
+            }
+        }
+    }
+
+    fn interrupt(&self) -> Option<Interrupt> {
+        self.start_watchdog();
+        if self.watchdog.take_tick() {
+            self.output.flush();
+        }
+        self.watchdog.reason_to_stop()
+    }
+
+    fn progress(&self, done: f64) {
+        self.watchdog.set_progress(done);
+    }
+}

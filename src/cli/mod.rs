@@ -1,0 +1,122 @@
+//! The `toad` command: reads a command line, asks the engine, and prints what it answers.
+
+mod args;
+mod arrange;
+mod console;
+mod context;
+mod files;
+mod fmt;
+mod output;
+mod play;
+mod suite;
+mod watch;
+mod watchdog;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::{CommandFactory, FromArgMatches};
+
+use crate::diagnostic::error;
+use crate::engine::{Engine, Failure};
+use crate::limits::with_deep_stack;
+pub(crate) use args::Shared;
+use args::{Cli, Command, DocArgs};
+pub(crate) use console::Console;
+pub(crate) use context::{Context, Done, Fail};
+pub(crate) use files::{LARGEST_FILE, reason, write_file};
+pub(crate) use output::Output;
+
+/// Runs the command that this process was started with.
+pub fn main() -> ExitCode {
+    let mut cli = Cli::command();
+    let line = arrange::arrange(&cli, std::env::args_os().skip(1));
+    let console = Console::new(line.has_json);
+    let matches = cli.try_get_matches_from_mut(line.words);
+    let done = match matches.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
+        Ok(cli) => with_deep_stack(|| dispatch(cli.command, line.is_implied, &console))
+            .unwrap_or_else(|cause| Err(no_thread(&cause))),
+        Err(refusal) => refuse(&refusal, &console),
+    };
+    let status = console.conclude(done);
+    // Freeing the description of the flags would only delay the exit.
+    std::mem::forget(cli);
+    ExitCode::from(status)
+}
+
+fn dispatch(command: Command, is_implied: bool, console: &Arc<Console>) -> Done {
+    let context = |shared: &Shared| Context::new(console, shared);
+    match command {
+        Command::Run(args) => play::run(console, &args, is_implied),
+        Command::Roll(args) => play::roll(&mut context(&args.shared), &args),
+        Command::Explain(args) => play::explain(&mut context(&args.shared), &args),
+        Command::Odds(args) => play::odds(console, &args),
+        Command::Sim(args) => play::sim(&mut context(&args.shared), &args),
+        Command::Test(args) => suite::test(console, &args),
+        Command::Check(args) => suite::check(console, &args),
+        Command::List(args) => {
+            let mut context = context(&args.shared);
+            let answer = context.engine.list(args.kind.as_deref())?;
+            context.print(&answer, args.csv)
+        }
+        Command::Show(args) => {
+            let mut context = context(&args.shared);
+            let answer = context.engine.show(&args.kind, &args.name.join(" "))?;
+            context.print(&answer, false)
+        }
+        Command::Doc(args) => doc(console, args),
+        Command::Fmt(args) => fmt::fmt(console, &args),
+        Command::Repl(shared) => crate::repl::run(context(&shared)),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "toad", &mut script);
+            console.output.write(&String::from_utf8_lossy(&script));
+            Ok(())
+        }
+    }
+}
+
+fn doc(console: &Arc<Console>, mut args: DocArgs) -> Done {
+    args.shared.uses.extend(args.reference.clone());
+    let mut context = Context::new(console, &args.shared);
+    let page = match args.reference.as_deref() {
+        Some("builtins") => Engine::builtin_reference(),
+        Some(library) => context.engine.reference(library)?,
+        None => {
+            let answer = context.engine.doc(args.name.as_deref())?;
+            return context.print(&answer, false);
+        }
+    };
+    console.output.write(&crate::display::safe(&page));
+    Ok(())
+}
+
+/// Prints help or the version, which clap also gives as errors, or else why the line is wrong.
+fn refuse(refusal: &clap::Error, console: &Console) -> Done {
+    let (output, is_wrong) = (&console.output, refusal.use_stderr());
+    let style = if is_wrong { output.error_style() } else { output.style() };
+    let rendered = refusal.render();
+    let text = if style.colour { rendered.ansi().to_string() } else { rendered.to_string() };
+    if !is_wrong {
+        output.write(&text);
+        return Ok(());
+    }
+    // clap shows the `--` that `arrange` put in as if the user had to know about it.
+    let lines = text.lines().filter(|line| !line.contains("as a value, use"));
+    let text = lines.collect::<Vec<_>>().join("\n").replace("\n\n\n", "\n\n");
+    if console.json {
+        let plain = rendered.to_string();
+        let cause = plain.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
+        let fault = error("usage", format!("The command line is wrong: {cause}."));
+        output.line(&Failure::from(fault.help("`toad help` lists the commands.")).json());
+    }
+    output.note(&text);
+    Err(Fail::Reported(2))
+}
+
+fn no_thread(cause: &std::io::Error) -> Fail {
+    error("no-thread", format!("The system would not start a thread: {}.", files::reason(cause)))
+        .help("Close other programs, or raise the limit on this one's memory.")
+        .into()
+}

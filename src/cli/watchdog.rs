@@ -1,0 +1,161 @@
+//! Keeps an eye on Ctrl-C, the clock and the memory, so that asking about them costs one load.
+//!
+//! It has a thread of its own, which starts only when a command turns out to take a while.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
+
+use super::Console;
+use super::output::lock;
+use crate::engine::Failure;
+use crate::host::Interrupt;
+
+const MEMORY_LIMIT: usize = 2 << 30;
+const TICK: Duration = Duration::from_millis(10);
+const PROGRESS_AFTER: Duration = Duration::from_millis(500);
+const PROGRESS_EVERY: Duration = Duration::from_millis(100);
+/// How long work that asks no questions may go on after it was told to stop.
+const GRACE: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub(crate) struct Watchdog {
+    thread: OnceLock<Option<Thread>>,
+    state: Mutex<State>,
+    is_stopping: AtomicBool,
+    /// Set at every tick, to have the output flushed.
+    has_ticked: AtomicBool,
+}
+
+#[derive(Default)]
+struct State {
+    timeout: Option<Duration>,
+    /// When the current piece of work began, if there is one.
+    began: Option<Instant>,
+    stop: Option<(Interrupt, Instant)>,
+    /// There during odds and sampling, with the part done if that is known.
+    progress: Option<Option<f64>>,
+    drawn: Option<Instant>,
+    /// Ending the process would lose the user's work, as at the REPL.
+    is_patient: bool,
+}
+
+impl Watchdog {
+    /// Sets the time allowed for each piece of work.
+    pub fn allow(&self, timeout: Option<Duration>) {
+        lock(&self.state).timeout = timeout;
+    }
+
+    /// Never ends the process, however long a script takes to stop.
+    pub fn be_patient(&self) {
+        lock(&self.state).is_patient = true;
+    }
+
+    /// Shows a progress bar if the current piece of work takes long.
+    pub fn expect_progress(&self) {
+        lock(&self.state).progress = Some(None);
+    }
+
+    pub(super) fn set_progress(&self, done: f64) {
+        lock(&self.state).progress = Some((done < 1.0).then_some(done));
+    }
+
+    pub fn reason_to_stop(&self) -> Option<Interrupt> {
+        let stop = self.is_stopping.load(Relaxed).then(|| lock(&self.state).stop);
+        stop.flatten().map(|(reason, _)| reason)
+    }
+
+    pub(super) fn take_tick(&self) -> bool {
+        self.has_ticked.load(Relaxed) && self.has_ticked.swap(false, Relaxed)
+    }
+
+    fn stop(&self, state: &mut State, reason: Interrupt) {
+        // Ctrl-C must get through even after another reason, since it also ends `--watch`.
+        if state.stop.is_none() || reason == Interrupt::Cancelled {
+            state.stop = Some((reason, state.stop.map_or_else(Instant::now, |(_, since)| since)));
+        }
+        self.is_stopping.store(true, Relaxed);
+    }
+}
+
+impl Console {
+    /// Starts the clock for a piece of work, and forgets why the last one stopped.
+    pub fn begin(&self) {
+        self.forget_warnings();
+        let mut state = lock(&self.watchdog.state);
+        (state.began, state.stop, state.progress) = (Some(Instant::now()), None, None);
+        self.watchdog.is_stopping.store(false, Relaxed);
+        if state.timeout.is_some() {
+            self.start_watchdog();
+        }
+        if let Some(Some(thread)) = self.watchdog.thread.get() {
+            thread.unpark();
+        }
+    }
+
+    /// Stops the clock, and clears the progress bar.
+    pub fn end(&self) {
+        lock(&self.watchdog.state).began = None;
+        drop(self.output.without_bar());
+    }
+
+    /// From here on Ctrl-C asks the work to stop, where before it ended the process.
+    pub fn start_watchdog(&self) {
+        self.watchdog.thread.get_or_init(|| {
+            let console = self.this.upgrade()?;
+            let listener = Arc::clone(&console);
+            // Without the handler, Ctrl-C still ends the process.
+            _ = ctrlc::set_handler(move || {
+                let watchdog = &listener.watchdog;
+                watchdog.stop(&mut lock(&watchdog.state), Interrupt::Cancelled);
+            });
+            let keep_watch = move || {
+                loop {
+                    thread::sleep(TICK);
+                    if !console.tick() {
+                        thread::park();
+                    }
+                }
+            };
+            Some(thread::Builder::new().spawn(keep_watch).ok()?.thread().clone())
+        });
+    }
+
+    /// Looks at the limits once. Gives false if no work is under way.
+    fn tick(&self) -> bool {
+        let watchdog = &self.watchdog;
+        let mut state = lock(&watchdog.state);
+        let Some(taken) = state.began.map(|began| began.elapsed()) else { return false };
+        watchdog.has_ticked.store(true, Relaxed);
+        if state.timeout.is_some_and(|timeout| taken >= timeout) {
+            watchdog.stop(&mut state, Interrupt::TimedOut);
+        }
+        if memory_stats::memory_stats().is_some_and(|used| used.physical_mem > MEMORY_LIMIT) {
+            watchdog.stop(&mut state, Interrupt::OutOfMemory);
+        }
+        if let Some((reason, since)) = state.stop
+            && since.elapsed() > GRACE
+            && !state.is_patient
+        {
+            self.abandon(reason);
+        }
+        if let Some(done) = state.progress.filter(|_| taken > PROGRESS_AFTER)
+            && state.drawn.is_none_or(|drawn| drawn.elapsed() > PROGRESS_EVERY)
+        {
+            state.drawn = Some(Instant::now());
+            self.output.show_progress(done, taken);
+        }
+        true
+    }
+
+    /// Ends the process, because the work is stuck where it cannot ask whether to stop.
+    fn abandon(&self, reason: Interrupt) -> ! {
+        let failure = Failure::from(reason.fault());
+        if !self.output.is_busy() {
+            self.report(&failure);
+            self.output.flush();
+        }
+        std::process::exit(super::console::status(Some(reason)).into())
+    }
+}

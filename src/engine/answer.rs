@@ -1,0 +1,186 @@
+//! What the engine gives back, ready to be written in any format.
+
+use std::fmt;
+
+use serde_json::{Value as Json, json};
+
+use super::doc::{self, Topic};
+use crate::diagnostic::{Diagnostic, Fault};
+use crate::dice::Rolled;
+use crate::display::{self, Style};
+use crate::eval::Trace;
+use crate::report::{self, OddsView, Series};
+use crate::value::Data;
+
+/// A result, which can be written as text, as JSON, as CSV and, for odds, as a chart.
+pub struct Answer {
+    body: Body,
+    style: Style,
+}
+
+pub(super) enum Body {
+    Value(Data),
+    Rolled(Data, Vec<Rolled>),
+    /// As the REPL shows it, with the dice beside the value.
+    Entered(Data, Vec<Rolled>),
+    Explained(Data, Trace),
+    Odds(Vec<Series>, OddsView),
+    Entries(Vec<Data>),
+    /// One entry, with its sheet if its kind has one.
+    Entry(Data, Option<String>),
+    Topics(Vec<Topic>),
+    /// Topics by name alone.
+    Index(Vec<Topic>),
+}
+
+impl Answer {
+    pub(super) fn new(body: Body, style: Style) -> Answer {
+        Answer { body, style }
+    }
+
+    /// As the `toad` command prints it, without a final newline. It is empty for `none`.
+    pub fn text(&self) -> String {
+        let style = self.style;
+        let shown = |value: &Data| match value {
+            Data::None => String::new(),
+            value => display::result(value, style),
+        };
+        match &self.body {
+            Body::Value(value) => shown(value),
+            Body::Rolled(value, dice) => stacked(report::dice(dice, style), shown(value)),
+            Body::Entered(value, dice) => beside(shown(value), dice, style),
+            Body::Explained(value, trace) => stacked(report::working(trace, style), shown(value)),
+            Body::Odds(series, view) => report::odds_text(series, *view, style),
+            Body::Entries(entries) => report::entry_list(entries, style),
+            Body::Entry(_, Some(sheet)) => report::markdown(sheet, style),
+            Body::Entry(Data::Entry(entry), None) => report::entry(entry, style),
+            Body::Entry(other, None) => shown(other),
+            Body::Topics(topics) => doc::text(topics, style),
+            Body::Index(topics) => doc::index(topics, style),
+        }
+    }
+
+    /// The JSON document that `--json` prints.
+    pub fn json(&self) -> String {
+        use report::json as to;
+        to::write(&match &self.body {
+            Body::Value(value) => json!({ "value": to::value(value) }),
+            Body::Rolled(value, dice) | Body::Entered(value, dice) => {
+                json!({ "value": to::value(value), "dice": to::dice(dice) })
+            }
+            Body::Explained(value, trace) => {
+                json!({ "value": to::value(value), "working": to::working(trace) })
+            }
+            Body::Odds(series, view) => to::series(series, *view),
+            Body::Entries(entries) => entries.iter().map(to::value).collect(),
+            Body::Entry(entry, _) => to::value(entry),
+            Body::Topics(topics) | Body::Index(topics) => {
+                topics.iter().map(Topic::json).collect::<Json>()
+            }
+        })
+    }
+
+    /// The table that `--csv` prints. Documentation has none.
+    pub fn csv(&self) -> Option<String> {
+        match &self.body {
+            Body::Value(value)
+            | Body::Rolled(value, _)
+            | Body::Entered(value, _)
+            | Body::Explained(value, _)
+            | Body::Entry(value, _) => Some(report::csv(value)),
+            Body::Odds(series, view) => Some(report::odds_csv(series, *view)),
+            Body::Entries(entries) => Some(report::csv(&Data::List(entries.clone()))),
+            Body::Topics(_) | Body::Index(_) => None,
+        }
+    }
+
+    /// The chart that `--svg` saves. It fails for anything but odds that fit on a chart.
+    pub fn svg(&self) -> Result<String, Failure> {
+        match &self.body {
+            Body::Odds(series, view) => Ok(report::odds_svg(series, *view)?),
+            _ => Err(crate::diagnostic::error("no-chart", "Only odds can be drawn as a chart.")
+                .help("Ask for the odds of the script instead of its value.")
+                .into()),
+        }
+    }
+}
+
+/// One text above another. An empty one takes no line.
+fn stacked(above: String, below: String) -> String {
+    match (above.is_empty(), below.is_empty()) {
+        (true, _) => below,
+        (_, true) => above,
+        _ => format!("{above}\n{below}"),
+    }
+}
+
+/// A value with its dice: on the same line if both fit there.
+fn beside(value: String, dice: &[Rolled], style: Style) -> String {
+    if dice.is_empty() {
+        return value;
+    }
+    let plain = report::dice_inline(dice, Style { colour: false, ..style });
+    let fits = value.chars().count() + plain.chars().count() + 3 <= style.width;
+    let dice = report::dice_inline(dice, style);
+    if fits && !value.is_empty() && !value.contains('\n') {
+        format!("{value}   {dice}")
+    } else {
+        stacked(value, dice)
+    }
+}
+
+/// Why there is no answer: at least one error, and any warnings found with it.
+#[derive(Debug)]
+pub struct Failure {
+    diagnostics: Vec<Diagnostic>,
+    /// What `explain` had seen before the fault.
+    working: Option<Box<Trace>>,
+}
+
+impl Failure {
+    /// The errors and warnings, in the order of their places.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The JSON document that `--json` prints.
+    pub fn json(&self) -> String {
+        report::json::write(&report::json::diagnostics(&self.diagnostics))
+    }
+
+    /// The working up to the fault, if it was kept, and then the diagnostics.
+    pub(crate) fn text(&self, style: Style) -> String {
+        let working = self.working.as_ref().map(|trace| report::working(trace, style));
+        stacked(working.unwrap_or_default(), report::diagnostics(&self.diagnostics, style))
+    }
+
+    pub(super) fn after(self, working: Option<Trace>) -> Failure {
+        Failure { working: working.map(Box::new), ..self }
+    }
+}
+
+impl From<Vec<Diagnostic>> for Failure {
+    fn from(diagnostics: Vec<Diagnostic>) -> Failure {
+        Failure { diagnostics, working: None }
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(diagnostic: Diagnostic) -> Failure {
+        vec![diagnostic].into()
+    }
+}
+
+impl From<Box<Fault>> for Failure {
+    fn from(fault: Box<Fault>) -> Failure {
+        Diagnostic::unplaced(*fault).into()
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.text(Style::default()))
+    }
+}
+
+impl std::error::Error for Failure {}

@@ -1,0 +1,119 @@
+//! The engine as other programs see it. The command line and the REPL are thin callers of it.
+
+mod answer;
+mod catalog;
+mod complete;
+mod doc;
+mod keywords;
+mod question;
+mod reference;
+
+use std::sync::Arc;
+
+pub use answer::{Answer, Failure};
+pub(crate) use catalog::find_kind;
+pub use question::Question;
+
+use crate::diagnostic::Diagnostic;
+use crate::display::Style;
+use crate::host::Host;
+use crate::session::{Loaded, Purpose, Session, Show};
+pub use crate::session::{Script, Settings};
+use answer::Body;
+
+/// Runs, explains, checks and solves scripts. It does no input or output: its [`Host`] does.
+///
+/// ```
+/// use std::sync::Arc;
+/// use toadscript::{Engine, Host, Question, Script, Settings};
+///
+/// struct NoFiles;
+/// impl Host for NoFiles {}
+///
+/// let mut engine = Engine::new(Arc::new(NoFiles), Settings::default());
+/// engine.enter(&Script::code("fn hits(bonus) => d20 + bonus >= 15"))?;
+/// assert_eq!(engine.run(&Script::code("chance(hits(4))"))?.text(), "50");
+///
+/// let odds = engine.odds(&Question::new("attack", Script::code("hits(9)")))?;
+/// assert!(odds.json().contains(r#"{"value":true,"p":0.75}"#));
+/// # Ok::<(), toadscript::Failure>(())
+/// ```
+///
+/// Scripts may nest their calls to the full depth only inside
+/// [`with_deep_stack`](crate::with_deep_stack).
+pub struct Engine {
+    pub(crate) session: Session,
+    host: Arc<dyn Host>,
+}
+
+impl Engine {
+    /// An engine that has loaded nothing yet.
+    pub fn new(host: Arc<dyn Host>, settings: Settings) -> Engine {
+        Engine { session: Session::new(host.clone(), settings), host }
+    }
+
+    /// Runs a script for its value. The dice move on, and no name is kept.
+    pub fn run(&mut self, script: &Script) -> Result<Answer, Failure> {
+        self.play(script, Show::Value)
+    }
+
+    /// Runs a script for its value and every die that it rolled.
+    pub fn roll(&mut self, script: &Script) -> Result<Answer, Failure> {
+        self.play(script, Show::Dice)
+    }
+
+    /// Runs a script for its value and its working: each call, formula, die and table row.
+    pub fn explain(&mut self, script: &Script) -> Result<Answer, Failure> {
+        self.play(script, Show::Working)
+    }
+
+    /// Runs a script as the REPL does. If it succeeds, later code sees its names, and its value
+    /// as `_`. If it fails, nothing changes.
+    pub fn enter(&mut self, script: &Script) -> Result<Answer, Failure> {
+        let run = self.session.enter(script, Show::Dice);
+        Ok(self.answer(Body::Entered(run.result?, run.dice)))
+    }
+
+    /// Every error and warning that can be found without running the script's statements.
+    pub fn check(&mut self, script: &Script) -> Vec<Diagnostic> {
+        self.session.load(script, Purpose::Check).diagnostics
+    }
+
+    /// Runs a script's tests, and gives the name of each with its fault, if it failed.
+    pub fn test(&mut self, script: &Script) -> Result<Vec<(String, Option<Diagnostic>)>, Failure> {
+        let loaded = self.load(script, Purpose::Test)?;
+        loaded.diagnostics.iter().for_each(|warning| self.host.warn(warning));
+        Ok(loaded.run_tests().into_iter().map(|(name, result)| (name, result.err())).collect())
+    }
+
+    fn play(&mut self, script: &Script, show: Show) -> Result<Answer, Failure> {
+        let with_dice = matches!(show, Show::Dice);
+        let run = self.session.run(script, show);
+        let body = match (run.result, run.working) {
+            (Ok(value), Some(working)) => Body::Explained(value, working),
+            (Ok(value), None) if with_dice => Body::Rolled(value, run.dice),
+            (Ok(value), None) => Body::Value(value),
+            (Err(faults), working) => return Err(Failure::from(faults).after(working)),
+        };
+        Ok(self.answer(body))
+    }
+
+    /// Loads a script that must be free of errors.
+    pub(crate) fn load(&mut self, script: &Script, purpose: Purpose) -> Result<Loaded, Failure> {
+        let loaded = self.session.load(script, purpose);
+        if loaded.has_errors() { Err(loaded.diagnostics.into()) } else { Ok(loaded) }
+    }
+
+    /// Everything that code could name here.
+    pub(crate) fn browse(&mut self) -> Result<Loaded, Failure> {
+        self.load(&Script::code(""), Purpose::Browse)
+    }
+
+    pub(crate) fn style(&self) -> Style {
+        Style { width: self.session.settings.width, colour: self.session.settings.colour }
+    }
+
+    fn answer(&self, body: Body) -> Answer {
+        Answer::new(body, self.style())
+    }
+}

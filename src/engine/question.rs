@@ -1,0 +1,193 @@
+//! Questions about odds: one script or several, once or for each value of a sweep.
+
+use std::rc::Rc;
+
+use super::answer::Body;
+use super::{Answer, Engine, Failure, Script};
+use crate::diagnostic::{Eval, error};
+use crate::eval::{Machine, Mode};
+use crate::number::Number;
+use crate::report::{self, Measure, OddsView, Series};
+use crate::session::Purpose;
+use crate::value::{Data, Distribution, Outcome, Roll, Value};
+use crate::{odds, sample};
+
+/// More cases than anyone can read, and each of them loads its script anew.
+const MOST_CASES: u64 = 10_000;
+
+/// What to find the odds of, and how to show them.
+#[derive(Clone)]
+pub struct Question {
+    scripts: Vec<(String, Script)>,
+    sweeps: Vec<(String, String)>,
+    view: OddsView,
+    fractions: bool,
+}
+
+impl Question {
+    /// The odds of one script, which charts call `label`.
+    pub fn new(label: &str, script: Script) -> Question {
+        let (sweeps, view) = Default::default();
+        Question { scripts: vec![(label.into(), script)], sweeps, view, fractions: false }
+    }
+
+    /// Sets another script side by side with the earlier ones.
+    pub fn beside(mut self, label: &str, script: Script) -> Question {
+        self.scripts.push((label.into(), script));
+        self
+    }
+
+    /// Asks again with `name` bound to each item of `list`, which is code such as `1..10`.
+    pub fn for_each(mut self, name: &str, list: &str) -> Question {
+        self.sweeps.push((name.into(), list.into()));
+        self
+    }
+
+    /// Shows the chance of each outcome or a higher one.
+    pub fn at_least(mut self) -> Question {
+        self.view.measure = Measure::AtLeast;
+        self
+    }
+
+    /// Shows the chance of each outcome or a lower one.
+    pub fn at_most(mut self) -> Question {
+        self.view.measure = Measure::AtMost;
+        self
+    }
+
+    /// Shows one figure for each case: its mean, or the chance of a condition.
+    pub fn mean(mut self) -> Question {
+        self.view.mean = true;
+        self
+    }
+
+    /// Gives exact odds as fractions too.
+    pub fn fractions(mut self) -> Question {
+        self.fractions = true;
+        self
+    }
+}
+
+/// A swept name, with its value in one case and the code that gives that value.
+#[derive(Clone)]
+struct Binding {
+    name: String,
+    code: String,
+    value: Data,
+}
+
+fn bound(script: &Script, case: &[Binding]) -> Script {
+    case.iter().fold(script.clone(), |script, it| script.with_binding(&it.name, &it.code))
+}
+
+impl Engine {
+    /// The exact odds. No die is rolled.
+    pub fn odds(&mut self, question: &Question) -> Result<Answer, Failure> {
+        self.ask(question, |machine, roll| odds::exact(machine, roll, question.fractions))
+    }
+
+    /// The odds as found by running each script so many times.
+    pub fn simulate(&mut self, question: &Question, trials: u64) -> Result<Answer, Failure> {
+        self.ask(question, |machine, roll| sample::simulate(machine, roll, trials))
+    }
+
+    fn ask(
+        &mut self,
+        question: &Question,
+        solve: impl Fn(&mut Machine, &Rc<Roll>) -> Eval<Distribution<Value>>,
+    ) -> Result<Answer, Failure> {
+        let mut series = Vec::new();
+        for (label, script) in &question.scripts {
+            for (index, case) in self.cases(&question.sweeps)?.into_iter().enumerate() {
+                let loaded = self.load(&bound(script, &case), Purpose::Run)?;
+                if index == 0 {
+                    loaded.diagnostics.iter().for_each(|warning| self.host.warn(warning));
+                }
+                let mut machine = loaded.machine();
+                let odds = solve(&mut machine, &loaded.main())
+                    .and_then(|odds| snapshot(&mut machine, odds))
+                    .map_err(|stop| loaded.diagnose(stop))?;
+                let bindings = case.into_iter().map(|it| (it.name, it.value)).collect();
+                series.push(Series { source: label.clone(), bindings, odds });
+                if let Some(reason) = self.host.interrupt().filter(|_| index > 0) {
+                    return Err(reason.fault().into());
+                }
+            }
+        }
+        report::check_view(&series, question.view)?;
+        Ok(self.answer(Body::Odds(series, question.view)))
+    }
+
+    /// Every combination of the sweeps' values. A sweep may read the names of earlier ones.
+    fn cases(&mut self, sweeps: &[(String, String)]) -> Result<Vec<Vec<Binding>>, Failure> {
+        let mut cases = vec![Vec::new()];
+        for (name, list) in sweeps {
+            let mut longer = Vec::new();
+            for case in &cases {
+                let room = MOST_CASES - longer.len() as u64;
+                for binding in self.sweep(name, list, case, room)? {
+                    longer.push([case.as_slice(), &[binding]].concat());
+                }
+            }
+            if longer.is_empty() {
+                let fault = error("empty-sweep", format!("`{list}` has no values for `{name}`."));
+                return Err(fault.help("A range runs from low to high, as in `1..10`.").into());
+            }
+            cases = longer;
+        }
+        Ok(cases)
+    }
+
+    fn sweep(
+        &mut self,
+        name: &str,
+        list: &str,
+        earlier: &[Binding],
+        room: u64,
+    ) -> Result<Vec<Binding>, Failure> {
+        let script = bound(&Script::code(list).named("<for>"), earlier);
+        let loaded = self.load(&script, Purpose::Run)?;
+        let bindings = loaded.machine().aside(Mode::Quiet, |machine| {
+            let rolls = machine.rolls;
+            let value = machine.roll(&loaded.main())?;
+            let help = format!("Give a list or a range, as in `{name} in 1..10`.");
+            let refusal = match value.as_items() {
+                _ if machine.rolls != rolls => format!("The values of `{name}` cannot be rolled."),
+                None => format!("`{name}` cannot go through {}.", machine.describe(&value)),
+                Some(items) if items.len() > room => {
+                    let fault = error("too-large", "This asks for more than 10,000 cases.");
+                    return Err(fault.help("That is the limit. Try fewer values.").into());
+                }
+                Some(items) => {
+                    let numbered = items.iter().zip(1..);
+                    return numbered
+                        .map(|(item, at)| bind(machine, name, list, &item, at))
+                        .collect();
+                }
+            };
+            Err(error("bad-sweep", refusal).help(help).into())
+        });
+        bindings.map_err(|stop| loaded.diagnose(stop).into())
+    }
+}
+
+fn bind(machine: &mut Machine, name: &str, list: &str, item: &Value, at: u64) -> Eval<Binding> {
+    let value = match item {
+        Value::Entry(entry) => Data::Reference(entry.name.to_string()),
+        item => machine.snapshot(item)?,
+    };
+    // Not every value can be written as a literal, but each can be picked from its list again.
+    let code = match value {
+        Data::Number(Number::Int(whole)) if whole >= 0 => whole.to_string(),
+        _ => format!("({list}\n)[{at}]"),
+    };
+    Ok(Binding { name: name.into(), code, value })
+}
+
+fn snapshot(machine: &mut Machine, odds: Distribution<Value>) -> Eval<Distribution<Data>> {
+    let outcomes = odds.outcomes.into_iter().map(|Outcome { value, p, fraction }| {
+        Ok(Outcome { value: machine.snapshot(&value)?, p, fraction })
+    });
+    let outcomes = outcomes.collect::<Eval<_>>()?;
+    Ok(Distribution { outcomes, lost: odds.lost, trials: odds.trials })
+}
