@@ -1,0 +1,144 @@
+//! What the line editor asks about a line: its colours, its completions, and whether it is whole.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustyline::completion::{Completer, FilenameCompleter, Pair};
+use rustyline::highlight::{CmdKind, Highlighter};
+use rustyline::hint::Hinter;
+use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+
+use super::commands::COMMANDS;
+use super::input::is_unfinished;
+use crate::cli::Console;
+use crate::display;
+use crate::engine::Engine;
+use crate::syntax::{TokenKind, tokens};
+
+pub(super) struct Helper {
+    pub engine: Rc<RefCell<Engine>>,
+    pub console: Arc<Console>,
+}
+
+impl rustyline::Helper for Helper {}
+
+impl Hinter for Helper {
+    type Hint = String;
+}
+
+impl Validator for Helper {
+    fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
+        let input = context.input();
+        // Two empty lines hand over an input that will never be whole, to hear what it lacks.
+        let goes_on = is_unfinished(input) && !input.ends_with("\n\n");
+        Ok(if goes_on { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
+    }
+}
+
+impl Completer for Helper {
+    type Candidate = Pair;
+
+    fn complete(
+        &self,
+        line: &str,
+        at: usize,
+        context: &rustyline::Context<'_>,
+    ) -> rustyline::Result<(usize, Vec<Pair>)> {
+        let typed = &line[..at];
+        let this_line = typed.rsplit('\n').next().unwrap_or_default();
+        let (start, words) = match typed.split_once(' ') {
+            _ if this_line.trim().is_empty() && typed.contains('\n') => (at, vec!["  ".into()]),
+            None if typed.starts_with(':') => {
+                (0, starting(typed, COMMANDS.iter().map(|command| command.0.to_string())))
+            }
+            Some((":load" | ":save" | ":save!", _)) => {
+                let (start, mut paths) = FilenameCompleter::new().complete(line, at, context)?;
+                let is_folder = |path: &str| path.ends_with(std::path::MAIN_SEPARATOR);
+                paths.retain(|it| it.replacement.ends_with(".toad") || is_folder(&it.replacement));
+                return Ok((start, paths));
+            }
+            Some((command @ (":world" | ":list"), word)) => {
+                (at - word.len(), starting(word, self.arguments(command)))
+            }
+            _ => {
+                // Reading a field runs its code, which the limits must be able to stop.
+                self.console.begin();
+                let found = self.engine.borrow_mut().completions(typed);
+                self.console.end();
+                found
+            }
+        };
+        let pair = |word: String| {
+            let replacement = display::safe(&word).into_owned();
+            Pair { display: replacement.trim_end_matches(['"', '\'']).into(), replacement }
+        };
+        Ok((start, words.into_iter().map(pair).collect()))
+    }
+}
+
+impl Helper {
+    /// The worlds for `:world`, and the kinds for `:list`.
+    fn arguments(&self, command: &str) -> Vec<String> {
+        let Ok(loaded) = self.engine.borrow_mut().browse() else { return Vec::new() };
+        if command == ":world" {
+            let program = loaded.program();
+            return program.catalog.worlds.values().map(|&id| program[id].name.clone()).collect();
+        }
+        let kinds = loaded.names().into_iter().filter(|named| named.kind.is_some());
+        kinds
+            .map(|named| named.name)
+            .chain(["option", "table", "world"].map(String::from))
+            .collect()
+    }
+}
+
+fn starting(typed: &str, words: impl IntoIterator<Item = String>) -> Vec<String> {
+    let typed = typed.to_lowercase();
+    let mut found: Vec<_> =
+        words.into_iter().filter(|word| word.to_lowercase().starts_with(&typed)).collect();
+    found.sort();
+    found
+}
+
+impl Highlighter for Helper {
+    fn highlight<'l>(&self, line: &'l str, _at: usize) -> Cow<'l, str> {
+        if !line.starts_with(':') {
+            return coloured(line).into();
+        }
+        let (command, rest) = line.split_at(line.find(' ').unwrap_or(line.len()));
+        let rest =
+            if matches!(command, ":odds" | ":explain") { coloured(rest) } else { rest.into() };
+        format!("\x1b[1m{command}\x1b[0m{rest}").into()
+    }
+
+    fn highlight_prompt<'b, 's: 'b, 'p: 'b>(&'s self, prompt: &'p str, _: bool) -> Cow<'b, str> {
+        format!("\x1b[1;32m{prompt}\x1b[0m").into()
+    }
+
+    fn highlight_char(&self, _line: &str, _at: usize, kind: CmdKind) -> bool {
+        kind != CmdKind::MoveCursor
+    }
+}
+
+fn coloured(code: &str) -> String {
+    let (mut text, mut done) = (String::new(), 0);
+    for token in tokens(code) {
+        let colour = match token.kind {
+            TokenKind::Comment | TokenKind::Doc => "2",
+            TokenKind::Keyword => "35",
+            TokenKind::Number => "36",
+            TokenKind::Dice => "1;36",
+            TokenKind::Text => "32",
+            TokenKind::Name | TokenKind::Operator | TokenKind::Bracket => continue,
+        };
+        if let (Some(gap), Some(word)) =
+            (code.get(done..token.range.start), code.get(token.range.clone()))
+        {
+            text += &format!("{gap}\x1b[{colour}m{word}\x1b[0m");
+            done = token.range.end;
+        }
+    }
+    text + &code[done..]
+}
