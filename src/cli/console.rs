@@ -10,7 +10,7 @@ use super::watch::Watched;
 use super::watchdog::Watchdog;
 use super::{Done, Fail, Output, files};
 use crate::diagnostic::Diagnostic;
-use crate::display::{self, Style};
+use crate::display::Style;
 use crate::engine::{Answer, Failure};
 use crate::host::{Host, Interrupt};
 
@@ -100,8 +100,6 @@ impl Host for Console {
     }
 
     fn print(&self, text: &str) {
-        // Colour codes are among what `safe` disarms, so a printed chart or table has no colour.
-        let text = display::safe(text);
         if self.json {
             self.output.note(&text)
         } else {

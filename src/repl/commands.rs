@@ -63,7 +63,7 @@ impl Repl {
 
     /// Tells the user something that is no result, and so is kept out of JSON.
     fn say(&self, text: &str) -> Done {
-        self.console.print(text);
+        self.console.print(&display::safe(text));
         Ok(())
     }
 
@@ -122,7 +122,7 @@ impl Repl {
     fn save(&mut self, file: &str, may_replace: bool) -> Done {
         let path = script_path(file);
         self.transcript.save(&path, may_replace)?;
-        self.confirm(&format!("Saved {}.", display::safe(&path.display().to_string())))
+        self.confirm(&format!("Saved {}.", path.display()))
     }
 }
 
