@@ -114,6 +114,11 @@ impl Diagnostic {
         &self.0.fault.related
     }
 
+    /// The fault's words alone, to be placed again in another text.
+    pub(crate) fn without_places(&self) -> Fault {
+        Fault { span: None, label: None, fix: None, related: Vec::new(), ..self.0.fault.clone() }
+    }
+
     pub(crate) fn to_json(&self) -> serde_json::Value {
         serde_json::json!({
             "severity": if self.is_error() { "error" } else { "warning" },

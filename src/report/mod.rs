@@ -8,7 +8,7 @@ mod means;
 mod odds;
 mod svg;
 
-pub(crate) use csv::csv;
+pub(crate) use csv::{csv, looks_like_formula, push_row, text_cell};
 pub(crate) use dice::{dice, dice_inline, working};
 pub(crate) use markdown::markdown;
 pub(crate) use odds::{OddsView, Series, check_view, odds_csv, odds_text};

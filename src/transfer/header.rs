@@ -1,0 +1,184 @@
+//! Finding the header of a sheet of entries, and the field that each column is for.
+
+use super::loosely;
+use super::sheet::{Cell, OPENING_ROWS, Row, SEPARATORS, Upload, column_letters};
+use crate::diagnostic::{Fallible, Fault, did_you_mean, error, join_words};
+use crate::display::clip;
+use crate::program::{Field, KindId, Program, Symbol};
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Column {
+    Field(Symbol),
+    /// Which kind of the family each row is.
+    Kind,
+    /// Left out, at the user's wish or after a fault.
+    Skipped,
+}
+
+/// A kind and those that are like it, whose entries may share a sheet.
+pub(super) struct Family<'a> {
+    program: &'a Program,
+    pub kinds: Vec<KindId>,
+}
+
+impl<'a> Family<'a> {
+    pub fn of(program: &'a Program, kind: KindId) -> Family<'a> {
+        let others =
+            (0..program.kinds.len()).map(KindId).filter(|&it| it != kind && program.is_a(it, kind));
+        Family { program, kinds: std::iter::once(kind).chain(others).collect() }
+    }
+
+    fn head(&self) -> &'a crate::program::Kind {
+        &self.program[self.kinds[0]]
+    }
+
+    /// The public fields of each kind in turn, so that shared ones come again.
+    pub fn fields(&self) -> impl Iterator<Item = &'a Field> {
+        let program = self.program;
+        let fields = self.kinds.iter().flat_map(move |&kind| &program[kind].fields);
+        fields.filter(move |field| !program[field.name].starts_with('_'))
+    }
+
+    /// The heading of the column that says which kind a row is.
+    pub fn kind_heading(&self) -> &'static str {
+        let is_taken = self.fields().any(|field| loosely(&self.program[field.name]) == "kind");
+        if is_taken { "entry kind" } else { "kind" }
+    }
+
+    fn column(&self, heading: &str) -> Option<Column> {
+        let by = |agrees: &dyn Fn(&str) -> bool| {
+            self.fields().find(|field| agrees(&self.program[field.name]))
+        };
+        let key = loosely(heading);
+        if let Some(field) =
+            by(&|name| name == heading).or_else(|| by(&|name| loosely(name) == key))
+        {
+            return Some(Column::Field(field.name));
+        }
+        let kind = loosely(&self.head().name);
+        if key == kind || key == format!("{kind}name") {
+            return Some(Column::Field(Symbol::NAME));
+        }
+        match key.as_str() {
+            "description" => Some(Column::Field(Symbol::DOC)),
+            _ if key == loosely(self.kind_heading()) => Some(Column::Kind),
+            // A unit may follow in brackets, as in "Weight (lb)".
+            _ => self.column(heading.split_once(['(', '[', '（'])?.0),
+        }
+    }
+
+    /// The separator, and the number of the row, that give the most headings of known fields.
+    pub fn find_header(&self, upload: &Upload) -> Fallible<(char, usize)> {
+        let mut best = None;
+        for separator in SEPARATORS {
+            for row in upload.rows(separator).take(OPENING_ROWS) {
+                let known = row
+                    .cells
+                    .iter()
+                    .take(1_000)
+                    .filter(|cell| self.column(&cell.text).is_some())
+                    .count();
+                let has_name = row.cells.iter().any(|cell| loosely(&cell.text) == "name");
+                let score = (known, has_name);
+                if known > 0 && best.is_none_or(|(best, _)| score > best) {
+                    best = Some((score, (separator, row.number)));
+                }
+            }
+        }
+        best.map(|(_, found)| found).ok_or_else(|| {
+            let message = format!(
+                "This sheet has no header row that names fields of `{}`.",
+                self.head().name
+            );
+            let help =
+                format!("Put headings above the entries. The fields are {}.", self.field_list());
+            error("no-header", message).at(upload.start()).help(help)
+        })
+    }
+
+    fn settable(&self) -> impl Iterator<Item = &'a str> {
+        let program = self.program;
+        let fields = self.head().fields.iter().filter(|field| !field.derived);
+        fields.map(move |field| &program[field.name]).filter(|name| !name.starts_with('_'))
+    }
+
+    fn field_list(&self) -> String {
+        join_words(self.settable().map(|name| format!("`{name}`")), "and")
+    }
+
+    /// What each cell of the header stands for.
+    pub fn columns(&self, header: &Row, upload: &Upload, faults: &mut Vec<Fault>) -> Vec<Column> {
+        let mut taken: Vec<(Column, &Cell)> = Vec::new();
+        let mut columns = Vec::new();
+        for cell in &header.cells {
+            let column = match self.column(&cell.text) {
+                _ if upload.ignores(&cell.text, cell.column) => Ok(Column::Skipped),
+                Some(column) => {
+                    self.admit(column, cell, &taken).inspect(|_| taken.push((column, cell)))
+                }
+                None => Err(self.unknown(cell)),
+            };
+            columns.push(column.unwrap_or_else(|fault| {
+                faults.push(*fault.at(cell.span));
+                Column::Skipped
+            }));
+        }
+        let needed =
+            self.head().fields.iter().filter(|field| field.required || field.name == Symbol::NAME);
+        for field in needed.filter(|field| !columns.contains(&Column::Field(field.name))) {
+            let (name, kind) = (&self.program[field.name], &self.head().name);
+            let fault = error(
+                "missing-column",
+                format!("The sheet has no column for `{name}`, which every {kind} needs."),
+            );
+            faults.push(
+                *fault.at(header.span).help(format!("Add a column with the heading `{name}`.")),
+            );
+        }
+        columns
+    }
+
+    fn admit(&self, column: Column, cell: &Cell, taken: &[(Column, &Cell)]) -> Fallible<Column> {
+        if let Some((_, earlier)) = taken.iter().find(|(other, _)| *other == column) {
+            let message =
+                format!("{} repeats column {}.", called(cell), column_letters(earlier.column));
+            let help = format!(
+                "Remove one, or leave this one out with `--ignore {}`.",
+                column_letters(cell.column)
+            );
+            return Err(error("repeated-column", message).help(help));
+        }
+        if self.fields().any(|field| Column::Field(field.name) == column && field.derived) {
+            let message = format!(
+                "{} is for a field that the rules work out, so it cannot be given.",
+                called(cell)
+            );
+            return Err(error("derived-column", message)
+                .help(format!("Leave it out with {}.", ignore_flag(cell))));
+        }
+        Ok(column)
+    }
+
+    fn unknown(&self, cell: &Cell) -> Box<Fault> {
+        let (kind, flag) = (&self.head().name, ignore_flag(cell));
+        let help = match did_you_mean(&cell.text, self.settable()) {
+            Some(question) => format!("{question} To leave the column out, add {flag}."),
+            None => format!(
+                "The fields are {}. Leave the column out with {flag}, or add a field with `extend {kind} {{ … }}` in a file that you `--use`.",
+                self.field_list()
+            ),
+        };
+        error("unknown-column", format!("{} is not a field of `{kind}`.", called(cell))).help(help)
+    }
+}
+
+fn called(cell: &Cell) -> String {
+    format!("Column {}, `{}`,", column_letters(cell.column), clip(&cell.text, 40))
+}
+
+/// By its heading if that is safe to paste into a shell, and else by its letter.
+fn ignore_flag(cell: &Cell) -> String {
+    let is_word = cell.text.len() <= 30 && cell.text.chars().all(char::is_alphanumeric);
+    format!("`--ignore {}`", if is_word { cell.text.clone() } else { column_letters(cell.column) })
+}
