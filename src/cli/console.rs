@@ -101,9 +101,9 @@ impl Host for Console {
 
     fn print(&self, text: &str) {
         if self.json {
-            self.output.note(&text)
+            self.output.note(text)
         } else {
-            self.output.line(&text)
+            self.output.line(text)
         }
         if self.output.is_closed() {
             std::process::exit(0);

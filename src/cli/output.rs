@@ -148,7 +148,7 @@ fn style(terminal: Option<Option<Width>>) -> Style {
 }
 
 fn wants_colour() -> bool {
-    let setting = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    let setting = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
     // The old Windows console prints colour codes as they are, and sets none of these.
     let modern = ["WT_SESSION", "TERM", "TERM_PROGRAM", "ConEmuANSI"];
     let is_able = !cfg!(windows) || modern.iter().any(|name| setting(name).is_some());
