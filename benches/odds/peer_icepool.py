@@ -174,7 +174,7 @@ def opposed_8d10() -> Fraction:
     # Only the mean is asked for, so the ranks can be compared one at a time.
     pool = d10.pool(8)
     ranks = (pool[i] for i in range(8))
-    return sum((rank > rank).probability(True) for rank in ranks)
+    return sum(((rank > rank).probability(True) for rank in ranks), Fraction(0))
 
 
 WORKLOADS = {
