@@ -17,7 +17,7 @@ pub(crate) use groups::Groups;
 pub(crate) use layout::{bold, clip, dim, one_line, width_of, wrap};
 pub(crate) use outcomes::{Measure, Outcomes};
 pub(crate) use records::{cell, entry, entry_list, heading, is_blank, rows_of};
-pub(crate) use table::table;
+pub(crate) use table::{is_figure, table};
 pub(crate) use value::{field_name, inline, label, result, text};
 
 pub(crate) use crate::diagnostic::{is_unsafe, safe};

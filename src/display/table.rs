@@ -42,7 +42,7 @@ fn measure(index: usize, header: &[String], rows: &[Vec<String>]) -> Column {
 }
 
 /// Whether a cell is empty or reads as a number, such as `-3`, `12.5%` or `7.01 ±0.02`.
-fn is_figure(cell: &str) -> bool {
+pub(crate) fn is_figure(cell: &str) -> bool {
     let figure = cell.trim_start_matches([' ', '-', '+', '<', '>']);
     cell.is_empty()
         || figure.starts_with(|c: char| c.is_ascii_digit())

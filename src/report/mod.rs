@@ -1,5 +1,6 @@
 //! What the commands hand to people and to other programs: text, JSON, CSV, charts and the book.
 
+pub(crate) mod book;
 mod csv;
 mod dice;
 pub(crate) mod json;

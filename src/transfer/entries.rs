@@ -21,12 +21,11 @@ use crate::value::{Entry, Value};
 /// An entry that fits in this many columns takes one line.
 const LINE_WIDTH: usize = 100;
 
-/// Reads a sheet of entries of one kind. `uses` are the libraries and files that are loaded.
+/// Reads a sheet of entries of one kind.
 pub(crate) fn import_entries(
     machine: &mut Machine,
     names: &[Named],
     kind: KindId,
-    uses: &[String],
     upload: &Upload,
 ) -> Eval<Draft> {
     let mut draft = Draft::default();
@@ -54,13 +53,6 @@ pub(crate) fn import_entries(
     };
     let rows: Vec<&Row> = rows.iter().filter(|row| !row.has_same_cells(header)).collect();
     import.survey(&rows, separator);
-    for target in uses {
-        let is_library = crate::syntax::is_name(target);
-        import.draft.script += &format!(
-            "use {}\n",
-            if is_library { target.clone() } else { quoted(&target.replace('\\', "/")) }
-        );
-    }
     let mut was_line = false;
     for row in rows {
         machine.work(row.cells.len())?;

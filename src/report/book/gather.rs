@@ -1,0 +1,159 @@
+//! Decides what goes into the book, and gives each thing an address for links.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Block, Book, Chapter, Piece, Table, words};
+use crate::diagnostic::{Eval, Span};
+use crate::display::heading;
+use crate::eval::Machine;
+use crate::program::{CodeId, EntryId, KindId, Program};
+use crate::session::Named;
+use crate::value::{Entry, Value};
+
+/// What the user asked for.
+pub(crate) struct Selection {
+    pub title: String,
+    /// Only the chapters of these kinds. If there are none, the whole book.
+    pub kinds: Vec<KindId>,
+    /// Leave out what the libraries declare.
+    pub homebrew: bool,
+}
+
+pub(super) struct Editor<'a, 'p> {
+    pub machine: &'a mut Machine<'p>,
+    pub program: &'p Program,
+    pub names: &'a [Named],
+    selection: &'a Selection,
+    /// The addresses of the entries and tables that are in the book.
+    pub entry_ids: FxHashMap<EntryId, String>,
+    pub table_ids: FxHashMap<CodeId, (String, String)>,
+    taken: FxHashSet<String>,
+}
+
+pub(crate) fn gather(machine: &mut Machine, names: &[Named], selection: &Selection) -> Eval<Book> {
+    let program = machine.program;
+    let (entry_ids, table_ids, taken) = Default::default();
+    let mut editor = Editor { machine, program, names, selection, entry_ids, table_ids, taken };
+    let is_whole = selection.kinds.is_empty();
+    let kinds = editor.offered()?;
+    let tables = if is_whole { editor.find_tables()? } else { Vec::new() };
+    let mut chapters = Vec::new();
+    if is_whole {
+        chapters.extend(editor.house_rules()?);
+    }
+    for (kind, entries) in &kinds {
+        chapters.push(editor.kind_chapter(*kind, entries)?);
+    }
+    if is_whole {
+        chapters.extend(editor.tables_chapter(&tables)?);
+        chapters.extend(editor.rules_chapter()?);
+    }
+    let preface = program.home_world.map(|world| program[world].doc.clone()).unwrap_or_default();
+    Ok(Book { title: selection.title.clone(), preface, chapters })
+}
+
+impl Editor<'_, '_> {
+    pub fn wants(&self, declared_at: Span) -> bool {
+        !(self.selection.homebrew && self.program.sources.is_library(declared_at))
+    }
+
+    /// An address that nothing else has, made from a name, such as `spell-magic-missile`.
+    pub fn new_id(&mut self, name: &str) -> String {
+        let parts = name.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty());
+        let mut id: String =
+            parts.collect::<Vec<_>>().join("-").to_lowercase().chars().take(80).collect();
+        if id.is_empty() || self.taken.contains(&id) {
+            id += &format!("_{}", self.taken.len());
+        }
+        self.taken.insert(id.clone());
+        id
+    }
+
+    /// A chapter, unless it would be empty.
+    pub fn chapter(&mut self, title: &str, blocks: Vec<Block>) -> Option<Chapter> {
+        (!blocks.is_empty()).then(|| Chapter {
+            id: self.new_id(title),
+            title: title.into(),
+            blocks,
+        })
+    }
+
+    /// Each kind that has entries of its own on offer, with those entries.
+    fn offered(&mut self) -> Eval<Vec<(KindId, Vec<Rc<Entry>>)>> {
+        let (program, asked) = (self.program, &self.selection.kinds);
+        let mut kinds: Vec<KindId> = (0..program.kinds.len()).map(KindId).collect();
+        kinds.retain(|&kind| !program[kind].name.starts_with('_'));
+        kinds
+            .retain(|&kind| asked.is_empty() || asked.iter().any(|&head| program.is_a(kind, head)));
+        let mut offered = Vec::new();
+        for kind in kinds {
+            let mut own = Vec::new();
+            for value in self.machine.entries(kind)? {
+                let Value::Entry(entry) = value else { continue };
+                let listed = entry
+                    .origin
+                    .listed
+                    .filter(|&id| entry.kind() == kind && self.wants(program[id].span));
+                if let Some(listed) = listed {
+                    let id = self.new_id(&format!("{} {}", program[kind].name, &*entry.name));
+                    self.entry_ids.insert(listed, id);
+                    own.push(entry);
+                }
+            }
+            offered.extend((!own.is_empty()).then_some((kind, own)));
+        }
+        // Sheets refer to everything else, so they come last, as an appendix would.
+        offered.sort_by_key(|(kind, _)| program.public_fields(*kind).any(|name| name == "sheet"));
+        Ok(offered)
+    }
+
+    /// The user's own documented rules, and the letters that formulas are written in. A library's
+    /// functions are for script writers, who have `toad doc`.
+    fn rules_chapter(&mut self) -> Eval<Option<Chapter>> {
+        let mut documented: Vec<&Named> =
+            self.names.iter().filter(|named| !named.doc.is_empty()).collect();
+        documented.sort_by_key(|named| named.span);
+        let mut blocks = Vec::new();
+        for named in documented.iter().filter(|named| !self.program.sources.is_library(named.span))
+        {
+            let value = match (named.what, named.option) {
+                (_, Some(option)) => Some(self.machine.option(option)?),
+                ("function" | "let" | "scale", _) => None,
+                _ => continue,
+            };
+            let mut parts = vec![Block::Prose(named.doc.clone())];
+            match value {
+                Some(Value::Function(code)) if self.table_ids.contains_key(&code) => continue,
+                Some(value) if !value.is_callable() => {
+                    let row = vec![self.phrase(&value, None)?];
+                    parts.push(Block::Table(Table::new(&["In this book"], [row])));
+                }
+                _ => {}
+            }
+            let scales = self
+                .program
+                .scales
+                .iter()
+                .filter(|scale| named.what == "scale" && scale.name == named.name);
+            parts.extend(
+                scales
+                    .take(1)
+                    .map(|scale| Block::Prose(format!("In order: {}.", scale.members.join(", ")))),
+            );
+            blocks.extend(self.chapter(&heading(&named.name), parts).map(Block::Section));
+        }
+        let letters =
+            documented.iter().filter(|named| named.what == "letter" && self.wants(named.span));
+        let rows =
+            letters.map(|named| vec![words(&named.name), vec![Piece::Prose(named.doc.clone())]]);
+        let letters = Table::new(&["Letter", "Stands for"], rows);
+        if !letters.rows.is_empty() {
+            let how = "In a formula, add up the letters and divide by the number. A repeated letter counts each time.";
+            let parts = vec![Block::Prose(how.into()), Block::Table(letters)];
+            blocks.extend(self.chapter("Formulas", parts).map(Block::Section));
+        }
+        Ok(self.chapter("Rules", blocks))
+    }
+}
