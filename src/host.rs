@@ -1,7 +1,7 @@
 //! What the engine needs from the program around it. The engine does no input or output itself.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Fault, error};
 
@@ -14,7 +14,7 @@ pub trait Host: Send + Sync {
 
     /// One name for all the paths that lead to a file, so that it loads once.
     fn identify(&self, path: &Path) -> PathBuf {
-        path.to_path_buf()
+        tidy_path(path)
     }
 
     /// Takes what one `print` wrote, without a final newline.
@@ -30,6 +30,19 @@ pub trait Host: Send + Sync {
 
     /// Tells how much of a long solve or simulation is done, from 0 to 1. It ends with 1.
     fn progress(&self, _done: f64) {}
+}
+
+/// A path without its `.` parts, and with each `..` undoing the folder before it.
+pub(crate) fn tidy_path(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
+            _ => tidy.push(part),
+        }
+    }
+    tidy
 }
 
 /// A host's reason to stop a script.

@@ -1,6 +1,31 @@
-//! ToadScript: tabletop rules as scripts.
+//! ToadScript: tabletop rules as scripts that can be rolled, explained, simulated or solved.
 
+mod check;
+#[cfg(feature = "cli")]
+mod cli;
 mod diagnostic;
+mod dice;
+mod display;
+mod engine;
+mod eval;
+mod host;
+mod limits;
+mod number;
+mod odds;
+mod program;
+#[cfg(feature = "cli")]
+mod repl;
+mod report;
+mod resolve;
+mod sample;
+mod session;
 mod syntax;
+mod value;
 
-pub use diagnostic::Severity;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::main as cli_main;
+pub use diagnostic::{Diagnostic, Severity};
+pub use engine::*;
+pub use host::{Host, Interrupt};
+pub use limits::with_deep_stack;

@@ -1,10 +1,12 @@
 //! One type for every error and warning, whichever stage finds it.
 
+mod excerpt;
 mod render;
 mod source;
 mod words;
 
-pub use render::*;
+pub(crate) use excerpt::{is_unsafe, safe};
+pub use render::Diagnostic;
 pub(crate) use source::{FileId, Source, Sources, Span};
 pub(crate) use words::{article, did_you_mean, join_words, nearest, plural};
 

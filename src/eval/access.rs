@@ -82,7 +82,7 @@ impl Machine<'_> {
             (Value::Record(_) | Value::Entry(_), Value::Text(key)) => {
                 self.get(value, key)?.ok_or_else(|| self.no_field(value, key).into())
             }
-            _ => self.refuse([value], self.cannot_index(value, index)),
+            _ => Err(self.cannot_index(value, index).into()),
         }
     }
 

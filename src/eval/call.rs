@@ -132,7 +132,7 @@ impl Machine<'_> {
         Closure::new(id, captures.map(|&(slot, _)| self.local(slot).clone()).collect())
     }
 
-    pub(super) fn make_closure(&self, code: CodeId) -> Fallible<Value> {
+    pub fn make_closure(&self, code: CodeId) -> Fallible<Value> {
         if self.program[code].captures.is_empty() {
             return Ok(Value::Function(code));
         }
@@ -170,7 +170,7 @@ impl Machine<'_> {
 
     /// What reading a slot or a field gives: the value held, or a roll of the Roll held.
     #[inline]
-    pub(super) fn reroll(&mut self, held: Value) -> Eval<Value> {
+    pub fn reroll(&mut self, held: Value) -> Eval<Value> {
         match held {
             Value::Roll(roll) => self.roll(&roll),
             value => Ok(value),

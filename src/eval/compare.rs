@@ -37,7 +37,7 @@ impl Machine<'_> {
         Ok(match op {
             BinaryOp::Equal | BinaryOp::NotEqual => {
                 if !left.is_none() && !right.is_none() && !self.comparable(left, right) {
-                    return self.refuse([left, right], self.cannot_compare(left, right));
+                    return Err(self.cannot_compare(left, right).into());
                 }
                 self.equal(left, right)? == (op == BinaryOp::Equal)
             }
@@ -76,7 +76,6 @@ impl Machine<'_> {
         }
         match (left, right) {
             (Value::None, other) | (other, Value::None) => Ok(other.is_none()),
-            (Value::Lazy(_), _) | (_, Value::Lazy(_)) => self.undecided([left, right]),
             (Value::Text(a), Value::Text(b)) => {
                 self.work(a.len().min(b.len()) / 64)?;
                 Ok(a == b)
@@ -152,7 +151,7 @@ impl Machine<'_> {
             _ => {}
         }
         let (Some(these), Some(those)) = (left.as_items(), right.as_items()) else {
-            return self.refuse([left, right], self.cannot_order(left, right));
+            return Err(self.cannot_order(left, right).into());
         };
         for (a, b) in these.iter().zip(those.iter()) {
             self.work(1)?;
@@ -166,7 +165,6 @@ impl Machine<'_> {
 
     fn contains(&mut self, whole: &Value, part: &Value) -> Eval<bool> {
         match (whole, part) {
-            (Value::Lazy(_), _) | (_, Value::Lazy(_)) => self.undecided([whole, part]),
             (Value::List(list), _) => {
                 self.work(list.items().len())?;
                 for item in list.items() {

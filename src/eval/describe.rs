@@ -1,7 +1,7 @@
 //! Values in the words of an error message.
 
-use super::{Machine, Signal};
-use crate::diagnostic::{Eval, Fault, Stop, article, plural};
+use super::Machine;
+use crate::diagnostic::{article, plural};
 use crate::program::{Builtin, Role, Type};
 use crate::value::Value;
 
@@ -108,28 +108,5 @@ impl Machine<'_> {
             _ if value.is_callable() => "Call it, with round brackets.".into(),
             _ => "Use a number here.".into(),
         }
-    }
-
-    /// Raises a fault about these values, unless the solver has yet to decide one of them.
-    #[cold]
-    pub(super) fn refuse<T, const N: usize>(
-        &mut self,
-        values: [&Value; N],
-        fault: Box<Fault>,
-    ) -> Eval<T> {
-        match values.iter().any(|value| matches!(value, Value::Lazy(_))) {
-            true => self.undecided(values),
-            false => Err(Stop::Fault(fault)),
-        }
-    }
-
-    /// Stops, so that the solver can look into the first lazy one of these values.
-    #[cold]
-    pub fn undecided<T, const N: usize>(&mut self, values: [&Value; N]) -> Eval<T> {
-        let lazy = values.into_iter().find_map(|value| match value {
-            Value::Lazy(lazy) => Some(Signal::Needs(lazy.clone())),
-            _ => None,
-        });
-        self.raise(lazy.unwrap_or_default())
     }
 }

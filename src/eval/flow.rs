@@ -144,7 +144,7 @@ impl Machine<'_> {
             _ => "Give it a list such as `[1, 2, 3]`, or a range such as `1..6`.".into(),
         };
         let message = format!("`for` goes through a list, but this is {}.", self.describe(&value));
-        self.refuse([&value], error("not-a-list", message).help(help))
+        Err(error("not-a-list", message).help(help).into())
     }
 
     /// Binds a pattern's names in the current frame.
@@ -160,7 +160,7 @@ impl Machine<'_> {
             let (wanted, found) = (plural(parts.len(), "item"), self.describe(&value));
             let message = format!("These names need a list of {wanted}, but are given {found}.");
             let fault = error("cannot-unpack", message).help("Write one name for each item.");
-            return self.refuse([&value], fault.at(span));
+            return Err(fault.at(span).into());
         };
         parts.iter().zip(items.iter()).try_for_each(|(part, item)| self.unpack(part, item))
     }
@@ -213,7 +213,7 @@ impl Machine<'_> {
             let found = self.describe(&list);
             let message = format!("`rigged` needs a list of whole numbers, but this is {found}.");
             let fault = error("bad-rigging", message).help("Write it as `rigged [34, 12] { … }`.");
-            return self.refuse([&list], fault.at(faces.span));
+            return Err(fault.at(faces.span).into());
         };
         let (result, rigging) = self.with_chance(Chance::rigged(rigging), |m| m.eval(body));
         let left_normally = matches!(self.signal, Signal::Break | Signal::Continue | Signal::Return(_));

@@ -40,7 +40,7 @@ use crate::display::Style;
 use crate::host::Host;
 use crate::limits::{CALL_DEPTH, stack_floor, stack_position};
 use crate::program::{Program, Slot, Symbol};
-use crate::value::{Distribution, Entry, Lazy, Roll, Shape, Stamp, Text, Value};
+use crate::value::{Distribution, Entry, Roll, Shape, Stamp, Text, Value};
 
 /// How much work passes between two questions to the host.
 const WORK_BETWEEN_CHECKS: i64 = 16_384;
@@ -72,11 +72,9 @@ pub(crate) trait Solver: Sync {
 /// What a [`Stop::Signal`] stands for.
 #[derive(Debug, Default)]
 pub(crate) enum Signal {
-    /// The solver's source of chance stopped the evaluation.
+    /// The solver's source of chance stopped the evaluation, or its fuel ran out.
     #[default]
     Undecided,
-    /// The code looked inside a lazy value.
-    Needs(Rc<Lazy>),
     Break,
     Continue,
     Return(Value),
@@ -113,6 +111,8 @@ pub(crate) struct Machine<'p> {
     pub rolls: u64,
     /// Counts calls of `print`, written or not.
     pub prints: u64,
+    /// How often the host may still be asked before the evaluation stops as undecided.
+    pub fuel: u64,
     /// Which source of chance a top-level `let` rolls with, as a [`Self::chance_level`]. It is 0
     /// unless the script itself is what is being solved or sampled.
     pub script_level: usize,
@@ -154,6 +154,7 @@ impl<'p> Machine<'p> {
             trace: None,
             rolls: 0,
             prints: 0,
+            fuel: u64::MAX,
             script_level: 0,
             outer_chances: Vec::new(),
             sealed: None,
@@ -198,6 +199,10 @@ impl<'p> Machine<'p> {
     #[cold]
     fn ask_host(&mut self) -> Eval<()> {
         self.work_left = WORK_BETWEEN_CHECKS;
+        match self.fuel.checked_sub(1) {
+            Some(fuel) => self.fuel = fuel,
+            None => return self.raise(Signal::Undecided),
+        }
         self.setup.host.interrupt().map_or(Ok(()), |reason| Err(reason.fault().into()))
     }
 
@@ -264,7 +269,7 @@ impl<'p> Machine<'p> {
     }
 }
 
-fn too_deep() -> Box<Fault> {
+pub(crate) fn too_deep() -> Box<Fault> {
     error("too-deep", "The calls here go too deep: the limit is 10,000 inside one another.")
         .help("A function that calls itself needs a case in which it stops.")
 }

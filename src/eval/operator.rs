@@ -66,7 +66,7 @@ impl Machine<'_> {
         if op == BinaryOp::Add {
             return self.join(left, right);
         }
-        self.refuse([&left, &right], self.cannot_calculate(op, &left, &right))
+        Err(self.cannot_calculate(op, &left, &right).into())
     }
 
     pub fn negate(&mut self, value: Value) -> Eval<Value> {
@@ -77,7 +77,7 @@ impl Machine<'_> {
             return self.binary(BinaryOp::Subtract, Value::Int(0), value);
         }
         let message = format!("Only a number can be negative, but this is {}.", self.describe(&value));
-        self.refuse([&value], error("wrong-type", message).help(self.number_hint(&value)))
+        Err(error("wrong-type", message).help(self.number_hint(&value)).into())
     }
 
     /// `+` on two texts, lists or records. The left one grows in place if nothing else holds it.
@@ -107,7 +107,7 @@ impl Machine<'_> {
             }
             _ => {
                 let fault = self.cannot_calculate(BinaryOp::Add, &left, &right);
-                return self.refuse([&left, &right], fault);
+                return Err(fault.into());
             }
         }
         Ok(left)

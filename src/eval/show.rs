@@ -44,7 +44,6 @@ impl Machine<'_> {
     fn data(&mut self, value: &Value, entries: Entries) -> Eval<Data> {
         self.work(1)?;
         Ok(match value {
-            Value::Lazy(_) => return self.undecided([value]),
             Value::Range(range) if range.count <= VALUE_SIZE as u64 => {
                 self.work(range.count as usize)?;
                 Data::List((0..range.count as i64).map(|step| Data::Number(Number::Int(range.first + step))).collect())
@@ -100,7 +99,7 @@ impl Machine<'_> {
             Value::Entry(entry) => Data::Reference(entry.name.to_string()),
             Value::Range(range) if range.count == 0 => Data::List(Vec::new()),
             Value::Range(range) => Data::Range(range.first, range.first + (range.count - 1) as i64),
-            Value::Member(member) => Data::Code(program.member_name(*member).into()),
+            Value::Member(member) => Data::Member(program.member_name(*member).into(), *member),
             Value::Scale(scale) => Data::Code(program[*scale].name.clone()),
             Value::Kind(kind) => Data::Code(program[*kind].name.clone()),
             Value::Builtin(index) => Data::Code(Builtin::ALL[*index].name().into()),

@@ -145,7 +145,7 @@ impl Machine<'_> {
                 *target = List::new(Items::Range(**range).to_vec()?)?.into();
                 self.edit_part(target, step, rest, edit)
             }
-            (_, Step::Index(index, _)) => self.refuse([target], self.cannot_index(target, index)),
+            (_, Step::Index(index, _)) => Err(self.cannot_index(target, index).into()),
             (_, Step::Field(name, _)) => {
                 let found = self.describe(target);
                 let message = format!("`{}` cannot be changed in {found}.", &program[*name]);

@@ -1,7 +1,7 @@
 //! Choosing the row of a table or the arm of a `match`.
 
 use super::{Machine, Working};
-use crate::diagnostic::{Eval, Fault, error};
+use crate::diagnostic::{Eval, Fault, Stop, error};
 use crate::number::Number;
 use crate::program::{ExprKind, Key, Match, Row};
 use crate::value::Value;
@@ -33,12 +33,11 @@ impl Machine<'_> {
             return Ok(row);
         }
         self.work(lookup.rows.len())?;
-        self.other_row(lookup, key).or_else(|fault| {
-            let fault = match lookup.table {
+        self.other_row(lookup, key).map_err(|fault| {
+            Stop::Fault(match lookup.table {
                 Some(_) => fault.related(lookup.subject.span, "the table"),
                 None => fault.at(lookup.subject.span),
-            };
-            self.refuse([key], fault)
+            })
         })
     }
 

@@ -59,7 +59,7 @@ impl Machine<'_> {
                 let listed = entry.as_listed().filter(|_| demand.refresh);
                 return listed.map(|id| self.listed_entry(id)).transpose();
             }
-            (Type::List(item), Value::Range(_) | Value::Lazy(_)) if **item == Type::Any => true,
+            (Type::List(item), Value::Range(_)) if **item == Type::Any => true,
             (Type::List(item), Value::Range(_)) if **item == Type::Number => true,
             (Type::List(item), Value::Range(range)) => {
                 return self.convert_items(Items::Range(**range), item, demand);
@@ -72,7 +72,7 @@ impl Machine<'_> {
             }
             _ => false,
         };
-        if fits { Ok(None) } else { self.refuse([value], self.mismatch(value, ty, demand)) }
+        if fits { Ok(None) } else { Err(self.mismatch(value, ty, demand).into()) }
     }
 
     fn convert_items(&mut self, items: Items, ty: &Type, demand: Demand) -> Eval<Option<Value>> {

@@ -9,6 +9,7 @@ mod content;
 mod lookup;
 mod signature;
 mod symbols;
+mod walk;
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;

@@ -16,6 +16,11 @@ pub(crate) struct Closure {
 }
 
 impl Closure {
+    /// Code that captures nothing.
+    pub fn bare(code: CodeId) -> Closure {
+        Closure { code, captured: Vec::new(), bulk: Bulk::default() }
+    }
+
     pub fn new(code: CodeId, captured: Vec<Value>) -> Fallible<Closure> {
         Ok(Closure { code, bulk: Bulk::of(&captured).checked()?, captured })
     }

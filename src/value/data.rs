@@ -2,6 +2,7 @@
 
 use super::Distribution;
 use crate::number::Number;
+use crate::program::Member;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Data {
@@ -9,7 +10,9 @@ pub(crate) enum Data {
     Bool(bool),
     Number(Number),
     Text(String),
-    /// Shown as written, without quotes: a scale member, a formula, a Roll, a function, a kind.
+    /// A scale member's name, and its place in its scale.
+    Member(String, Member),
+    /// Shown as written, without quotes: a formula, a Roll, a function, a kind.
     Code(String),
     /// An entry in brief, by its name: a reference, or an entry inside another value.
     Reference(String),

@@ -1,0 +1,53 @@
+//! Faults and doubts that show only once the whole program is known, or some of it is evaluated.
+
+mod content;
+mod effects;
+mod lints;
+mod tables;
+
+use crate::diagnostic::{Eval, Fault, Stop};
+use crate::eval::{Machine, Mode};
+use crate::resolve::Found;
+
+/// Past this many faults, nothing more is looked for.
+const MOST_FAULTS: usize = 200;
+
+struct Checker<'m, 'p> {
+    machine: &'m mut Machine<'p>,
+    faults: Vec<Fault>,
+    /// Whether a failed `advise` is reported.
+    advises: bool,
+}
+
+/// Checks a program that resolved without errors. Nothing is printed, and no statement runs.
+pub(crate) fn check(machine: &mut Machine, found: &Found, advises: bool) -> Vec<Fault> {
+    let faults = lints::lint(machine.program, &found.user_code);
+    machine.mode = Mode::Quiet;
+    let mut checker = Checker { machine, faults, advises };
+    checker.plain_values();
+    if found.has_new_content {
+        checker.entries();
+        checker.worlds();
+    }
+    found.rolled_tables.iter().for_each(|&(table, name, roll)| checker.table_roll(table, name, roll));
+    checker.faults
+}
+
+impl Checker<'_, '_> {
+    fn is_done(&self) -> bool {
+        self.faults.len() > MOST_FAULTS || self.faults.last().is_some_and(Fault::is_interrupt)
+    }
+
+    /// Evaluates something for the sake of its fault, and gives its value if it has none.
+    fn attempt<T>(&mut self, work: impl FnOnce(&mut Machine) -> Eval<T>) -> Option<T> {
+        if self.is_done() {
+            return None;
+        }
+        match work(self.machine) {
+            Ok(value) => return Some(value),
+            Err(Stop::Fault(fault)) => self.faults.push(*fault),
+            Err(Stop::Signal) => {}
+        }
+        None
+    }
+}

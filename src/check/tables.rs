@@ -1,0 +1,39 @@
+//! Whether a table has a row for everything that its dice can roll.
+
+use std::rc::Rc;
+
+use super::Checker;
+use crate::diagnostic::{Span, Stop, error, join_words};
+use crate::program::{CodeId, ExprKind};
+use crate::value::{Closure, Roll};
+
+impl Checker<'_, '_> {
+    pub(super) fn table_roll(&mut self, table: CodeId, name: Span, roll: CodeId) {
+        let program = self.machine.program;
+        let ExprKind::Block(statements) = &program[table].body.kind else { return };
+        let Some(ExprKind::Match(lookup)) = statements.last().map(|last| &last.kind) else { return };
+        let missing = self.attempt(|machine| {
+            let roll = Rc::new(Roll::Code(Closure::bare(roll)));
+            let outcomes = match machine.setup.solver.odds(machine, &roll) {
+                Ok(odds) => odds.outcomes,
+                Err(Stop::Fault(fault)) if fault.is_interrupt() => return Err(Stop::Fault(fault)),
+                // A roll that is too large to solve is checked only when it is rolled.
+                Err(_) => Vec::new(),
+            };
+            let mut missing = Vec::new();
+            for outcome in outcomes {
+                machine.work(1)?;
+                if machine.choose_row(lookup, &outcome.value).is_err() {
+                    missing.push(machine.brief(&outcome.value));
+                }
+            }
+            Ok(missing)
+        });
+        if let Some(missing) = missing.filter(|missing| !missing.is_empty()) {
+            let (dice, missing) = (program.sources.text(program[roll].span), join_words(missing, "or"));
+            let message = format!("`{dice}` can roll {missing}, but the table `{}` has no row for that.", program[table].name);
+            let help = "Add the missing row, leave the end of a range open as in `12..`, or end with `else => …`.";
+            self.faults.push(*error("table-gap", message).at(name).help(help));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Putting kinds, entries and worlds together from all the files that speak of them.
+
+mod entries;
+mod kinds;
+mod worlds;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Loader;
+use super::code::{Resolver, repeated_fields};
+use super::module::{DeclId, Lets, ModuleId, Target};
+use crate::diagnostic::{Fault, error};
+use crate::program::{CodeId, EntryId, KindId, Setting, Symbol};
+use crate::syntax::ast::{self, FieldValue, Name};
+
+#[derive(Clone, Default)]
+pub(super) struct Content {
+    /// Something was declared since the last time that it was all put together.
+    pub is_stale: bool,
+    /// The ids of kinds and options that the REPL has declared, for when they are typed again.
+    pub retired: FxHashMap<String, Target>,
+    wants_entries: bool,
+    wants_worlds: bool,
+    /// The worlds that a `within` names, still to be looked for.
+    named_worlds: Vec<Name>,
+    bodies: FxHashMap<DeclId, Option<Arc<kinds::Body>>>,
+    written: FxHashMap<DeclId, Option<Arc<entries::Written>>>,
+    /// The module whose `extend` added a field. The field is a bare name only where that is used.
+    field_homes: FxHashMap<(KindId, Symbol), ModuleId>,
+    /// An entry keeps its id when it is replaced.
+    entry_ids: FxHashMap<(KindId, String), EntryId>,
+}
+
+impl Loader {
+    /// Any entry may be looked up at run time, so naming one kind wants them all.
+    pub(super) fn want_content(&mut self) {
+        self.content.is_stale |= !std::mem::replace(&mut self.content.wants_entries, true);
+    }
+
+    pub(super) fn want_worlds(&mut self) {
+        self.want_content();
+        self.content.is_stale |= !std::mem::replace(&mut self.content.wants_worlds, true);
+    }
+
+    pub(super) fn want_world_named(&mut self, name: Option<Name>) {
+        self.want_worlds();
+        self.content.named_worlds.extend(name);
+    }
+
+    /// Puts the content together if that is needed, and tells whether it did.
+    pub(super) fn link_content(&mut self) -> bool {
+        if !(self.content.wants_entries && self.content.is_stale) {
+            self.check_named_worlds();
+            return false;
+        }
+        self.content.is_stale = false;
+        self.found.has_new_content = true;
+        let mut decls: Vec<DeclId> = self.modules.iter().flat_map(|module| &module.decls).copied().collect();
+        decls.sort_unstable();
+        self.link_kinds(&decls);
+        self.link_entries(&decls);
+        if self.content.wants_worlds {
+            self.link_worlds(&decls);
+        }
+        true
+    }
+
+    /// Resolves code that reads an entry's fields, into a place that it may have been given already.
+    fn entry_code(&mut self, module: ModuleId, kind: KindId, field: Option<Symbol>, value: &ast::Expr, id: Option<CodeId>) -> CodeId {
+        let code = Resolver::new(self, module, Lets::All).entry_code(kind, field, value);
+        let id = match id {
+            Some(id) => {
+                self.program[id] = code;
+                id
+            }
+            None => self.program.add(code),
+        };
+        if !self.modules[module].is_library {
+            self.found.user_code.push((id, false));
+        }
+        id
+    }
+
+    /// The `field: value` lines of an entry or a patch.
+    fn settings(&mut self, module: ModuleId, kind: KindId, fields: &[FieldValue]) -> Vec<Setting> {
+        let set = fields.iter().filter(|field| field.op.is_none());
+        self.found.faults.extend(repeated_fields(set.map(|field| (field.name.text.as_str(), field.name.span))));
+        let setting = |written: &FieldValue| {
+            let Name { text, span } = &written.name;
+            let index = self.program.settable_field(kind, text, *span);
+            let field = &self.attempt(index).map(|index| self.program[kind].fields[index].clone())?;
+            if field.name == Symbol::NAME {
+                let fault = error("fixed-name", "An entry's name is the one in its heading, and cannot be set.");
+                self.report(fault.at(*span).help("Remove this field. For another name, make an entry `like` this one."));
+            }
+            self.note_link(*span, field.span);
+            let value = self.entry_code(module, kind, Some(field.name), &written.value, None);
+            Some(Setting { field: field.name, op: written.op, value })
+        };
+        fields.iter().filter_map(setting).collect()
+    }
+
+    /// Of several declarations of one name, those that no other replaces by using its file.
+    fn unreplaced(&self, decls: &[DeclId]) -> Vec<DeclId> {
+        let module = |decl: DeclId| self.decls[decl].module;
+        let mut modules: Vec<_> = decls.iter().map(|&decl| module(decl)).collect();
+        modules.dedup();
+        let is_replaced = |own: ModuleId| modules.iter().any(|&other| other != own && self.reaches(other, own));
+        decls.iter().copied().filter(|&decl| !is_replaced(module(decl))).collect()
+    }
+}
+
+/// The fault of a `like` chain that comes back to its start, or goes on too long.
+fn like_chain(subject: &str, is_cycle: bool) -> Box<Fault> {
+    match is_cycle {
+        true => error("like-cycle", format!("{subject} is like something that is in turn like it."))
+            .help("Remove one `like`, and give that one its own fields."),
+        false => error("too-deep", format!("{subject} ends a chain of more than 200 `like`s."))
+            .help("Make it like one nearer the start of the chain."),
+    }
+}

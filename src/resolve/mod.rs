@@ -1,0 +1,122 @@
+//! From files and names to a resolved program.
+//!
+//! A user's declarations are all resolved. A library's are only outlined, and each is parsed and
+//! resolved when something first names it, so a script pays for no more than it uses.
+
+mod code;
+mod content;
+mod declare;
+mod files;
+mod library;
+mod link;
+mod module;
+mod names;
+mod script;
+mod types;
+mod unknown;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use library::library_names;
+pub(crate) use names::Named;
+pub(crate) use script::{Export, Input, Main, Request};
+
+use self::content::Content;
+use self::module::{Decl, DeclId, Module, ModuleId};
+use crate::diagnostic::{Fault, Span};
+use crate::program::{CodeId, Program, Symbol};
+use crate::syntax::ast::Stmt;
+
+/// The module of the script being run, or of everything typed at the REPL.
+const ROOT: ModuleId = 0;
+
+/// Everything loaded so far. A copy is cheap, so an input that fails can be thrown away whole.
+#[derive(Clone)]
+pub(crate) struct Loader {
+    pub program: Program,
+    /// The paths of the user's files, whether or not they could be read.
+    pub paths: Vec<PathBuf>,
+    pub found: Found,
+    modules: Vec<Arc<Module>>,
+    by_identity: FxHashMap<PathBuf, ModuleId>,
+    /// The files now being loaded, outermost first.
+    loading: Vec<ModuleId>,
+    /// Each `use` of the root module, with the folder that it starts from.
+    root_uses: Vec<(PathBuf, Stmt)>,
+    decls: Vec<Decl>,
+    /// Declarations that are wanted but not yet resolved.
+    queue: Vec<DeclId>,
+    content: Content,
+    /// What statements with syntax errors seem to declare. Their absence is no second fault.
+    broken: FxHashSet<String>,
+    /// Calls such as `x.name()` for which only a field could be meant, each with its fault.
+    unsure_methods: Vec<(Symbol, Fault)>,
+    /// Whether the user's code can give a record a key that is written nowhere.
+    makes_keys: bool,
+    keeps_links: bool,
+}
+
+/// What resolving the latest input turned up.
+#[derive(Clone, Default)]
+pub(crate) struct Found {
+    pub faults: Vec<Fault>,
+    /// Each use of a name in the user's files, and its definition.
+    pub links: Vec<(Span, Span)>,
+    /// The user's code, and whether its last value is thrown away.
+    pub user_code: Vec<(CodeId, bool)>,
+    /// Each of the user's tables that has a `roll`, with its name and the code of that roll.
+    pub rolled_tables: Vec<(CodeId, Span, CodeId)>,
+    /// Whether the kinds, entries or worlds were put together anew.
+    pub has_new_content: bool,
+}
+
+impl Default for Loader {
+    fn default() -> Loader {
+        Loader {
+            program: Program::default(),
+            paths: Vec::new(),
+            found: Found::default(),
+            modules: vec![Arc::new(Module::new(ROOT, PathBuf::new(), false))],
+            by_identity: FxHashMap::default(),
+            loading: Vec::new(),
+            root_uses: Vec::new(),
+            decls: Vec::new(),
+            queue: Vec::new(),
+            content: Content::default(),
+            broken: FxHashSet::default(),
+            unsure_methods: Vec::new(),
+            makes_keys: false,
+            keeps_links: false,
+        }
+    }
+}
+
+impl Loader {
+    #[allow(clippy::boxed_local)]
+    fn report(&mut self, fault: Box<Fault>) {
+        self.found.faults.push(*fault);
+    }
+
+    /// Reports the fault of a result, and gives its value if there is one.
+    fn attempt<T>(&mut self, result: Result<T, Box<Fault>>) -> Option<T> {
+        result.map_err(|fault| self.report(fault)).ok()
+    }
+
+    /// Past the faults that are shown, nobody reads a suggestion, and finding one takes time.
+    fn has_many_faults(&self) -> bool {
+        self.found.faults.len() > 300
+    }
+
+    fn note_link(&mut self, used: Span, defined: Span) {
+        if self.keeps_links && !self.program.sources.is_library(used) {
+            self.found.links.push((used, defined));
+        }
+    }
+
+    fn module_mut(&mut self, module: ModuleId) -> &mut Module {
+        Arc::make_mut(&mut self.modules[module])
+    }
+}

@@ -1,0 +1,149 @@
+//! A script that has been resolved and checked.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{Named, Purpose, Session};
+use crate::check::check;
+use crate::diagnostic::{Diagnostic, Eval, Fault, Span, Stop, error};
+use crate::dice::Chance;
+use crate::display::Style;
+use crate::eval::{GlobalState, Machine, Setup, Solver};
+use crate::host::Host;
+use crate::program::Program;
+use crate::resolve::{Loader, Main};
+use crate::value::{Closure, Distribution, Roll, Value};
+
+struct Solvers;
+
+impl Solver for Solvers {
+    fn odds(&self, machine: &mut Machine, roll: &Rc<Roll>) -> Eval<Distribution<Value>> {
+        crate::odds::exact(machine, roll, false)
+    }
+
+    fn simulate(&self, machine: &mut Machine, roll: &Rc<Roll>, trials: u64) -> Eval<Distribution<Value>> {
+        crate::sample::simulate(machine, roll, trials)
+    }
+}
+
+pub(crate) struct Loaded {
+    /// Errors and warnings, in the order of the files.
+    pub diagnostics: Vec<Diagnostic>,
+    pub(super) main: Main,
+    loader: Loader,
+    host: Arc<dyn Host>,
+    style: Style,
+    threads: usize,
+    seed: u64,
+    chance: Option<Chance>,
+    globals: Vec<GlobalState>,
+}
+
+impl Loaded {
+    pub(super) fn new(session: &Session, mut loader: Loader, main: Main, purpose: Purpose) -> Loaded {
+        let settings = &session.settings;
+        let mut faults = std::mem::take(&mut loader.found.faults);
+        let mut loaded = Loaded {
+            diagnostics: Vec::new(),
+            main,
+            loader,
+            host: session.host.clone(),
+            style: Style { width: settings.width, colour: settings.colour },
+            threads: settings.threads,
+            seed: settings.seed,
+            chance: session.chance.try_clone(),
+            globals: session.globals.clone(),
+        };
+        if !faults.iter().any(Fault::is_error) {
+            let mut machine = loaded.machine_with(Chance::seeded(loaded.seed));
+            faults.extend(check(&mut machine, &loaded.loader.found, purpose == Purpose::Check));
+        }
+        loaded.diagnostics = loaded.in_order(faults);
+        loaded
+    }
+
+    /// Each fault once, by place. Warnings about earlier inputs of the REPL have been shown already.
+    fn in_order(&self, faults: Vec<Fault>) -> Vec<Diagnostic> {
+        let mut seen = FxHashSet::default();
+        let is_old = |fault: &Fault| !fault.is_error() && fault.span.is_some_and(|span| span.file < self.main.first_file);
+        let placed = faults.into_iter().filter(|fault| !is_old(fault)).map(|fault| Diagnostic::new(fault, &self.program().sources));
+        let mut diagnostics: Vec<_> = placed.filter(|found| seen.insert((found.span(), found.message().to_string()))).collect();
+        diagnostics.sort_by_key(|found| found.span().map(|span| (span.file, span.start)));
+        diagnostics
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.loader.program
+    }
+
+    /// The user's files that were read, or that could not be.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.loader.paths.clone()
+    }
+
+    pub fn names(&self) -> Vec<Named> {
+        self.loader.names()
+    }
+
+    /// Each use of a name, and its definition. Kept only for [`Purpose::Browse`].
+    pub fn links(&self) -> &[(Span, Span)] {
+        &self.loader.found.links
+    }
+
+    /// A machine with the session's dice. A program with errors must not be run.
+    pub fn machine(&self) -> Machine<'_> {
+        self.machine_with(self.chance.as_ref().and_then(Chance::try_clone).unwrap_or(Chance::seeded(self.seed)))
+    }
+
+    fn machine_with(&self, chance: Chance) -> Machine<'_> {
+        let setup = Setup { host: &*self.host, solver: &Solvers, style: self.style, threads: self.threads };
+        Machine::new(self.program(), setup, chance, self.globals.clone())
+    }
+
+    /// The whole script as a Roll, to be solved or sampled.
+    pub fn main(&self) -> Rc<Roll> {
+        Rc::new(Roll::Code(Closure::bare(self.main.code)))
+    }
+
+    pub fn diagnose(&self, stop: Stop) -> Diagnostic {
+        let fault = match stop {
+            Stop::Fault(fault) => fault,
+            Stop::Signal => error("stopped", "The script stopped before it had a value."),
+        };
+        Diagnostic::new(*fault, &self.program().sources)
+    }
+
+    /// Runs the script's `let`s, and then each test from the same seed. If a `let` fails, so does
+    /// every test.
+    pub fn run_tests(&self) -> Vec<(String, Result<(), Diagnostic>)> {
+        let mut machine = self.machine_with(Chance::seeded(self.seed));
+        let lets = self.main.lets.iter().try_for_each(|&global| machine.global(global).map(drop));
+        let mut blocked = lets.err().map(|stop| self.diagnose(stop));
+        let mut results = Vec::new();
+        for (name, code) in &self.main.tests {
+            let result = blocked.clone().map_or(Ok(()), Err).and_then(|()| {
+                machine.chance = Chance::seeded(self.seed);
+                machine.run(*code, &[]).map(drop).map_err(|stop| {
+                    let is_interrupt = matches!(&stop, Stop::Fault(fault) if fault.is_interrupt());
+                    let diagnostic = self.diagnose(stop.at(self.program()[*code].span));
+                    blocked = is_interrupt.then(|| diagnostic.clone());
+                    diagnostic
+                })
+            });
+            results.push((name.clone(), result));
+        }
+        results.extend(blocked.filter(|_| results.is_empty()).map(|fault| ("the file's `let`s".into(), Err(fault))));
+        results
+    }
+
+    pub(super) fn into_loader(self) -> Loader {
+        self.loader
+    }
+}
