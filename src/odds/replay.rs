@@ -99,7 +99,7 @@ impl<W: Weight> Replay<W> {
         mut code: impl FnMut(&mut Machine) -> Eval<T>,
         mut found: impl FnMut(T, W),
     ) -> Eval<Leak<W>> {
-        let mut next = Some((Rc::from([]), W::one()));
+        let mut next: Option<(Rc<[_]>, W)> = Some((Rc::from([]), W::one()));
         let mut runs_until_check = 0;
         while let Some((path, weight)) = next {
             machine.work(path.len() + 1)?;
