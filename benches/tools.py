@@ -1,0 +1,73 @@
+"""Times `toad check`, `import`, `export` and `book` on a large project, and on ten times that.
+
+python3 benches/tools.py [TOAD] [--entries N]
+"""
+
+import argparse
+import csv
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import Command, best, duration, peak_memory, ratio, row, run, start_table
+
+SCHOOLS = ["Erythinaeus", "Curlee"]
+TAGS = ["combat", "healing", "travel", "illusion"]
+
+
+def write_sheet(path: Path, entries: int) -> None:
+    """Spells with a reference, dice, an Lgaite and a list each; one in four has a description."""
+    with path.open("w", newline="", encoding="utf-8") as file:
+        sheet = csv.writer(file)
+        sheet.writerow(["Name", "Schools", "Difficulty", "Toll", "Lgaite", "Tags", "Description"])
+        for n in range(entries):
+            lgaite = "/".join(str(step * (n % 9 + 1)) for step in range(1, 7))
+            doc = f"Spell {n} of the archive." if n % 4 == 0 else ""
+            toll = f"{n % 3 + 1}d6"
+            sheet.writerow([f"S{n}", SCHOOLS[n % 2], -(n % 60), toll, lgaite, TAGS[n % 4], doc])
+
+
+def commands(toad: str, folder: Path, entries: int) -> dict[str, Command]:
+    sheet, script = folder / f"{entries}.csv", folder / f"{entries}.toad"
+    write_sheet(sheet, entries)
+    importing = [toad, "import", "spell", str(sheet)]
+    script.write_text(run(importing).output, encoding="utf-8")
+    return {
+        "check": [toad, "check", str(script), "--json"],
+        "import": importing,
+        "export": [toad, "export", "spell", "--use", str(script)],
+        "book": [toad, "book", str(script)],
+    }
+
+
+def seconds(name: str, command: Command, entries: int) -> float:
+    """The best time, once the output is seen to be whole."""
+    fastest = best(command)
+    expected = '"diagnostics":[]' if name == "check" else f"S{entries - 1}"
+    if expected not in fastest.output:
+        sys.exit(f"the output of {name} lacks {expected}")
+    return fastest.seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    default = Path(__file__).resolve().parent.parent / "target/release/toad"
+    parser.add_argument("toad", nargs="?", default=str(default))
+    parser.add_argument("--entries", type=int, default=10_000)
+    args = parser.parse_args()
+    sizes = [args.entries, 10 * args.entries]
+    with tempfile.TemporaryDirectory() as folder:
+        small, large = (commands(args.toad, Path(folder), size) for size in sizes)
+        headings = [f"{size:,} entries" for size in sizes]
+        start_table("The designer's tools", "Command", *headings, "Growth", "Memory")
+        for name in small:
+            usual, tenfold = (
+                seconds(name, small[name], sizes[0]),
+                seconds(name, large[name], sizes[1]),
+            )
+            memory = f"{peak_memory(small[name])}, {peak_memory(large[name])}"
+            row(f"`{name}`", duration(usual), duration(tenfold), ratio(tenfold / usual), memory)
+
+
+if __name__ == "__main__":
+    main()
