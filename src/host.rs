@@ -63,8 +63,11 @@ impl Interrupt {
             Interrupt::Cancelled => error("interrupted", "Stopped at your request."),
             Interrupt::TimedOut => error("timeout", "The script ran past its time limit.")
                 .help("Look for a loop that never ends, or allow more time with `--timeout`."),
-            Interrupt::OutOfMemory => error("out-of-memory", "The script needs over 2 GB of memory.")
-                .help("That is the limit. Keep fewer or smaller values; for odds, try `toad sim`."),
+            Interrupt::OutOfMemory => {
+                error("out-of-memory", "The script needs over 2 GB of memory.").help(
+                    "That is the limit. Keep fewer or smaller values; for odds, try `toad sim`.",
+                )
+            }
         }
     }
 }

@@ -16,28 +16,42 @@ impl Checker<'_, '_> {
     pub(super) fn plain_values(&mut self) {
         let program = self.machine.program;
         for (index, global) in program.globals.iter().enumerate() {
-            if global.must_be_plain && matches!(global.value, GlobalValue::Code(_)) && self.is_users(global.span) {
-                self.attempt(|machine| machine.global(GlobalId(index)).map_err(|stop| stop.at(global.span)));
+            if global.must_be_plain
+                && matches!(global.value, GlobalValue::Code(_))
+                && self.is_users(global.span)
+            {
+                self.attempt(|machine| {
+                    machine.global(GlobalId(index)).map_err(|stop| stop.at(global.span))
+                });
             }
         }
-        let declared = (0..program.options.len()).map(OptionId).filter(|&option| self.is_users(program[option].span));
-        for option in declared.chain(program.overrides.iter().map(|set| set.0)).collect::<Vec<_>>() {
-            self.attempt(|machine| machine.option(option).map_err(|stop| stop.at(program[option].span)));
+        let declared = (0..program.options.len())
+            .map(OptionId)
+            .filter(|&option| self.is_users(program[option].span));
+        for option in declared.chain(program.overrides.iter().map(|set| set.0)).collect::<Vec<_>>()
+        {
+            self.attempt(|machine| {
+                machine.option(option).map_err(|stop| stop.at(program[option].span))
+            });
         }
     }
 
     /// The user's entries in full, and of a library's those fields that the user has added.
     pub(super) fn entries(&mut self) {
         let program = self.machine.program;
-        let mut listed: Vec<EntryId> = program.catalog.entries.values().flat_map(|names| names.values()).copied().collect();
+        let mut listed: Vec<EntryId> =
+            program.catalog.entries.values().flat_map(|names| names.values()).copied().collect();
         listed.sort_unstable();
         let outer = self.machine.world();
         self.machine.set_world(WorldKey::of(None));
         for id in listed {
             let (def, kind) = (&program[id], &program[program[id].kind]);
-            let is_touched = self.is_users(def.span) || kind.fields.iter().any(|field| self.is_users(field.span))
+            let is_touched = self.is_users(def.span)
+                || kind.fields.iter().any(|field| self.is_users(field.span))
                 || kind.rules.iter().any(|rule| self.is_users(program[rule.condition].span));
-            if is_touched && let Some(Value::Entry(entry)) = self.attempt(|machine| machine.listed_entry(id)) {
+            if is_touched
+                && let Some(Value::Entry(entry)) = self.attempt(|machine| machine.listed_entry(id))
+            {
                 self.entry(&entry, def.span);
             }
         }
@@ -51,7 +65,9 @@ impl Checker<'_, '_> {
         let before = self.faults.len();
         let settings = entry.origin.listed.iter().flat_map(|&id| &program[id].settings);
         for &index in settings.filter_map(|setting| kind.field_index.get(&setting.field)) {
-            self.attempt(|machine| machine.held_field(entry, index).map_err(|stop| through_call(stop, span)));
+            self.attempt(|machine| {
+                machine.held_field(entry, index).map_err(|stop| through_call(stop, span))
+            });
         }
         if self.faults.len() > before {
             return;
@@ -62,16 +78,23 @@ impl Checker<'_, '_> {
         }
         for (index, field) in kind.fields.iter().enumerate() {
             if self.faults.len() == before && (advises || self.is_users(field.span)) {
-                self.attempt(|machine| machine.held_field(entry, index).map_err(|stop| through_call(stop, span)));
+                self.attempt(|machine| {
+                    machine.held_field(entry, index).map_err(|stop| through_call(stop, span))
+                });
             }
         }
         if advises && self.faults.len() == before {
-            kind.rules.iter().filter(|rule| !rule.required).for_each(|rule| self.rule(entry, rule, span));
+            kind.rules
+                .iter()
+                .filter(|rule| !rule.required)
+                .for_each(|rule| self.rule(entry, rule, span));
         }
     }
 
     fn rule(&mut self, entry: &Rc<Entry>, rule: &crate::program::Rule, span: Span) {
-        let broken = self.attempt(|machine| machine.broken_rule(entry, rule).map_err(|stop| through_call(stop, span)));
+        let broken = self.attempt(|machine| {
+            machine.broken_rule(entry, rule).map_err(|stop| through_call(stop, span))
+        });
         self.faults.extend(broken.flatten().map(|fault| *fault.at(span)));
     }
 
@@ -81,7 +104,8 @@ impl Checker<'_, '_> {
         worlds.sort_unstable();
         let outer = self.machine.world();
         for id in worlds {
-            if self.is_users(program[id].span) && !self.faults.iter().any(|fault| fault.is_error()) {
+            if self.is_users(program[id].span) && !self.faults.iter().any(|fault| fault.is_error())
+            {
                 self.machine.set_world(WorldKey::of(Some(id)));
                 self.world(id);
             }
@@ -94,24 +118,47 @@ impl Checker<'_, '_> {
         let world = &program[id];
         let before = self.faults.len();
         for &(option, code) in &world.sets {
-            self.attempt(|machine| machine.option(option).map_err(|stop| stop.at(program[code].span)));
+            self.attempt(|machine| {
+                machine.option(option).map_err(|stop| stop.at(program[code].span))
+            });
         }
-        let can_fail = |index: &&usize| world.lines[**index].condition.is_some() || matches!(world.lines[**index].action, Action::Patch(_));
-        let mut kinds: Vec<_> = world.general_lines.iter().filter(can_fail).map(|&index| world.lines[index].kind).collect();
+        let can_fail = |index: &&usize| {
+            world.lines[**index].condition.is_some()
+                || matches!(world.lines[**index].action, Action::Patch(_))
+        };
+        let mut kinds: Vec<_> = world
+            .general_lines
+            .iter()
+            .filter(can_fail)
+            .map(|&index| world.lines[index].kind)
+            .collect();
         kinds.sort_unstable();
         kinds.dedup();
-        let mut entries: Vec<_> = kinds.iter().flat_map(|&kind| &program[kind].entries).chain(world.lines_naming.keys()).collect();
+        let mut entries: Vec<_> = kinds
+            .iter()
+            .flat_map(|&kind| &program[kind].entries)
+            .chain(world.lines_naming.keys())
+            .collect();
         entries.sort_unstable();
         for &entry in entries {
             // One faulty line fails for entry after entry, and once is enough.
-            if self.attempt(|machine| machine.listed_entry(entry).map_err(|stop| stop.at(world.span))).is_none() {
+            if self
+                .attempt(|machine| machine.listed_entry(entry).map_err(|stop| stop.at(world.span)))
+                .is_none()
+            {
                 return;
             }
         }
         for line in world.lines.iter().filter(|_| self.faults.len() == before).collect::<Vec<_>>() {
-            if let Some(condition) = line.condition.filter(|&condition| !self.machine.has_matched(condition)) {
-                let message = format!("No {} meets this condition, so the line does nothing.", program[line.kind].name);
-                let fault = warning("where-matches-nothing", message).help("Check the spelling of any tag or name in it.");
+            if let Some(condition) =
+                line.condition.filter(|&condition| !self.machine.has_matched(condition))
+            {
+                let message = format!(
+                    "No {} meets this condition, so the line does nothing.",
+                    program[line.kind].name
+                );
+                let fault = warning("where-matches-nothing", message)
+                    .help("Check the spelling of any tag or name in it.");
                 self.faults.push(*fault.at(program[condition].span));
             }
         }

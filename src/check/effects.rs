@@ -19,10 +19,12 @@ impl<'p> Search<'p> {
 
     pub fn for_rolling(program: &'p Program) -> Search<'p> {
         let is_sought = |program: &Program, expr: &Expr| match &expr.kind {
-            ExprKind::Dice(_) | ExprKind::Pool(_) | ExprKind::Weighted(_) | ExprKind::Reroll(_) => true,
-            ExprKind::Field(_, name) => {
-                program.kinds.iter().any(|kind| kind.field(*name).is_some_and(|field| field.ty == crate::program::Type::Roll))
+            ExprKind::Dice(_) | ExprKind::Pool(_) | ExprKind::Weighted(_) | ExprKind::Reroll(_) => {
+                true
             }
+            ExprKind::Field(_, name) => program.kinds.iter().any(|kind| {
+                kind.field(*name).is_some_and(|field| field.ty == crate::program::Type::Roll)
+            }),
             _ => names_builtin(expr, &["pick", "shuffle", "draw"]),
         };
         Search { program, is_sought, known: FxHashMap::default() }
@@ -52,10 +54,14 @@ impl<'p> Search<'p> {
     /// Whether the expression itself holds what is sought. Adds the code that it names to `named`.
     fn scan(&self, expr: &Expr, named: &mut Vec<CodeId>) -> bool {
         match expr.kind {
-            ExprKind::Call(code, _) | ExprKind::Closure(code) | ExprKind::Constant(Constant::Function(code)) => named.push(code),
+            ExprKind::Call(code, _)
+            | ExprKind::Closure(code)
+            | ExprKind::Constant(Constant::Function(code)) => named.push(code),
             ExprKind::Option(option) => named.push(self.program[option].default),
             // These keep what happens inside them to themselves.
-            ExprKind::Builtin(Builtin::Odds | Builtin::Chance | Builtin::Simulate, _) => return false,
+            ExprKind::Builtin(Builtin::Odds | Builtin::Chance | Builtin::Simulate, _) => {
+                return false;
+            }
             _ => {}
         }
         let mut found = (self.is_sought)(self.program, expr);
@@ -103,12 +109,22 @@ impl Giving<'_> {
     pub fn gives_value(&mut self, expr: &Expr, depth: usize) -> bool {
         use ExprKind::*;
         match &expr.kind {
-            None | Constant(crate::program::Constant::None) | Default(..) | Assign(..) | Update(..) | Unpack(..) => false,
-            Store(_) | Define(_) | For(..) | While(_) | Break | Continue | Return(_) | Given(_) | Assert(_) => false,
-            Block(statements) => statements.last().is_some_and(|last| self.gives_value(last, depth)),
-            If(branches, otherwise) => {
-                branches.iter().map(|branch| &branch[1]).chain([&**otherwise]).any(|branch| self.gives_value(branch, depth))
+            None
+            | Constant(crate::program::Constant::None)
+            | Default(..)
+            | Assign(..)
+            | Update(..)
+            | Unpack(..) => false,
+            Store(_) | Define(_) | For(..) | While(_) | Break | Continue | Return(_) | Given(_)
+            | Assert(_) => false,
+            Block(statements) => {
+                statements.last().is_some_and(|last| self.gives_value(last, depth))
             }
+            If(branches, otherwise) => branches
+                .iter()
+                .map(|branch| &branch[1])
+                .chain([&**otherwise])
+                .any(|branch| self.gives_value(branch, depth)),
             Match(lookup) => lookup.rows.iter().any(|row| self.gives_value(&row.value, depth)),
             Rigged(parts) | Within(parts) => self.gives_value(&parts[1], depth),
             Call(..) | Builtin(..) | Apply(_) => self.call_gives_value(expr, depth),
@@ -119,7 +135,9 @@ impl Giving<'_> {
     fn call_gives_value(&mut self, call: &Expr, depth: usize) -> bool {
         let code = match callee(call) {
             Some(Constant::Function(code)) if depth < Self::DEPTH => code,
-            Some(Constant::Builtin(builtin)) => return !matches!(builtin, Builtin::Print | Builtin::Fail),
+            Some(Constant::Builtin(builtin)) => {
+                return !matches!(builtin, Builtin::Print | Builtin::Fail);
+            }
             Some(Constant::Kind(_) | Constant::Formula(_)) => return true,
             _ => return false,
         };
@@ -134,7 +152,8 @@ impl Giving<'_> {
     }
 
     fn returns_value(&mut self, expr: &Expr, depth: usize) -> bool {
-        let mut found = matches!(&expr.kind, ExprKind::Return(value) if self.gives_value(value, depth));
+        let mut found =
+            matches!(&expr.kind, ExprKind::Return(value) if self.gives_value(value, depth));
         expr.each_child(self.program, |child| found = found || self.returns_value(child, depth));
         found
     }

@@ -46,14 +46,20 @@ impl Linter<'_> {
         let program = self.program;
         match &expr.kind {
             ExprKind::Closure(code) => self.function(*code, false),
-            ExprKind::Block(statements) => statements.iter().rev().skip(1).for_each(|stmt| self.discarded(stmt)),
+            ExprKind::Block(statements) => {
+                statements.iter().rev().skip(1).for_each(|stmt| self.discarded(stmt))
+            }
             ExprKind::For(_, parts) | ExprKind::While(parts) => self.discarded(&parts[1]),
-            ExprKind::Call(_, args) | ExprKind::Builtin(_, args) => args.iter().for_each(|(_, arg)| self.fixed_roll(expr, arg)),
+            ExprKind::Call(_, args) | ExprKind::Builtin(_, args) => {
+                args.iter().for_each(|(_, arg)| self.fixed_roll(expr, arg))
+            }
             _ => {}
         }
         expr.each_child(program, |child| self.walk(child));
         match &expr.kind {
-            ExprKind::Assign(slot, value) if self.is_rolled(value) => drop(self.rolled.insert(*slot)),
+            ExprKind::Assign(slot, value) if self.is_rolled(value) => {
+                drop(self.rolled.insert(*slot))
+            }
             ExprKind::Unpack(pattern, value) if self.is_rolled(value) => self.mark_rolled(pattern),
             _ => {}
         }
@@ -67,7 +73,8 @@ impl Linter<'_> {
     }
 
     fn is_rolled(&mut self, value: &Expr) -> bool {
-        let is_code = matches!(value.kind, ExprKind::Roll(_) | ExprKind::Closure(_) | ExprKind::Constant(_));
+        let is_code =
+            matches!(value.kind, ExprKind::Roll(_) | ExprKind::Closure(_) | ExprKind::Constant(_));
         !is_code && (self.rolls.reaches(value) || self.rolled_name(value).is_some())
     }
 
@@ -88,23 +95,45 @@ impl Linter<'_> {
         let ExprKind::Roll(code) = arg.kind else { return };
         let body = &self.program[code].body;
         let is_repeat = matches!(call.kind, ExprKind::Builtin(crate::program::Builtin::Repeat, _));
-        if !is_repeat && !self.rolls.reaches(body) && !has_unknown_call(self.program, body) && let Some(span) = self.rolled_name(body) {
+        if !is_repeat
+            && !self.rolls.reaches(body)
+            && !has_unknown_call(self.program, body)
+            && let Some(span) = self.rolled_name(body)
+        {
             let name = self.program.sources.text(span);
-            let fault = warning("already-rolled", format!("`{name}` is already rolled, so it has just one value here."));
-            self.faults.push(*fault.at(span).help(format!("To keep its dice unrolled, write `let {name}: Roll = …`.")));
+            let fault = warning(
+                "already-rolled",
+                format!("`{name}` is already rolled, so it has just one value here."),
+            );
+            self.faults.push(
+                *fault
+                    .at(span)
+                    .help(format!("To keep its dice unrolled, write `let {name}: Roll = …`.")),
+            );
         }
     }
 
     fn discarded(&mut self, stmt: &Expr) {
         match &stmt.kind {
-            ExprKind::Block(statements) => statements.last().into_iter().for_each(|last| self.discarded(last)),
-            ExprKind::If(branches, otherwise) => {
-                branches.iter().map(|branch| &branch[1]).chain([&**otherwise]).for_each(|branch| self.discarded(branch));
+            ExprKind::Block(statements) => {
+                statements.last().into_iter().for_each(|last| self.discarded(last))
             }
-            ExprKind::Match(lookup) => lookup.rows.iter().for_each(|row| self.discarded(&row.value)),
+            ExprKind::If(branches, otherwise) => {
+                branches
+                    .iter()
+                    .map(|branch| &branch[1])
+                    .chain([&**otherwise])
+                    .for_each(|branch| self.discarded(branch));
+            }
+            ExprKind::Match(lookup) => {
+                lookup.rows.iter().for_each(|row| self.discarded(&row.value))
+            }
             ExprKind::Rigged(parts) | ExprKind::Within(parts) => self.discarded(&parts[1]),
             _ if self.giving.gives_value(stmt, 0) && !self.prints.reaches(stmt) => {
-                let fault = warning("unused-value", "This is worked out and then thrown away, so it changes nothing.");
+                let fault = warning(
+                    "unused-value",
+                    "This is worked out and then thrown away, so it changes nothing.",
+                );
                 self.faults.push(*fault.at(stmt.span).help(self.how_to_keep(stmt)));
             }
             _ => {}
@@ -113,19 +142,32 @@ impl Linter<'_> {
 
     fn how_to_keep(&self, stmt: &Expr) -> String {
         let subject = match &stmt.kind {
-            ExprKind::Binary(BinaryOp::Equal, _) => return "To assign, write one `=`. To test, put `assert` in front.".into(),
-            ExprKind::Binary(op, _) if op.is_comparison() => return "To test this, put `assert` in front.".into(),
-            ExprKind::Negate(_) => return "To go on from the line above, end that line with the `-`.".into(),
+            ExprKind::Binary(BinaryOp::Equal, _) => {
+                return "To assign, write one `=`. To test, put `assert` in front.".into();
+            }
+            ExprKind::Binary(op, _) if op.is_comparison() => {
+                return "To test this, put `assert` in front.".into();
+            }
+            ExprKind::Negate(_) => {
+                return "To go on from the line above, end that line with the `-`.".into();
+            }
             ExprKind::With(subject, _) => Some(&**subject),
             ExprKind::Binary(_, sides) => Some(&sides[0]),
             ExprKind::Call(_, args) | ExprKind::Builtin(_, args) => args.first().map(|arg| &arg.1),
-            ExprKind::Apply(apply) if matches!(callee(stmt), Some(Constant::Function(_) | Constant::Builtin(_))) => {
+            ExprKind::Apply(apply)
+                if matches!(callee(stmt), Some(Constant::Function(_) | Constant::Builtin(_))) =>
+            {
                 apply.args.first().map(|arg| &self.program[arg.value].body)
             }
             _ => None,
         };
-        match subject.map(|subject| self.program.sources.text(subject.span)).filter(|text| crate::syntax::is_name(text)) {
-            Some(name) => format!("Values never change in place. Keep the result with `{name} = …`, or `print` it."),
+        match subject
+            .map(|subject| self.program.sources.text(subject.span))
+            .filter(|text| crate::syntax::is_name(text))
+        {
+            Some(name) => format!(
+                "Values never change in place. Keep the result with `{name} = …`, or `print` it."
+            ),
             None => "Show it with `print(…)`, or keep it with `let name = …`.".into(),
         }
     }

@@ -29,7 +29,10 @@ pub(crate) fn check(machine: &mut Machine, found: &Found, advises: bool) -> Vec<
         checker.entries();
         checker.worlds();
     }
-    found.rolled_tables.iter().for_each(|&(table, name, roll)| checker.table_roll(table, name, roll));
+    found
+        .rolled_tables
+        .iter()
+        .for_each(|&(table, name, roll)| checker.table_roll(table, name, roll));
     checker.faults
 }
 

@@ -11,7 +11,9 @@ impl Checker<'_, '_> {
     pub(super) fn table_roll(&mut self, table: CodeId, name: Span, roll: CodeId) {
         let program = self.machine.program;
         let ExprKind::Block(statements) = &program[table].body.kind else { return };
-        let Some(ExprKind::Match(lookup)) = statements.last().map(|last| &last.kind) else { return };
+        let Some(ExprKind::Match(lookup)) = statements.last().map(|last| &last.kind) else {
+            return;
+        };
         let missing = self.attempt(|machine| {
             let roll = Rc::new(Roll::Code(Closure::bare(roll)));
             let outcomes = match machine.setup.solver.odds(machine, &roll) {
@@ -30,8 +32,12 @@ impl Checker<'_, '_> {
             Ok(missing)
         });
         if let Some(missing) = missing.filter(|missing| !missing.is_empty()) {
-            let (dice, missing) = (program.sources.text(program[roll].span), join_words(missing, "or"));
-            let message = format!("`{dice}` can roll {missing}, but the table `{}` has no row for that.", program[table].name);
+            let (dice, missing) =
+                (program.sources.text(program[roll].span), join_words(missing, "or"));
+            let message = format!(
+                "`{dice}` can roll {missing}, but the table `{}` has no row for that.",
+                program[table].name
+            );
             let help = "Add the missing row, leave the end of a range open as in `12..`, or end with `else => …`.";
             self.faults.push(*error("table-gap", message).at(name).help(help));
         }

@@ -36,9 +36,12 @@ pub(crate) struct Code {
 
 /// The fault of making a Roll from code that has an [`Code::escape`].
 pub(crate) fn roll_escapes(escape: Span) -> Box<Fault> {
-    error("roll-escapes", "A Roll runs later, so it cannot assign an outer name, `return` or `break`.")
-        .at(escape)
-        .help("Move this code into a function that works on names of its own, and call that.")
+    error(
+        "roll-escapes",
+        "A Roll runs later, so it cannot assign an outer name, `return` or `break`.",
+    )
+    .at(escape)
+    .help("Move this code into a function that works on names of its own, and call that.")
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,7 +85,9 @@ impl Type {
     pub fn has_references(&self) -> bool {
         match self {
             Type::Kind(_) => true,
-            Type::List(item) | Type::Record(_, item) | Type::Optional(item) => item.has_references(),
+            Type::List(item) | Type::Record(_, item) | Type::Optional(item) => {
+                item.has_references()
+            }
             _ => false,
         }
     }

@@ -6,7 +6,11 @@ use crate::diagnostic::{Fallible, Fault, Span, article, error, join_words, neare
 impl Program {
     /// The names of a kind's fields, without the private ones.
     pub fn public_fields(&self, kind: KindId) -> impl Iterator<Item = &str> {
-        self[kind].fields.iter().map(|field| &self[field.name]).filter(|name| !name.starts_with('_'))
+        self[kind]
+            .fields
+            .iter()
+            .map(|field| &self[field.name])
+            .filter(|name| !name.starts_with('_'))
     }
 
     /// The index of a field that an entry, a patch, `with` or `new` may set.
@@ -14,17 +18,26 @@ impl Program {
         let def = &self[kind];
         let index = self.symbols.find(name).and_then(|name| def.field_index.get(&name));
         let Some(&index) = index else {
-            let is_settable = |name: &&str| self.symbols.find(name).and_then(|n| def.field(n)).is_some_and(|f| !f.derived);
+            let is_settable = |name: &&str| {
+                self.symbols.find(name).and_then(|n| def.field(n)).is_some_and(|f| !f.derived)
+            };
             let fields = || self.public_fields(kind).filter(is_settable);
             let listed = join_words(fields().skip(2).map(|name| format!("`{name}`")), "and");
             let extend = format!("`extend {} {{ {name}: … }}` adds a field.", def.name);
-            let help = if listed.is_empty() { extend } else { format!("It has {listed}. {extend}") };
+            let help =
+                if listed.is_empty() { extend } else { format!("It has {listed}. {extend}") };
             let message = format!("There is no field `{name}` in {}.", article(&def.name));
-            return Err(error("unknown-field", message).at(span).help(help).suggest(name, span, fields()));
+            return Err(error("unknown-field", message).at(span).help(help).suggest(
+                name,
+                span,
+                fields(),
+            ));
         };
         if def.fields[index].derived {
             let message = format!("`{name}` is worked out from other fields, so it cannot be set.");
-            let fault = error("derived-field", message).at(span).help("Set the fields that it reads instead.");
+            let fault = error("derived-field", message)
+                .at(span)
+                .help("Set the fields that it reads instead.");
             return Err(fault.related(def.fields[index].span, "it is worked out here"));
         }
         Ok(index)
@@ -34,7 +47,8 @@ impl Program {
     pub fn no_entry(&self, kind: KindId, name: &str, span: Option<Span>) -> Box<Fault> {
         let kind_name = &self[kind].name;
         let shown: String = name.chars().take(80).collect();
-        let mut fault = error("unknown-entry", format!("There is no {kind_name} called \"{shown}\"."));
+        let mut fault =
+            error("unknown-entry", format!("There is no {kind_name} called \"{shown}\"."));
         let quoted = span.and_then(|span| self.sources.find_quoted(span, name));
         fault.span = quoted.or(span);
         let names = self[kind].entries.iter().map(|&entry| self[entry].name.as_str());
@@ -61,8 +75,12 @@ impl Program {
         let names = || worlds.iter().map(|&world| self[world].name.as_str());
         let help = match nearest(name, names()) {
             Some(near) => format!("Did you mean \"{near}\"?"),
-            None if worlds.is_empty() => "Declare one as `world \"Name\" { … }`, or `use` its file.".into(),
-            None => format!("Choose {}.", join_words(names().map(|name| format!("\"{name}\"")), "or")),
+            None if worlds.is_empty() => {
+                "Declare one as `world \"Name\" { … }`, or `use` its file.".into()
+            }
+            None => {
+                format!("Choose {}.", join_words(names().map(|name| format!("\"{name}\"")), "or"))
+            }
         };
         error("unknown-world", format!("There is no world called \"{name}\".")).help(help)
     }

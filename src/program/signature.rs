@@ -115,7 +115,8 @@ impl<'a> Binder<'a> {
     #[inline]
     pub fn finish(&self) -> Fallible<()> {
         let signature = self.signature;
-        let is_missing = |index: &usize| !signature.is_optional(*index) && !self.named.contains(index);
+        let is_missing =
+            |index: &usize| !signature.is_optional(*index) && !self.named.contains(index);
         let mut missing = (self.positional..signature.len()).filter(is_missing).peekable();
         if missing.peek().is_none() || signature.is_variadic() {
             return Ok(());

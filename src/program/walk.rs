@@ -18,22 +18,34 @@ impl Expr {
                 two.iter().for_each(visit);
             }
             Assert(two) | Rigged(two) | Within(two) => two.iter().for_each(visit),
-            List(all) | Record(_, all) | KeyedRecord(all) | Block(all) => all.iter().for_each(visit),
+            List(all) | Record(_, all) | KeyedRecord(all) | Block(all) => {
+                all.iter().for_each(visit)
+            }
             Interpolate(pieces) => pieces.iter().for_each(|piece| visit(&piece.0)),
             Call(_, args) | Builtin(_, args) => args.iter().for_each(|arg| visit(&arg.1)),
             Roll(code) => visit(body(*code)),
             Dice(term) | Pool(term) => {
                 visit(&term.count);
-                term.sides.number().into_iter().chain(term.modifiers.iter().filter_map(|m| m.number())).for_each(visit);
+                term.sides
+                    .number()
+                    .into_iter()
+                    .chain(term.modifiers.iter().filter_map(|m| m.number()))
+                    .for_each(visit);
             }
             With(object, changes) => {
                 visit(object);
                 changes.iter().for_each(|change| visit(body(change.value)));
             }
             Apply(apply) => {
-                apply.candidates.iter().chain(apply.args.iter().map(|arg| body(arg.value))).for_each(visit);
+                apply
+                    .candidates
+                    .iter()
+                    .chain(apply.args.iter().map(|arg| body(arg.value)))
+                    .for_each(visit);
             }
-            If(branches, otherwise) => branches.iter().flatten().chain([&**otherwise]).for_each(visit),
+            If(branches, otherwise) => {
+                branches.iter().flatten().chain([&**otherwise]).for_each(visit)
+            }
             Match(lookup) => {
                 visit(&lookup.subject);
                 lookup.rows.iter().for_each(|row| visit(&row.value));
@@ -59,8 +71,15 @@ impl<N> crate::syntax::ast::Sides<N> {
 impl<N> crate::syntax::ast::Modifier<N> {
     fn number(&self) -> Option<&N> {
         match self {
-            Self::KeepHighest(n) | Self::KeepLowest(n) | Self::DropHighest(n) | Self::DropLowest(n) => Some(n),
-            Self::RerollOnce(_, n) | Self::Reroll(_, n) | Self::Count(_, n) | Self::Min(n) | Self::Max(n) => Some(n),
+            Self::KeepHighest(n)
+            | Self::KeepLowest(n)
+            | Self::DropHighest(n)
+            | Self::DropLowest(n) => Some(n),
+            Self::RerollOnce(_, n)
+            | Self::Reroll(_, n)
+            | Self::Count(_, n)
+            | Self::Min(n)
+            | Self::Max(n) => Some(n),
             Self::Explode(_, condition) => condition.as_ref().map(|(_, n)| n),
         }
     }

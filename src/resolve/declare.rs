@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::module::{Binding, Decl, DeclId, ModuleId, Target, TopLet};
 use super::{Loader, ROOT};
 use crate::diagnostic::{Span, error};
-use crate::program::{Code, Global, GlobalValue, Kind, Member, OptionDef, Scale, Type, World, lookup_key};
+use crate::program::{
+    Code, Global, GlobalValue, Kind, Member, OptionDef, Scale, Type, World, lookup_key,
+};
 use crate::syntax::ast::{Expr, ExprKind, Name, Pattern, Stmt, StmtKind};
 use crate::syntax::{self, Heading};
 
@@ -18,15 +20,25 @@ impl Loader {
         let target = match heading.word {
             "use" | "test" => return,
             "fn" | "table" => Target::Function(None),
-            "kind" => Target::Kind(self.program.add(Kind { name: heading.name.into(), ..Kind::default() })),
+            "kind" => Target::Kind(
+                self.program.add(Kind { name: heading.name.into(), ..Kind::default() }),
+            ),
             "letter" => self.new_letter(heading.name, heading.span),
             "option" => self.new_option(heading.name, heading.span),
             "world" => Target::World(self.program.add(World::default())),
             "extend" => Target::Extend,
             "let" if !heading.name.is_empty() => {
-                let global = self.program.add(Global { name: heading.name.into(), ..Global::default() });
+                let global =
+                    self.program.add(Global { name: heading.name.into(), ..Global::default() });
                 let decl = Some(self.add_decl(module, heading.span, None, Target::Let(global)));
-                let top = TopLet { global, decl, span: heading.span, ty: Type::Any, assigned: None, may_be_callable: true };
+                let top = TopLet {
+                    global,
+                    decl,
+                    span: heading.span,
+                    ty: Type::Any,
+                    assigned: None,
+                    may_be_callable: true,
+                };
                 return drop(self.module_mut(module).lets.insert(heading.name.into(), top));
             }
             "let" | "scale" => {
@@ -56,26 +68,48 @@ impl Loader {
     }
 
     /// Declares all that a user's file does, and gives the statements that run.
-    pub(super) fn declare_all(&mut self, module: ModuleId, all: Vec<Stmt>, with_tests: bool) -> Vec<TopStatement> {
-        all.into_iter().filter_map(|stmt| self.declare(module, Arc::new(stmt), with_tests)).collect()
+    pub(super) fn declare_all(
+        &mut self,
+        module: ModuleId,
+        all: Vec<Stmt>,
+        with_tests: bool,
+    ) -> Vec<TopStatement> {
+        all.into_iter()
+            .filter_map(|stmt| self.declare(module, Arc::new(stmt), with_tests))
+            .collect()
     }
 
-    pub(super) fn declare(&mut self, module: ModuleId, stmt: Arc<Stmt>, with_tests: bool) -> Option<TopStatement> {
+    pub(super) fn declare(
+        &mut self,
+        module: ModuleId,
+        stmt: Arc<Stmt>,
+        with_tests: bool,
+    ) -> Option<TopStatement> {
         let (name, target) = match &stmt.kind {
-            StmtKind::Fn { name, .. } | StmtKind::Table { name, .. } => (Some(name), Target::Function(None)),
+            StmtKind::Fn { name, .. } | StmtKind::Table { name, .. } => {
+                (Some(name), Target::Function(None))
+            }
             StmtKind::Letter { name, .. } => (Some(name), self.new_letter(&name.text, name.span)),
             StmtKind::Scale { name, members } => (Some(name), self.new_scale(name, members)),
-            StmtKind::Option { name, .. } => {
-                (Some(name), self.earlier_target(module, &stmt).unwrap_or_else(|| self.new_option(&name.text, name.span)))
-            }
+            StmtKind::Option { name, .. } => (
+                Some(name),
+                self.earlier_target(module, &stmt)
+                    .unwrap_or_else(|| self.new_option(&name.text, name.span)),
+            ),
             StmtKind::Kind { name, .. } => {
-                let new = |loader: &mut Self| Target::Kind(loader.program.add(Kind { name: name.text.clone(), ..Kind::default() }));
+                let new = |loader: &mut Self| {
+                    Target::Kind(
+                        loader.program.add(Kind { name: name.text.clone(), ..Kind::default() }),
+                    )
+                };
                 (Some(name), self.earlier_target(module, &stmt).unwrap_or_else(|| new(self)))
             }
             StmtKind::Extend { .. } => (None, Target::Extend),
             StmtKind::Entry { .. } => (None, Target::Entry),
             StmtKind::World { .. } => (None, Target::World(self.program.add(World::default()))),
-            StmtKind::Test { .. } if with_tests => (None, Target::Test(self.program.add(Code::default()))),
+            StmtKind::Test { .. } if with_tests => {
+                (None, Target::Test(self.program.add(Code::default())))
+            }
             StmtKind::Test { .. } | StmtKind::Use { .. } => return None,
             StmtKind::Broken(names) => {
                 self.declare_broken(module, names, stmt.span);
@@ -93,13 +127,23 @@ impl Loader {
         }
         if let (StmtKind::Scale { members, .. }, Target::Scale(scale)) = (&stmt.kind, target) {
             for (index, member) in members.iter().enumerate() {
-                self.bind(module, member, Binding::Member(Member::new(scale, index), decl, member.span));
+                self.bind(
+                    module,
+                    member,
+                    Binding::Member(Member::new(scale, index), decl, member.span),
+                );
             }
         }
         None
     }
 
-    fn add_decl(&mut self, module: ModuleId, span: Span, syntax: Option<Arc<Stmt>>, target: Target) -> DeclId {
+    fn add_decl(
+        &mut self,
+        module: ModuleId,
+        span: Span,
+        syntax: Option<Arc<Stmt>>,
+        target: Target,
+    ) -> DeclId {
         let decl = self.decls.len();
         self.decls.push(Decl { module, span, syntax, target, is_wanted: false });
         self.module_mut(module).decls.push(decl);
@@ -107,11 +151,20 @@ impl Loader {
     }
 
     fn new_letter(&mut self, name: &str, span: Span) -> Target {
-        Target::Letter(self.program.add(Global { name: name.into(), span, must_be_plain: true, ..Global::default() }))
+        Target::Letter(self.program.add(Global {
+            name: name.into(),
+            span,
+            must_be_plain: true,
+            ..Global::default()
+        }))
     }
 
     fn new_option(&mut self, name: &str, span: Span) -> Target {
-        Target::Option(self.program.add(OptionDef { name: name.into(), span, ..OptionDef::default() }))
+        Target::Option(self.program.add(OptionDef {
+            name: name.into(),
+            span,
+            ..OptionDef::default()
+        }))
     }
 
     fn new_scale(&mut self, name: &Name, members: &[Name]) -> Target {
@@ -129,19 +182,41 @@ impl Loader {
         }
     }
 
-    fn declare_let(&mut self, module: ModuleId, stmt: &Arc<Stmt>, pattern: &Pattern, value: &Expr) -> DeclId {
+    fn declare_let(
+        &mut self,
+        module: ModuleId,
+        stmt: &Arc<Stmt>,
+        pattern: &Pattern,
+        value: &Expr,
+    ) -> DeclId {
         let names = pattern.names();
-        let global_of = |name: &Name, value| Global { name: name.text.clone(), span: name.span, value, must_be_plain: module != ROOT };
-        let whole = self.program.add(names.first().map(|name| global_of(name, GlobalValue::Kept)).unwrap_or_default());
+        let global_of = |name: &Name, value| Global {
+            name: name.text.clone(),
+            span: name.span,
+            value,
+            must_be_plain: module != ROOT,
+        };
+        let whole = self
+            .program
+            .add(names.first().map(|name| global_of(name, GlobalValue::Kept)).unwrap_or_default());
         let decl = self.add_decl(module, stmt.span, Some(stmt.clone()), Target::Let(whole));
         for (index, name) in names.into_iter().enumerate() {
             let (global, may_be_callable) = match pattern {
                 Pattern::Name(_) => (whole, may_be_callable(value)),
-                Pattern::List(..) => (self.program.add(global_of(name, GlobalValue::Part(whole, index))), true),
+                Pattern::List(..) => {
+                    (self.program.add(global_of(name, GlobalValue::Part(whole, index))), true)
+                }
             };
             let lets = &mut self.module_mut(module).lets;
             let assigned = lets.contains_key(&name.text).then_some(name.span);
-            let top = TopLet { global, decl: Some(decl), span: name.span, ty: Type::Any, assigned, may_be_callable };
+            let top = TopLet {
+                global,
+                decl: Some(decl),
+                span: name.span,
+                ty: Type::Any,
+                assigned,
+                may_be_callable,
+            };
             lets.insert(name.text.clone(), top);
         }
         decl
@@ -150,15 +225,18 @@ impl Loader {
     fn bind(&mut self, module: ModuleId, name: &Name, binding: Binding) {
         let earlier = self.module_mut(module).names.insert(name.text.clone(), binding);
         let (first, help) = match (earlier, binding) {
-            (Some(Binding::Member(_, _, span)), Binding::Member(..)) => {
-                (span, "Two scales in one file cannot share a member, nor one scale repeat it. Rename one.")
-            }
-            (Some(earlier @ (Binding::Decl(_) | Binding::Member(..) | Binding::Alias(..))), _) => {
-                (self.defined_at(earlier).unwrap_or(name.span), "Rename one of them, or remove one.")
-            }
+            (Some(Binding::Member(_, _, span)), Binding::Member(..)) => (
+                span,
+                "Two scales in one file cannot share a member, nor one scale repeat it. Rename one.",
+            ),
+            (Some(earlier @ (Binding::Decl(_) | Binding::Member(..) | Binding::Alias(..))), _) => (
+                self.defined_at(earlier).unwrap_or(name.span),
+                "Rename one of them, or remove one.",
+            ),
             _ => return,
         };
-        let fault = error("declared-twice", format!("`{}` is declared twice in this file.", name.text));
+        let fault =
+            error("declared-twice", format!("`{}` is declared twice in this file.", name.text));
         self.report(fault.at(name.span).related(first, "first declared here").help(help));
     }
 
@@ -179,7 +257,8 @@ impl Loader {
     /// Prepares for an input that declares things: what was typed before is declared afresh, so
     /// that it sees the new definitions, except for what this input replaces.
     pub(super) fn redeclare_root(&mut self, input: &[Stmt]) {
-        let replaced: rustc_hash::FxHashSet<_> = input.iter().filter_map(redefinition_key).collect();
+        let replaced: rustc_hash::FxHashSet<_> =
+            input.iter().filter_map(redefinition_key).collect();
         let rebound: rustc_hash::FxHashSet<_> = input.iter().flat_map(bound_names).collect();
         let root = self.module_mut(ROOT);
         root.names.retain(|_, binding| matches!(binding, Binding::Alias(..)));
@@ -208,14 +287,19 @@ impl Loader {
 
     /// A scale keeps its id too, as values hold its members.
     fn redeclare_scale(&mut self, decl: DeclId, stmt: &Stmt) {
-        let (StmtKind::Scale { name, members }, Target::Scale(scale)) = (&stmt.kind, self.decls[decl].target) else {
+        let (StmtKind::Scale { name, members }, Target::Scale(scale)) =
+            (&stmt.kind, self.decls[decl].target)
+        else {
             return;
         };
         let root = self.module_mut(ROOT);
         root.decls.push(decl);
         root.names.insert(name.text.clone(), Binding::Decl(decl));
         for (index, member) in members.iter().enumerate() {
-            root.names.insert(member.text.clone(), Binding::Member(Member::new(scale, index), decl, member.span));
+            root.names.insert(
+                member.text.clone(),
+                Binding::Member(Member::new(scale, index), decl, member.span),
+            );
         }
     }
 }
@@ -236,15 +320,22 @@ fn bound_names(stmt: &Stmt) -> Option<&str> {
 
 /// Two declarations with one key are the same thing, typed twice.
 fn redefinition_key(stmt: &Stmt) -> Option<String> {
-    let path = |path: &[Name]| path.iter().map(|name| name.text.as_str()).collect::<Vec<_>>().join(".");
+    let path =
+        |path: &[Name]| path.iter().map(|name| name.text.as_str()).collect::<Vec<_>>().join(".");
     Some(match &stmt.kind {
         StmtKind::Kind { name, .. } => format!("kind {}", name.text),
         StmtKind::Option { name, .. } => format!("option {}", name.text),
         StmtKind::World { name, .. } => format!("world {}", lookup_key(&name.text)),
-        StmtKind::Entry { kind, name, .. } => format!("entry {} {}", path(kind), lookup_key(&name.text)),
+        StmtKind::Entry { kind, name, .. } => {
+            format!("entry {} {}", path(kind), lookup_key(&name.text))
+        }
         StmtKind::Extend { kind, body } => {
             let fields: Vec<_> = body.fields.iter().map(|field| field.name.clone()).collect();
-            format!("extend {} {}", path(kind), Some(path(&fields)).filter(|names| !names.is_empty())?)
+            format!(
+                "extend {} {}",
+                path(kind),
+                Some(path(&fields)).filter(|names| !names.is_empty())?
+            )
         }
         _ => return None,
     })
@@ -253,5 +344,8 @@ fn redefinition_key(stmt: &Stmt) -> Option<String> {
 /// False where an expression plainly gives something that cannot be called.
 fn may_be_callable(value: &Expr) -> bool {
     use ExprKind::*;
-    !matches!(value.kind, Bool(_) | Number { .. } | Text(_) | List(_) | Record(_) | Dice(_) | With(..))
+    !matches!(
+        value.kind,
+        Bool(_) | Number { .. } | Text(_) | List(_) | Record(_) | Dice(_) | With(..)
+    )
 }

@@ -18,7 +18,9 @@ impl Loader {
     pub(super) fn follow_use(&mut self, host: &dyn Host, module: ModuleId, stmt: &Stmt) {
         let StmtKind::Use { target, alias } = &stmt.kind else { return };
         let (loaded, span) = match target {
-            UseTarget::Library(name) => (self.load_library(host, &name.text, Some(name.span)), name.span),
+            UseTarget::Library(name) => {
+                (self.load_library(host, &name.text, Some(name.span)), name.span)
+            }
             UseTarget::File(path) => (self.load_beside(host, module, &path.text), path.span),
         };
         match loaded {
@@ -32,7 +34,11 @@ impl Loader {
 
     /// Loads a library or a file that the command line names.
     pub(super) fn load_named(&mut self, host: &dyn Host, name: &str) -> Fallible<ModuleId> {
-        if is_script(name) { self.load_file(host, Path::new(name)) } else { self.load_library(host, name, None) }
+        if is_script(name) {
+            self.load_file(host, Path::new(name))
+        } else {
+            self.load_library(host, name, None)
+        }
     }
 
     pub(super) fn connect(&mut self, module: ModuleId, used: ModuleId, alias: Option<&Name>) {
@@ -41,19 +47,32 @@ impl Loader {
         own.reach.extend(other.reach.iter().chain([&used]));
         own.is_incomplete |= other.is_incomplete;
         match alias {
-            Some(alias) => drop(own.names.insert(alias.text.clone(), Binding::Alias(used, alias.span))),
+            Some(alias) => {
+                drop(own.names.insert(alias.text.clone(), Binding::Alias(used, alias.span)))
+            }
             None => {
-                own.search.retain(|id| *id != used && !other.reach.contains(id) || !other.search.contains(id));
+                own.search.retain(|id| {
+                    *id != used && !other.reach.contains(id) || !other.search.contains(id)
+                });
                 own.search.splice(1..1, other.search.iter().copied());
             }
         }
     }
 
-    fn load_library(&mut self, host: &dyn Host, name: &str, span: Option<Span>) -> Fallible<ModuleId> {
+    fn load_library(
+        &mut self,
+        host: &dyn Host,
+        name: &str,
+        span: Option<Span>,
+    ) -> Fallible<ModuleId> {
         let loaded = self.load_embedded(host, format!("{name}/main.toad"));
         loaded.ok_or_else(|| {
             let known = join_words(library_names().map(|name| format!("`{name}`")), "and");
-            let file = if span.is_some() { format!("`use \"{name}.toad\"`") } else { format!("`{name}.toad`") };
+            let file = if span.is_some() {
+                format!("`use \"{name}.toad\"`")
+            } else {
+                format!("`{name}.toad`")
+            };
             let fault = error("unknown-library", format!("There is no library called `{name}`."))
                 .help(format!("The libraries are {known}. For a file of your own, write {file}."));
             match span {
@@ -63,22 +82,30 @@ impl Loader {
         })
     }
 
-    fn load_beside(&mut self, host: &dyn Host, module: ModuleId, written: &str) -> Fallible<ModuleId> {
+    fn load_beside(
+        &mut self,
+        host: &dyn Host,
+        module: ModuleId,
+        written: &str,
+    ) -> Fallible<ModuleId> {
         if !is_script(written) {
             let help = match library_names().any(|name| name == written) {
                 true => format!("A library's name takes no quotes: `use {written}`."),
                 false => "Give the file's whole name, ending in `.toad`.".into(),
             };
-            let message = format!("`use` reads only scripts, and \"{written}\" does not end in `.toad`.");
+            let message =
+                format!("`use` reads only scripts, and \"{written}\" does not end in `.toad`.");
             return Err(error("not-a-script", message).help(help));
         }
         let path = self.modules[module].folder.join(written.replace('\\', "/"));
         if !self.modules[module].is_library {
-            let path: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
+            let path: PathBuf =
+                path.components().filter(|part| *part != Component::CurDir).collect();
             return self.load_file(host, &path);
         }
         let inside = tidy_path(&path).to_string_lossy().replace('\\', "/");
-        self.load_embedded(host, inside).ok_or_else(|| unreadable(&path, &ErrorKind::NotFound.into()))
+        self.load_embedded(host, inside)
+            .ok_or_else(|| unreadable(&path, &ErrorKind::NotFound.into()))
     }
 
     fn load_embedded(&mut self, host: &dyn Host, path: String) -> Option<ModuleId> {
@@ -134,7 +161,8 @@ impl Loader {
     }
 
     pub(super) fn parse(&mut self, file: FileId) -> Vec<Stmt> {
-        let Parsed { statements, faults } = syntax::parse(file, &self.program.sources.get(file).text);
+        let Parsed { statements, faults } =
+            syntax::parse(file, &self.program.sources.get(file).text);
         self.found.faults.extend(faults);
         statements
     }
@@ -142,7 +170,8 @@ impl Loader {
     fn add_module(&mut self, path: &Path, identity: PathBuf, is_library: bool) -> ModuleId {
         let id = self.modules.len();
         let folder = path.parent().unwrap_or(Path::new("")).into();
-        let module = Module { name: path.display().to_string(), ..Module::new(id, folder, is_library) };
+        let module =
+            Module { name: path.display().to_string(), ..Module::new(id, folder, is_library) };
         self.modules.push(Arc::new(module));
         self.by_identity.insert(identity, id);
         self.content.is_stale = true;
@@ -163,7 +192,12 @@ impl Loader {
         let stays = |id: &ModuleId| *id == ROOT || modules[*id].is_library;
         self.by_identity.retain(|_, id| stays(id));
         (0..modules.len()).filter(|id| !stays(id)).for_each(|id| self.module_mut(id).decls.clear());
-        let decls = modules[ROOT].decls.iter().copied().filter(|&decl| !is_stale(self.decls[decl].span)).collect();
+        let decls = modules[ROOT]
+            .decls
+            .iter()
+            .copied()
+            .filter(|&decl| !is_stale(self.decls[decl].span))
+            .collect();
         let root = self.module_mut(ROOT);
         root.decls = decls;
         root.search.retain(stays);
@@ -178,7 +212,8 @@ impl Loader {
 
     fn use_cycle(&self, start: usize) -> Box<Fault> {
         let open = &self.loading[start..];
-        let names: Vec<_> = open.iter().chain(&open[..1]).map(|&id| self.modules[id].name.as_str()).collect();
+        let names: Vec<_> =
+            open.iter().chain(&open[..1]).map(|&id| self.modules[id].name.as_str()).collect();
         error("use-cycle", format!("These files go round in a circle: {}.", names.join(" uses ")))
             .help("Move what they share into a file of its own, and `use` that from each.")
     }

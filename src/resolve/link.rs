@@ -29,7 +29,11 @@ impl Loader {
     /// The code of a function or a table. Its parameters are known; its body may be still to come.
     pub(super) fn want_function(&mut self, decl: DeclId) -> CodeId {
         self.want(decl);
-        if let Target::Function(Some(code)) = self.decls[decl].target { code } else { CodeId::default() }
+        if let Target::Function(Some(code)) = self.decls[decl].target {
+            code
+        } else {
+            CodeId::default()
+        }
     }
 
     /// Wants all of a module's declarations, but for its `let`s.
@@ -44,15 +48,34 @@ impl Loader {
     fn signature(&mut self, decl: DeclId) -> Code {
         let (stmt, module) = (self.syntax(decl), self.decls[decl].module);
         let (name, role, params) = match &stmt.kind {
-            StmtKind::Fn { name, function } => (name, Role::Function, self.params(module, &function.params)),
-            StmtKind::Table { name, mode: TableMode::Weighted, .. } => (name, Role::Table, Vec::new()),
+            StmtKind::Fn { name, function } => {
+                (name, Role::Function, self.params(module, &function.params))
+            }
+            StmtKind::Table { name, mode: TableMode::Weighted, .. } => {
+                (name, Role::Table, Vec::new())
+            }
             StmtKind::Table { name, mode, .. } => {
                 let has_default = matches!(mode, TableMode::Roll(_));
-                (name, Role::Table, vec![Param { name: self.program.symbols.intern("key"), ty: Type::Any, has_default }])
+                (
+                    name,
+                    Role::Table,
+                    vec![Param {
+                        name: self.program.symbols.intern("key"),
+                        ty: Type::Any,
+                        has_default,
+                    }],
+                )
             }
             _ => return Code::default(),
         };
-        Code { name: name.text.clone(), role, frame_size: params.len(), params, span: stmt.span, ..Code::default() }
+        Code {
+            name: name.text.clone(),
+            role,
+            frame_size: params.len(),
+            params,
+            span: stmt.span,
+            ..Code::default()
+        }
     }
 
     pub(super) fn link(&mut self) {
@@ -72,12 +95,14 @@ impl Loader {
         let code = match (&stmt.kind, self.decls[decl].target) {
             (StmtKind::Fn { function, .. }, Target::Function(Some(id))) => {
                 let signature = self.program[id].clone();
-                self.program[id] = Resolver::new(self, module, Lets::All).declared_function(signature, function);
+                self.program[id] =
+                    Resolver::new(self, module, Lets::All).declared_function(signature, function);
                 id
             }
             (StmtKind::Table { name, mode, rows }, Target::Function(Some(id))) => {
                 let signature = self.program[id].clone();
-                self.program[id] = Resolver::new(self, module, Lets::All).table(signature, name, mode, rows);
+                self.program[id] =
+                    Resolver::new(self, module, Lets::All).table(signature, name, mode, rows);
                 if let (TableMode::Roll(roll), false) = (mode, is_library) {
                     let roll = Resolver::new(self, module, Lets::All).expression(roll);
                     self.found.rolled_tables.push((id, name.span, roll));
@@ -86,15 +111,21 @@ impl Loader {
             }
             (StmtKind::Let { pattern, ty, value }, Target::Let(global)) => {
                 let lets = if is_library { Lets::All } else { Lets::Before(decl) };
-                let code = Resolver::new(self, module, lets).global_let(pattern, ty.as_ref(), value);
+                let code =
+                    Resolver::new(self, module, lets).global_let(pattern, ty.as_ref(), value);
                 self.program[global].value = GlobalValue::Code(code);
                 code
             }
             (StmtKind::Letter { name, value }, Target::Letter(global)) => {
                 let mut letters = name.text.chars();
                 if !(letters.next().is_some_and(char::is_uppercase) && letters.next().is_none()) {
-                    let fault = error("bad-letter", format!("A letter is one capital, but this is `{}`.", name.text));
-                    self.report(fault.at(name.span).help("Write it as `letter K = fn(c) => c.know`."));
+                    let fault = error(
+                        "bad-letter",
+                        format!("A letter is one capital, but this is `{}`.", name.text),
+                    );
+                    self.report(
+                        fault.at(name.span).help("Write it as `letter K = fn(c) => c.know`."),
+                    );
                 }
                 let code = Resolver::new(self, module, Lets::All).expression(value);
                 self.program[global].value = GlobalValue::Code(code);

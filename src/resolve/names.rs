@@ -41,9 +41,15 @@ impl Loader {
     fn gather_names(&self, module: ModuleId, prefix: &str, names: &mut Vec<Named>) {
         let mut seen = FxHashSet::default();
         let is_hidden = |name: &str| !prefix.is_empty() && name.starts_with('_');
-        for name in self.visible_names(module).into_iter().filter(|name| seen.insert(*name) && !is_hidden(name)) {
+        for name in self
+            .visible_names(module)
+            .into_iter()
+            .filter(|name| seen.insert(*name) && !is_hidden(name))
+        {
             let named = match self.meanings(module, name, Lets::All).next() {
-                Some(Meaning::Bound(Binding::Alias(used, _))) if prefix.matches('.').count() < ALIAS_DEPTH => {
+                Some(Meaning::Bound(Binding::Alias(used, _)))
+                    if prefix.matches('.').count() < ALIAS_DEPTH =>
+                {
                     self.gather_names(used, &format!("{prefix}{name}."), names);
                     None
                 }
@@ -52,9 +58,18 @@ impl Loader {
                     self.describe(decl).map(|scale| Named { what: "member", span, ..scale })
                 }
                 Some(Meaning::Let(top)) => {
-                    let kept = Named { what: "let", span: top.span, declaration: top.span, signature: format!("let {name}"), ..Named::default() };
+                    let kept = Named {
+                        what: "let",
+                        span: top.span,
+                        declaration: top.span,
+                        signature: format!("let {name}"),
+                        ..Named::default()
+                    };
                     let named = top.decl.map_or(Some(kept), |decl| self.describe(decl));
-                    named.map(|named| Named { global: top.assigned.is_none().then_some(top.global), ..named })
+                    named.map(|named| Named {
+                        global: top.assigned.is_none().then_some(top.global),
+                        ..named
+                    })
                 }
                 _ => None,
             };
@@ -68,9 +83,17 @@ impl Loader {
             StmtKind::Let { pattern, .. } => pattern.names().first()?.span,
             _ => declared_name(stmt)?.span,
         };
-        let named = Named { doc: stmt.doc.clone(), span, declaration: stmt.span, signature: self.head(stmt), ..Named::default() };
+        let named = Named {
+            doc: stmt.doc.clone(),
+            span,
+            declaration: stmt.span,
+            signature: self.head(stmt),
+            ..Named::default()
+        };
         Some(match self.decls[decl].target {
-            Target::Function(_) if matches!(stmt.kind, StmtKind::Table { .. }) => Named { what: "table", ..named },
+            Target::Function(_) if matches!(stmt.kind, StmtKind::Table { .. }) => {
+                Named { what: "table", ..named }
+            }
             Target::Function(_) => Named { what: "function", ..named },
             Target::Let(_) => Named { what: "let", ..named },
             Target::Letter(global) => Named { what: "letter", global: Some(global), ..named },
@@ -82,17 +105,30 @@ impl Loader {
     }
 
     fn head(&self, stmt: &Stmt) -> String {
-        let text = |span| self.program.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
+        let text =
+            |span| self.program.sources.text(span).split_whitespace().collect::<Vec<_>>().join(" ");
         match &stmt.kind {
             StmtKind::Fn { name, function } => {
                 let param = |param: &crate::syntax::ast::Param| {
-                    let end = param.default.as_ref().map(|default| default.span).or(param.ty.as_ref().map(|ty| ty.span));
+                    let end = param
+                        .default
+                        .as_ref()
+                        .map(|default| default.span)
+                        .or(param.ty.as_ref().map(|ty| ty.span));
                     text(param.name.span.to(end.unwrap_or(param.name.span)))
                 };
-                format!("{}({})", name.text, function.params.iter().map(param).collect::<Vec<_>>().join(", "))
+                format!(
+                    "{}({})",
+                    name.text,
+                    function.params.iter().map(param).collect::<Vec<_>>().join(", ")
+                )
             }
-            StmtKind::Table { name, mode: TableMode::Roll(roll), .. } => format!("table {} roll {}", name.text, text(roll.span)),
-            StmtKind::Table { name, mode: TableMode::Weighted, .. } => format!("table {} weighted", name.text),
+            StmtKind::Table { name, mode: TableMode::Roll(roll), .. } => {
+                format!("table {} roll {}", name.text, text(roll.span))
+            }
+            StmtKind::Table { name, mode: TableMode::Weighted, .. } => {
+                format!("table {} weighted", name.text)
+            }
             StmtKind::Table { name, .. } => format!("table {}", name.text),
             StmtKind::Kind { name, like, .. } => {
                 text(stmt.span.to(like.iter().flatten().last().unwrap_or(name).span))

@@ -9,7 +9,9 @@ use super::module::{Lets, ModuleId, Target, TopLet};
 use super::{Found, Loader, ROOT};
 use crate::diagnostic::{Fallible, FileId, Source, Span, did_you_mean, error, join_words};
 use crate::host::Host;
-use crate::program::{CodeId, Constant, ExprKind, Global, GlobalId, GlobalValue, OptionId, Slot, Type, WorldId};
+use crate::program::{
+    CodeId, Constant, ExprKind, Global, GlobalId, GlobalValue, OptionId, Slot, Type, WorldId,
+};
 use crate::syntax::ast::{self, StmtKind};
 use crate::syntax::{self, TokenKind};
 
@@ -63,7 +65,9 @@ impl Loader {
         self.found = Found::default();
         self.keeps_links = request.wants_all;
         let first_file = FileId(self.program.sources.iter().count() as u32);
-        let Some(input) = self.read_input(host, request) else { return Main { first_file, ..Main::default() } };
+        let Some(input) = self.read_input(host, request) else {
+            return Main { first_file, ..Main::default() };
+        };
         let reloads = request.keeps && request.input.path.is_some();
         if reloads {
             self.reload_files(host, &request.input.name);
@@ -86,7 +90,8 @@ impl Loader {
         self.set_options(request.options);
         self.link();
         self.choose_world(request.world, world_file);
-        let is_global = |(_, decl): &TopStatement| decl.is_some_and(|decl| self.decls[decl].is_wanted);
+        let is_global =
+            |(_, decl): &TopStatement| decl.is_some_and(|decl| self.decls[decl].is_wanted);
         let script = match statements.iter().any(is_global) {
             true => Resolver::new(self, ROOT, Lets::None).script(&statements),
             false => draft,
@@ -102,13 +107,21 @@ impl Loader {
             Export { name, span: var.span, ty: var.ty, place }
         };
         let exports = script.vars.into_iter().map(export).collect();
-        Main { code: script.code, tests: self.tests(), lets: self.wanted_lets(&statements), exports, first_file }
+        Main {
+            code: script.code,
+            tests: self.tests(),
+            lets: self.wanted_lets(&statements),
+            exports,
+            first_file,
+        }
     }
 
     fn read_input(&mut self, host: &dyn Host, request: &Request) -> Option<Vec<ast::Stmt>> {
         let input = request.input;
         let file = match (&input.text, &input.path) {
-            (Some(text), _) => syntax::decode(text.as_bytes()).map(|text| self.add_text(&input.name, text)),
+            (Some(text), _) => {
+                syntax::decode(text.as_bytes()).map(|text| self.add_text(&input.name, text))
+            }
             (None, path) => self.read(host, path.as_deref().unwrap_or(Path::new(""))),
         };
         let file = self.attempt(file)?;
@@ -119,7 +132,11 @@ impl Loader {
         }
         statements.append(&mut self.parse(file));
         let is_new = self.modules[ROOT].reach.is_empty();
-        if is_new && request.uses.is_empty() && input.path.is_none() && self.may_need_library(request, file) {
+        if is_new
+            && request.uses.is_empty()
+            && input.path.is_none()
+            && self.may_need_library(request, file)
+        {
             self.use_named(host, "toad");
         }
         Some(statements)
@@ -136,8 +153,13 @@ impl Loader {
             matches!(token.kind, TokenKind::Name | TokenKind::Keyword)
                 && crate::program::Builtin::named(&text[token.range.clone()]).is_none()
         };
-        let has_extras = request.world.is_some() || !request.options.is_empty() || !request.input.preamble.is_empty();
-        request.keeps || request.wants_all || has_extras || syntax::tokens(text).iter().any(is_foreign)
+        let has_extras = request.world.is_some()
+            || !request.options.is_empty()
+            || !request.input.preamble.is_empty();
+        request.keeps
+            || request.wants_all
+            || has_extras
+            || syntax::tokens(text).iter().any(is_foreign)
     }
 
     fn use_named(&mut self, host: &dyn Host, name: &str) {
@@ -168,9 +190,17 @@ impl Loader {
     }
 
     /// Resolves a module's statements with every `let` as a local, and so finds those assigned.
-    fn draft_script(&mut self, module: ModuleId, statements: &[TopStatement]) -> super::code::Script {
+    fn draft_script(
+        &mut self,
+        module: ModuleId,
+        statements: &[TopStatement],
+    ) -> super::code::Script {
         for (stmt, decl) in statements {
-            if let (StmtKind::Let { pattern: ast::Pattern::Name(name), ty: Some(ty), .. }, Some(_)) = (&stmt.kind, decl) {
+            if let (
+                StmtKind::Let { pattern: ast::Pattern::Name(name), ty: Some(ty), .. },
+                Some(_),
+            ) = (&stmt.kind, decl)
+            {
                 let ty = self.optional_type(module, Some(ty));
                 self.module_mut(module).lets.entry(name.text.clone()).and_modify(|top| top.ty = ty);
             }
@@ -193,7 +223,8 @@ impl Loader {
 
     fn want_unassigned_lets(&mut self, module: ModuleId) {
         let lets = self.modules[module].lets.values();
-        let mut decls: Vec<_> = lets.filter(|top| top.assigned.is_none()).filter_map(|top| top.decl).collect();
+        let mut decls: Vec<_> =
+            lets.filter(|top| top.assigned.is_none()).filter_map(|top| top.decl).collect();
         decls.sort_unstable();
         decls.into_iter().for_each(|decl| self.want(decl));
     }
@@ -207,8 +238,15 @@ impl Loader {
     }
 
     fn wanted_lets(&self, statements: &[TopStatement]) -> Vec<GlobalId> {
-        let decls = statements.iter().filter_map(|(_, decl)| Some(&self.decls[(*decl)?])).filter(|decl| decl.is_wanted);
-        decls.filter_map(|decl| if let Target::Let(global) = decl.target { Some(global) } else { None }).collect()
+        let decls = statements
+            .iter()
+            .filter_map(|(_, decl)| Some(&self.decls[(*decl)?]))
+            .filter(|decl| decl.is_wanted);
+        decls
+            .filter_map(
+                |decl| if let Target::Let(global) = decl.target { Some(global) } else { None },
+            )
+            .collect()
     }
 
     fn tests(&self) -> Vec<(String, CodeId)> {
@@ -229,7 +267,9 @@ impl Loader {
     fn choose_world(&mut self, name: Option<&str>, file: Option<ModuleId>) {
         let chosen = match (name, file) {
             (Some(name), Some(module)) => self.only_world(name, module),
-            (Some(name), None) if !is_script(name) && !self.broken.contains(&crate::program::lookup_key(name)) => {
+            (Some(name), None)
+                if !is_script(name) && !self.broken.contains(&crate::program::lookup_key(name)) =>
+            {
                 self.program.find_world(name).ok_or_else(|| self.program.no_world(name))
             }
             _ => return,
@@ -239,13 +279,24 @@ impl Loader {
 
     fn only_world(&self, file: &str, module: ModuleId) -> Fallible<WorldId> {
         let targets = self.modules[module].decls.iter().map(|&decl| self.decls[decl].target);
-        let worlds: Vec<_> = targets.filter_map(|t| if let Target::World(world) = t { Some(world) } else { None }).collect();
+        let worlds: Vec<_> = targets
+            .filter_map(|t| if let Target::World(world) = t { Some(world) } else { None })
+            .collect();
         let (message, help) = match worlds[..] {
             [world] => return Ok(world),
-            [] => (format!("{file} declares no world."), "Declare one as `world \"Name\" { … }`.".into()),
+            [] => (
+                format!("{file} declares no world."),
+                "Declare one as `world \"Name\" { … }`.".into(),
+            ),
             [first, ..] => {
-                let names = join_words(worlds.iter().map(|&world| format!("\"{}\"", self.program[world].name)), "and");
-                let help = format!("Choose one, as in `--use {file} --world \"{}\"`.", self.program[first].name);
+                let names = join_words(
+                    worlds.iter().map(|&world| format!("\"{}\"", self.program[world].name)),
+                    "and",
+                );
+                let help = format!(
+                    "Choose one, as in `--use {file} --world \"{}\"`.",
+                    self.program[first].name
+                );
                 (format!("{file} declares several worlds: {names}."), help)
             }
         };
@@ -255,7 +306,9 @@ impl Loader {
     fn set_options(&mut self, options: &[(String, String)]) {
         self.program.overrides.clear();
         for (name, value) in options {
-            let set = self.option_named(name).and_then(|option| Ok((option, self.option_value(option, value)?)));
+            let set = self
+                .option_named(name)
+                .and_then(|option| Ok((option, self.option_value(option, value)?)));
             let set = self.attempt(set);
             self.program.overrides.extend(set);
         }
@@ -267,13 +320,18 @@ impl Loader {
         let path: Vec<_> = name.split('.').map(part).collect();
         let is_option = |target: Target| matches!(target, Target::Option(_));
         let keeps_links = std::mem::take(&mut self.keeps_links);
-        let found = (0..self.modules.len()).find_map(|module| self.declaration(module, &path, is_option));
+        let found =
+            (0..self.modules.len()).find_map(|module| self.declaration(module, &path, is_option));
         self.keeps_links = keeps_links;
         if let Some(Target::Option(option)) = found {
             return Ok(option);
         }
-        let near = did_you_mean(name, self.program.options.iter().map(|option| option.name.as_str()));
-        let fault = error("unknown-option", format!("`--set` names the option `{name}`, but there is none."));
+        let near =
+            did_you_mean(name, self.program.options.iter().map(|option| option.name.as_str()));
+        let fault = error(
+            "unknown-option",
+            format!("`--set` names the option `{name}`, but there is none."),
+        );
         Err(fault.help("`toad list options` shows those there are.").maybe_help(near))
     }
 
@@ -281,24 +339,34 @@ impl Loader {
     fn option_value(&mut self, option: OptionId, value: &str) -> Fallible<CodeId> {
         self.link();
         let default = &self.program[self.program[option].default].body.kind;
-        let is_text = matches!(default, ExprKind::Constant(Constant::Text(_))) && !value.starts_with(['"', '\'']);
-        let file = self.add_text("<--set>", if is_text { syntax::quote(value) } else { value.into() });
+        let is_text = matches!(default, ExprKind::Constant(Constant::Text(_)))
+            && !value.starts_with(['"', '\'']);
+        let file =
+            self.add_text("<--set>", if is_text { syntax::quote(value) } else { value.into() });
         let value = syntax::parse_expression(file, &self.program.sources.get(file).text)?;
         Ok(Resolver::new(self, ROOT, Lets::All).expression(&value))
     }
 
     /// Keeps a name for later inputs, and gives the global that is to hold its value.
     pub fn keep(&mut self, export: &Export) -> GlobalId {
-        let unchanged = self.modules[ROOT].kept.get(&export.name).filter(|top| top.span == export.span);
+        let unchanged =
+            self.modules[ROOT].kept.get(&export.name).filter(|top| top.span == export.span);
         let global = match (export.place, unchanged) {
             (Err(global), _) | (_, Some(&TopLet { global, .. })) => global,
-            _ => self.program.add(Global { name: export.name.clone(), span: export.span, ..Global::default() }),
+            _ => self.program.add(Global {
+                name: export.name.clone(),
+                span: export.span,
+                ..Global::default()
+            }),
         };
         self.program[global].value = GlobalValue::Kept;
         let (span, ty) = (export.span, export.ty.clone());
         let root = self.module_mut(ROOT);
         root.lets.remove(&export.name);
-        root.kept.insert(export.name.clone(), TopLet { global, decl: None, span, ty, assigned: None, may_be_callable: true });
+        root.kept.insert(
+            export.name.clone(),
+            TopLet { global, decl: None, span, ty, assigned: None, may_be_callable: true },
+        );
         global
     }
 }
@@ -306,5 +374,8 @@ impl Loader {
 /// Whether a statement may change what the names in earlier declarations mean.
 fn is_declaration(stmt: &ast::Stmt) -> bool {
     use StmtKind::*;
-    !matches!(stmt.kind, Expr(_) | Assign { .. } | For { .. } | While { .. } | Given(_) | Assert { .. })
+    !matches!(
+        stmt.kind,
+        Expr(_) | Assign { .. } | For { .. } | While { .. } | Given(_) | Assert { .. }
+    )
 }

@@ -6,7 +6,8 @@ use crate::diagnostic::error;
 use crate::program::{KindId, Param, Type};
 use crate::syntax::ast::{self, Name, TypeKind};
 
-const TYPES: [&str; 9] = ["Number", "Text", "Bool", "List", "Record", "Fn", "Formula", "Roll", "Any"];
+const TYPES: [&str; 9] =
+    ["Number", "Text", "Bool", "List", "Record", "Fn", "Formula", "Roll", "Any"];
 
 impl Loader {
     pub(super) fn params(&mut self, module: ModuleId, params: &[ast::Param]) -> Vec<Param> {
@@ -15,9 +16,17 @@ impl Loader {
             let name = self.program.symbols.intern(&param.name.text);
             if !seen.insert(name) {
                 let message = format!("This function takes `{}` twice.", param.name.text);
-                self.report(error("declared-twice", message).at(param.name.span).help("Rename one of them."));
+                self.report(
+                    error("declared-twice", message)
+                        .at(param.name.span)
+                        .help("Rename one of them."),
+                );
             }
-            Param { name, ty: self.optional_type(module, param.ty.as_ref()), has_default: param.default.is_some() }
+            Param {
+                name,
+                ty: self.optional_type(module, param.ty.as_ref()),
+                has_default: param.default.is_some(),
+            }
         };
         params.iter().map(resolve).collect()
     }
@@ -34,8 +43,13 @@ impl Loader {
             TypeKind::Record(key, item) => {
                 let keys = self.inner_type(module, key);
                 if !matches!(*keys, Type::Text | Type::Kind(_) | Type::Any) {
-                    let fault = error("bad-type", "A record's keys are texts, or the names of a kind's entries.");
-                    self.report(fault.at(key.span).help("Write `{Text: Number}` or `{skill: Number}`."));
+                    let fault = error(
+                        "bad-type",
+                        "A record's keys are texts, or the names of a kind's entries.",
+                    );
+                    self.report(
+                        fault.at(key.span).help("Write `{Text: Number}` or `{skill: Number}`."),
+                    );
                 }
                 Type::Record(keys, self.inner_type(module, item))
             }
@@ -84,7 +98,16 @@ impl Loader {
             Some("array") => "`[Number]`",
             _ => "`Number`, `Text`, `Bool`, `Roll`, a scale or a kind",
         };
-        self.unknown_declaration(module, path, "type", is_type, &TYPES, &format!("Write {meant}. A field's default follows its type, as in `weight: Number = 1`."));
+        self.unknown_declaration(
+            module,
+            path,
+            "type",
+            is_type,
+            &TYPES,
+            &format!(
+                "Write {meant}. A field's default follows its type, as in `weight: Number = 1`."
+            ),
+        );
         Type::Any
     }
 
@@ -95,12 +118,23 @@ impl Loader {
             return Some(kind);
         }
         let name = path.last().map_or("", |name| &name.text);
-        self.unknown_declaration(module, path, "kind", is_kind, &[], &format!("Declare it first, as `kind {name} {{ … }}`."));
+        self.unknown_declaration(
+            module,
+            path,
+            "kind",
+            is_kind,
+            &[],
+            &format!("Declare it first, as `kind {name} {{ … }}`."),
+        );
         None
     }
 
     /// The module in which the last name of a path is to be found, and that name.
-    pub(super) fn behind_aliases<'a>(&self, module: ModuleId, path: &'a [Name]) -> Option<(ModuleId, &'a Name)> {
+    pub(super) fn behind_aliases<'a>(
+        &self,
+        module: ModuleId,
+        path: &'a [Name],
+    ) -> Option<(ModuleId, &'a Name)> {
         let (last, aliases) = path.split_last()?;
         let step = |inside: ModuleId, alias: &Name| match self.binding(inside, &alias.text)? {
             Binding::Alias(used, _) => Some(used),
@@ -111,19 +145,27 @@ impl Loader {
     }
 
     /// Wants the best declaration of the right sort that a path names, looking past any others.
-    pub(super) fn declaration(&mut self, module: ModuleId, path: &[Name], fits: impl Fn(Target) -> bool) -> Option<Target> {
+    pub(super) fn declaration(
+        &mut self,
+        module: ModuleId,
+        path: &[Name],
+        fits: impl Fn(Target) -> bool,
+    ) -> Option<Target> {
         let (inside, name) = self.behind_aliases(module, path)?;
-        let decl = self.meanings(inside, &name.text, Lets::None).find_map(|meaning| match meaning {
-            Meaning::Bound(Binding::Decl(decl)) if fits(self.decls[decl].target) => Some(decl),
-            _ => None,
-        })?;
+        let decl =
+            self.meanings(inside, &name.text, Lets::None).find_map(|meaning| match meaning {
+                Meaning::Bound(Binding::Decl(decl)) if fits(self.decls[decl].target) => Some(decl),
+                _ => None,
+            })?;
         self.want(decl);
         self.link_binding(name.span, Binding::Decl(decl));
         Some(self.decls[decl].target)
     }
 
     pub(super) fn link_binding(&mut self, used: crate::diagnostic::Span, binding: Binding) {
-        if self.keeps_links && let Some(defined) = self.defined_at(binding) {
+        if self.keeps_links
+            && let Some(defined) = self.defined_at(binding)
+        {
             self.note_link(used, defined);
         }
     }

@@ -14,18 +14,30 @@ const HABITS: &[(&[&str], &str)] = &[
     (&["None", "null", "nil", "NULL", "undefined"], "Write `none`."),
     (&["length", "size"], "`len(xs)` gives the number of items."),
     (&["str", "string", "tostring", "String"], "`text(x)` or \"{x}\" makes a text."),
-    (&["int", "float", "tonumber", "parseInt"], "`number(x)` reads a number, and `floor(x)` makes it whole."),
+    (
+        &["int", "float", "tonumber", "parseInt"],
+        "`number(x)` reads a number, and `floor(x)` makes it whole.",
+    ),
     (&["range"], "Write a range as `1..6`. It includes both ends."),
     (&["roll", "dice", "rolldice"], "Dice roll where they stand: just write `3d6`."),
-    (&["random", "rand", "randint", "RANDBETWEEN"], "Roll a die such as `d100`, or choose with `pick(xs)`."),
+    (
+        &["random", "rand", "randint", "RANDBETWEEN"],
+        "Roll a die such as `d100`, or choose with `pick(xs)`.",
+    ),
     (&["Math", "math"], "Functions such as `floor` and `max` need nothing in front of them."),
-    (&["console", "println", "printf", "echo", "puts", "output", "say"], "`print(x)` shows a value."),
+    (
+        &["console", "println", "printf", "echo", "puts", "output", "say"],
+        "`print(x)` shows a value.",
+    ),
     (&["append", "push"], "Add an item with `xs += [x]`."),
     (&["contains", "includes", "has"], "Write `x in xs`."),
     (&["sorted"], "Write `sort(xs)`."),
     (&["reduce"], "Write `fold(xs, start, f)`."),
     (&["pow"], "Write `a ^ b`."),
-    (&["mean", "average", "avg"], "`odds(3d6).mean` is the average of a roll, and `sum(xs) / len(xs)` that of a list."),
+    (
+        &["mean", "average", "avg"],
+        "`odds(3d6).mean` is the average of a roll, and `sum(xs) / len(xs)` that of a list.",
+    ),
     (&["self", "this"], "`self` is the whole entry, but only in the fields of a kind or an entry."),
     (&["d", "D"], "A die needs its number of sides, with no space: `d6`."),
     (&["input"], "Scripts ask no questions. Declare an `option`, and change it with `--set`."),
@@ -35,38 +47,70 @@ const HABITS: &[(&[&str], &str)] = &[
 
 impl Loader {
     /// The fault of an unknown name, with the best help there is. `locals` are tried first.
-    pub(super) fn unknown_name(&self, module: ModuleId, name: &Name, locals: &[&str]) -> Box<Fault> {
+    pub(super) fn unknown_name(
+        &self,
+        module: ModuleId,
+        name: &Name,
+        locals: &[&str],
+    ) -> Box<Fault> {
         let (word, span) = (name.text.as_str(), name.span);
-        let fault = error("unknown-name", format!("There is nothing called `{word}` here.")).at(span);
+        let fault =
+            error("unknown-name", format!("There is nothing called `{word}` here.")).at(span);
         if self.has_many_faults() {
             return fault;
         }
         if let Some(top) = self.modules[module].lets.get(word) {
-            let fault = error("used-too-early", format!("`{word}` is used before its `let`.")).at(span);
-            return fault.related(top.span, "it is made here").help("Move the `let` above this line.");
+            let fault =
+                error("used-too-early", format!("`{word}` is used before its `let`.")).at(span);
+            return fault
+                .related(top.span, "it is made here")
+                .help("Move the `let` above this line.");
         }
-        let builtins = Builtin::ALL.iter().filter(|builtin| !builtin.is_method()).map(|builtin| builtin.name());
-        let known = || locals.iter().copied().chain(self.visible_names(module)).chain(builtins.clone());
-        let habit = HABITS.iter().find(|(words, _)| words.contains(&word)).map(|(_, help)| help.to_string());
-        let help = self.hidden_name(module, word).or(habit).or_else(|| self.formula_hint(module, word));
+        let builtins = Builtin::ALL
+            .iter()
+            .filter(|builtin| !builtin.is_method())
+            .map(|builtin| builtin.name());
+        let known =
+            || locals.iter().copied().chain(self.visible_names(module)).chain(builtins.clone());
+        let habit = HABITS
+            .iter()
+            .find(|(words, _)| words.contains(&word))
+            .map(|(_, help)| help.to_string());
+        let help =
+            self.hidden_name(module, word).or(habit).or_else(|| self.formula_hint(module, word));
         match (help, nearest(word, known())) {
             (Some(help), _) => fault.help(help),
             (None, Some(near)) => fault.suggest(word, span, [near]),
-            (None, None) => fault.help(format!("Make it first with `let {word} = …`, or put it in quotes if it is a text.")),
+            (None, None) => fault.help(format!(
+                "Make it first with `let {word} = …`, or put it in quotes if it is a text."
+            )),
         }
     }
 
     /// The fault of `x.name(…)` if no function has that name, should no field have it either.
-    pub(super) fn unknown_method(&self, module: ModuleId, name: &Name, locals: &[&str]) -> Option<Box<Fault>> {
+    pub(super) fn unknown_method(
+        &self,
+        module: ModuleId,
+        name: &Name,
+        locals: &[&str],
+    ) -> Option<Box<Fault>> {
         let (own, word) = (&self.modules[module], name.text.as_str());
         let is_builtin = word == "new" || Builtin::ALL.iter().any(|builtin| builtin.name() == word);
         if is_builtin || own.is_library || own.is_incomplete || self.unsure_methods.len() > 100 {
             return None;
         }
-        let mut fault = self.unknown_name(module, name, &[locals, &["new", "exactly", "at_least", "at_most"]].concat());
+        let mut fault = self.unknown_name(
+            module,
+            name,
+            &[locals, &["new", "exactly", "at_least", "at_most"]].concat(),
+        );
         fault.message = format!("There is no function or field called `{word}`.");
         let is_vague = fault.help.as_ref().is_some_and(|help| help.starts_with("Make it first"));
-        Some(if is_vague { fault.help(format!("Declare it as `fn {word}(x) => …`, or check its spelling.")) } else { fault })
+        Some(if is_vague {
+            fault.help(format!("Declare it as `fn {word}(x) => …`, or check its spelling."))
+        } else {
+            fault
+        })
     }
 
     /// Reports each such call whose name is no field anywhere. A key that is made at run time
@@ -85,21 +129,30 @@ impl Loader {
     /// Help for a name that exists, but not where this module can see it.
     fn hidden_name(&self, module: ModuleId, word: &str) -> Option<String> {
         let own = &self.modules[module];
-        let declares = |id: &&ModuleId| self.modules[**id].names.contains_key(word) || self.modules[**id].lets.contains_key(word);
+        let declares = |id: &&ModuleId| {
+            self.modules[**id].names.contains_key(word)
+                || self.modules[**id].lets.contains_key(word)
+        };
         if word.starts_with('_') {
             let home = own.reach.iter().filter(declares).min()?;
-            return Some(format!("Names that start with `_` stay in their file, here {}.", self.modules[*home].name));
+            return Some(format!(
+                "Names that start with `_` stay in their file, here {}.",
+                self.modules[*home].name
+            ));
         }
-        let is_behind = |(_, binding): &(&String, &Binding)| {
-            matches!(binding, Binding::Alias(used, _) if self.binding(*used, word).is_some())
-        };
+        let is_behind = |(_, binding): &(&String, &Binding)| matches!(binding, Binding::Alias(used, _) if self.binding(*used, word).is_some());
         if let Some(alias) = own.names.iter().filter(is_behind).map(|(alias, _)| alias).min() {
             return Some(format!("Write `{alias}.{word}`."));
         }
         let uses_library = own.search.iter().any(|&id| self.modules[id].is_library);
-        let library = *libraries_declaring(word).first().filter(|&&library| !uses_library || library == "toad")?;
-        let is_loaded = own.search.iter().any(|&id| self.modules[id].name.starts_with(&format!("{library}/")));
-        (!is_loaded).then(|| format!("It is in the `{library}` library. Add `use {library}` at the top of the file."))
+        let library = *libraries_declaring(word)
+            .first()
+            .filter(|&&library| !uses_library || library == "toad")?;
+        let is_loaded =
+            own.search.iter().any(|&id| self.modules[id].name.starts_with(&format!("{library}/")));
+        (!is_loaded).then(|| {
+            format!("It is in the `{library}` library. Add `use {library}` at the top of the file.")
+        })
     }
 
     /// Help for a near miss of a formula: `kids5`, `KIDS`, `K5`.
@@ -112,22 +165,36 @@ impl Loader {
         }
         match (letters.chars().count(), divisor) {
             (1, "") => None,
-            (1, _) => Some(format!("A formula has two or more letters. For one, write `{capitals} / {divisor}`.")),
-            (_, "") if letters == capitals => Some(format!("A formula ends in its divisor, as in `{word}{}`.", letters.chars().count())),
+            (1, _) => Some(format!(
+                "A formula has two or more letters. For one, write `{capitals} / {divisor}`."
+            )),
+            (_, "") if letters == capitals => Some(format!(
+                "A formula ends in its divisor, as in `{word}{}`.",
+                letters.chars().count()
+            )),
             (_, "") => None,
             _ => Some(format!("A formula is written in capitals: `{capitals}{divisor}`.")),
         }
     }
 
-    pub(super) fn unknown_letter(&self, module: ModuleId, formula: &Name, letter: char) -> Box<Fault> {
-        let known: Vec<_> = ('A'..='Z').filter(|&c| self.letter(module, c).is_some()).map(String::from).collect();
+    pub(super) fn unknown_letter(
+        &self,
+        module: ModuleId,
+        formula: &Name,
+        letter: char,
+    ) -> Box<Fault> {
+        let known: Vec<_> =
+            ('A'..='Z').filter(|&c| self.letter(module, c).is_some()).map(String::from).collect();
         let declare = format!("`letter {letter} = fn(c) => c.field` declares it.");
         let help = match self.hidden_name(module, &letter.to_string()) {
             Some(help) => help,
             None if known.is_empty() => declare,
             None => format!("The letters are {}. {declare}", join_words(known, "and")),
         };
-        let message = format!("The formula `{}` uses the letter `{letter}`, which stands for nothing.", formula.text);
+        let message = format!(
+            "The formula `{}` uses the letter `{letter}`, which stands for nothing.",
+            formula.text
+        );
         error("unknown-letter", message).at(formula.span).help(help)
     }
 
@@ -143,7 +210,9 @@ impl Loader {
     ) {
         let (Some(first), Some(last)) = (path.first(), path.last()) else { return };
         let inside = self.behind_aliases(module, path).map_or(module, |(inside, _)| inside);
-        if self.modules[module].is_incomplete || matches!(self.binding(inside, &last.text), Some(Binding::Broken)) {
+        if self.modules[module].is_incomplete
+            || matches!(self.binding(inside, &last.text), Some(Binding::Broken))
+        {
             return;
         }
         let span = first.span.to(last.span);
@@ -155,9 +224,14 @@ impl Loader {
         };
         let mut fault = error(code, message).at(span).help(help);
         if !self.has_many_faults() {
-            let is_fit = |name: &&str| self.binding(inside, name).and_then(|b| self.target(b)).is_some_and(&fits);
-            let known = self.visible_names(inside).into_iter().filter(is_fit).chain(others.iter().copied());
-            fault = fault.suggest(&last.text, last.span, known).maybe_help(self.hidden_name(inside, &last.text));
+            let is_fit = |name: &&str| {
+                self.binding(inside, name).and_then(|b| self.target(b)).is_some_and(&fits)
+            };
+            let known =
+                self.visible_names(inside).into_iter().filter(is_fit).chain(others.iter().copied());
+            fault = fault
+                .suggest(&last.text, last.span, known)
+                .maybe_help(self.hidden_name(inside, &last.text));
         }
         self.report(fault);
     }

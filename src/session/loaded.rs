@@ -24,7 +24,12 @@ impl Solver for Solvers {
         crate::odds::exact(machine, roll, false)
     }
 
-    fn simulate(&self, machine: &mut Machine, roll: &Rc<Roll>, trials: u64) -> Eval<Distribution<Value>> {
+    fn simulate(
+        &self,
+        machine: &mut Machine,
+        roll: &Rc<Roll>,
+        trials: u64,
+    ) -> Eval<Distribution<Value>> {
         crate::sample::simulate(machine, roll, trials)
     }
 }
@@ -43,7 +48,12 @@ pub(crate) struct Loaded {
 }
 
 impl Loaded {
-    pub(super) fn new(session: &Session, mut loader: Loader, main: Main, purpose: Purpose) -> Loaded {
+    pub(super) fn new(
+        session: &Session,
+        mut loader: Loader,
+        main: Main,
+        purpose: Purpose,
+    ) -> Loaded {
         let settings = &session.settings;
         let mut faults = std::mem::take(&mut loader.found.faults);
         let mut loaded = Loaded {
@@ -65,12 +75,16 @@ impl Loaded {
         loaded
     }
 
-    /// Each fault once, by place. Warnings about earlier inputs of the REPL have been shown already.
+    /// Each fault once, by place, without warnings about a library or an earlier input of the REPL.
     fn in_order(&self, faults: Vec<Fault>) -> Vec<Diagnostic> {
         let mut seen = FxHashSet::default();
-        let is_old = |fault: &Fault| !fault.is_error() && fault.span.is_some_and(|span| span.file < self.main.first_file);
-        let placed = faults.into_iter().filter(|fault| !is_old(fault)).map(|fault| Diagnostic::new(fault, &self.program().sources));
-        let mut diagnostics: Vec<_> = placed.filter(|found| seen.insert((found.span(), found.message().to_string()))).collect();
+        let sources = &self.program().sources;
+        let is_new = |span: Span| span.file >= self.main.first_file && !sources.is_library(span);
+        let placed = faults.into_iter().map(|fault| Diagnostic::new(fault, sources));
+        let placed = placed.filter(|found| found.is_error() || found.span().is_none_or(is_new));
+        let mut diagnostics: Vec<_> = placed
+            .filter(|found| seen.insert((found.span(), found.message().to_string())))
+            .collect();
         diagnostics.sort_by_key(|found| found.span().map(|span| (span.file, span.start)));
         diagnostics
     }
@@ -99,11 +113,14 @@ impl Loaded {
 
     /// A machine with the session's dice. A program with errors must not be run.
     pub fn machine(&self) -> Machine<'_> {
-        self.machine_with(self.chance.as_ref().and_then(Chance::try_clone).unwrap_or(Chance::seeded(self.seed)))
+        self.machine_with(
+            self.chance.as_ref().and_then(Chance::try_clone).unwrap_or(Chance::seeded(self.seed)),
+        )
     }
 
     fn machine_with(&self, chance: Chance) -> Machine<'_> {
-        let setup = Setup { host: &*self.host, solver: &Solvers, style: self.style, threads: self.threads };
+        let setup =
+            Setup { host: &*self.host, solver: &Solvers, style: self.style, threads: self.threads };
         Machine::new(self.program(), setup, chance, self.globals.clone())
     }
 
@@ -139,7 +156,11 @@ impl Loaded {
             });
             results.push((name.clone(), result));
         }
-        results.extend(blocked.filter(|_| results.is_empty()).map(|fault| ("the file's `let`s".into(), Err(fault))));
+        results.extend(
+            blocked
+                .filter(|_| results.is_empty())
+                .map(|fault| ("the file's `let`s".into(), Err(fault))),
+        );
         results
     }
 

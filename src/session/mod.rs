@@ -9,12 +9,12 @@ use std::sync::atomic::{AtomicU32, Ordering};
 pub(crate) use loaded::Loaded;
 pub use script::{Script, Settings};
 
-pub(crate) use crate::resolve::Named;
 use crate::diagnostic::{Diagnostic, Eval, Span};
 use crate::dice::{Chance, Rolled};
 use crate::eval::{GlobalState, Machine, Mode, Trace};
 use crate::host::Host;
 use crate::program::Type;
+pub(crate) use crate::resolve::Named;
 use crate::resolve::{Export, Loader, Request};
 use crate::value::{Data, Value};
 
@@ -70,7 +70,10 @@ impl Session {
     /// Chooses the world for later inputs, if it loads.
     pub fn set_world(&mut self, world: Option<String>) -> Result<(), Vec<Diagnostic>> {
         let earlier = std::mem::replace(&mut self.settings.world, world);
-        self.enter(&Script::code(""), Show::Value).result.map(drop).inspect_err(|_| self.settings.world = earlier)
+        self.enter(&Script::code(""), Show::Value)
+            .result
+            .map(drop)
+            .inspect_err(|_| self.settings.world = earlier)
     }
 
     /// Resolves and checks a script that sees the names kept so far. The session does not change.
@@ -138,12 +141,18 @@ impl Session {
 }
 
 /// Runs a script to its end. Gives its value, and the names that it leaves if they are to be kept.
-fn finish(machine: &mut Machine, loaded: &Loaded, keeps: bool) -> Eval<(Data, Vec<(Export, Value)>)> {
+fn finish(
+    machine: &mut Machine,
+    loaded: &Loaded,
+    keeps: bool,
+) -> Eval<(Data, Vec<(Export, Value)>)> {
     let (value, frame) = machine.run_keeping_frame(loaded.main.code)?;
     let mut kept = Vec::new();
     if keeps {
         for export in &loaded.main.exports {
-            let value = export.place.map_or_else(|global| machine.global(global), |slot| Ok(frame[slot].clone()))?;
+            let value = export
+                .place
+                .map_or_else(|global| machine.global(global), |slot| Ok(frame[slot].clone()))?;
             kept.push((export.clone(), value));
         }
         let last = Export { name: "_".into(), span: Span::default(), ty: Type::Any, place: Ok(0) };

@@ -41,7 +41,12 @@ impl Script {
     /// A file, which the host reads. It loads only the libraries that it names.
     pub fn file(path: impl Into<PathBuf>) -> Script {
         let path = path.into();
-        Script(Input { name: path.display().to_string(), path: Some(path), text: None, preamble: String::new() })
+        Script(Input {
+            name: path.display().to_string(),
+            path: Some(path),
+            text: None,
+            preamble: String::new(),
+        })
     }
 
     /// A file whose text is at hand, as in an editor.
@@ -51,7 +56,12 @@ impl Script {
 
     /// Code, which starts with `use toad` unless [`Settings::uses`] names something.
     pub fn code(text: impl Into<String>) -> Script {
-        Script(Input { path: None, name: "<code>".into(), text: Some(text.into()), preamble: String::new() })
+        Script(Input {
+            path: None,
+            name: "<code>".into(),
+            text: Some(text.into()),
+            preamble: String::new(),
+        })
     }
 
     /// Gives the script the name that diagnostics show.

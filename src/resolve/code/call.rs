@@ -2,20 +2,34 @@
 
 use super::Resolver;
 use crate::diagnostic::{Span, error, warning};
-use crate::program::{Apply, Arg, Binder, Builtin, Constant, Expr, ExprKind, Method, Signature, Slot, Symbol, Type};
+use crate::program::{
+    Apply, Arg, Binder, Builtin, Constant, Expr, ExprKind, Method, Signature, Slot, Symbol, Type,
+};
 use crate::resolve::module::ModuleId;
 use crate::syntax::ast::{self, Name};
 
 impl Resolver<'_> {
     pub(super) fn call(&mut self, callee: &ast::Expr, args: &[ast::Arg], span: Span) -> ExprKind {
-        if let Some(pair) = args.windows(2).find(|pair| pair[0].name.is_some() && pair[1].name.is_none()) {
-            let fault = error("argument-order", "A value without a name cannot follow one with a name.");
-            return self.fail(fault.at(pair[1].value.span).help("Name this one too, or move it to the front.")).kind;
+        if let Some(pair) =
+            args.windows(2).find(|pair| pair[0].name.is_some() && pair[1].name.is_none())
+        {
+            let fault =
+                error("argument-order", "A value without a name cannot follow one with a name.");
+            return self
+                .fail(
+                    fault
+                        .at(pair[1].value.span)
+                        .help("Name this one too, or move it to the front."),
+                )
+                .kind;
         }
         match &callee.kind {
-            ast::ExprKind::Name(text) => {
-                self.named_call(self.module, &Name { text: text.clone(), span: callee.span }, args, span)
-            }
+            ast::ExprKind::Name(text) => self.named_call(
+                self.module,
+                &Name { text: text.clone(), span: callee.span },
+                args,
+                span,
+            ),
             ast::ExprKind::Field(object, name) => match self.alias(object) {
                 Some(module) => self.named_call(module, name, args, span),
                 None => self.method_call(object, name, args, span),
@@ -27,30 +41,66 @@ impl Resolver<'_> {
         }
     }
 
-    fn named_call(&mut self, module: ModuleId, name: &Name, args: &[ast::Arg], span: Span) -> ExprKind {
+    fn named_call(
+        &mut self,
+        module: ModuleId,
+        name: &Name,
+        args: &[ast::Arg],
+        span: Span,
+    ) -> ExprKind {
         let mut candidates = self.candidates(module, name);
-        if let [Expr { kind: ExprKind::Constant(known @ (Constant::Function(_) | Constant::Builtin(_))), .. }] = candidates[..] {
+        if let [
+            Expr {
+                kind: ExprKind::Constant(known @ (Constant::Function(_) | Constant::Builtin(_))),
+                ..
+            },
+        ] = candidates[..]
+        {
             let args: Vec<_> = args.iter().map(|arg| (arg.name.as_ref(), &arg.value)).collect();
             return self.known_call(known, &args, span);
         }
         if candidates.is_empty() {
-            candidates.push(if module == self.module { self.name(name) } else { self.top_name(module, name) });
+            candidates.push(if module == self.module {
+                self.name(name)
+            } else {
+                self.top_name(module, name)
+            });
         }
         self.apply(candidates, None, args)
     }
 
-    fn method_call(&mut self, object: &ast::Expr, name: &Name, args: &[ast::Arg], span: Span) -> ExprKind {
+    fn method_call(
+        &mut self,
+        object: &ast::Expr,
+        name: &Name,
+        args: &[ast::Arg],
+        span: Span,
+    ) -> ExprKind {
         use ast::ExprKind as Written;
         let candidates = self.candidates(self.module, name);
         let on_place = matches!(object.kind, Written::Name(_) | Written::Field(..));
-        if let [Expr { kind: ExprKind::Constant(known @ (Constant::Function(_) | Constant::Builtin(_))), .. }] = candidates[..] {
-            let has_no_fields = matches!(object.kind, Written::Dice(_) | Written::List(_) | Written::Text(_) | Written::Number { .. });
+        if let [
+            Expr {
+                kind: ExprKind::Constant(known @ (Constant::Function(_) | Constant::Builtin(_))),
+                ..
+            },
+        ] = candidates[..]
+        {
+            let has_no_fields = matches!(
+                object.kind,
+                Written::Dice(_) | Written::List(_) | Written::Text(_) | Written::Number { .. }
+            );
             if has_no_fields || !on_place && self.signature(known).waits(0) {
                 let rest = args.iter().map(|arg| (arg.name.as_ref(), &arg.value));
-                return self.known_call(known, &[(None, object)].into_iter().chain(rest).collect::<Vec<_>>(), span);
+                return self.known_call(
+                    known,
+                    &[(None, object)].into_iter().chain(rest).collect::<Vec<_>>(),
+                    span,
+                );
             }
         }
-        let receiver = Arg { name: None, value: self.waiting(object.span, |resolver| resolver.expr(object)) };
+        let receiver =
+            Arg { name: None, value: self.waiting(object.span, |resolver| resolver.expr(object)) };
         let method = Method { name: self.symbol(&name.text), span: name.span, on_place };
         if candidates.is_empty() {
             let fault = self.loader.unknown_method(self.module, name, &self.local_names());
@@ -59,7 +109,12 @@ impl Resolver<'_> {
         self.apply(candidates, Some((method, receiver)), args)
     }
 
-    fn apply(&mut self, candidates: Vec<Expr>, method: Option<(Method, Arg)>, args: &[ast::Arg]) -> ExprKind {
+    fn apply(
+        &mut self,
+        candidates: Vec<Expr>,
+        method: Option<(Method, Arg)>,
+        args: &[ast::Arg],
+    ) -> ExprKind {
         let (method, receiver) = method.unzip();
         let arg = |arg: &ast::Arg| Arg {
             name: arg.name.as_ref().map(|name| (self.symbol(&name.text), name.span)),
@@ -72,26 +127,41 @@ impl Resolver<'_> {
     fn signature(&self, known: Constant) -> Signature<'_> {
         let program = &self.loader.program;
         match known {
-            Constant::Function(code) => Signature::Code { name: &program[code].name, params: &program[code].params, program },
+            Constant::Function(code) => Signature::Code {
+                name: &program[code].name,
+                params: &program[code].params,
+                program,
+            },
             Constant::Builtin(builtin) => Signature::Builtin(builtin),
             _ => Signature::Code { name: "", params: &[], program },
         }
     }
 
-    fn known_call(&mut self, known: Constant, args: &[(Option<&Name>, &ast::Expr)], span: Span) -> ExprKind {
+    fn known_call(
+        &mut self,
+        known: Constant,
+        args: &[(Option<&Name>, &ast::Expr)],
+        span: Span,
+    ) -> ExprKind {
         if let (Constant::Builtin(Builtin::Pool), [(None, term)]) = (known, args) {
             return self.pool(term);
         }
         let mut binder = Binder::new(self.signature(known));
         let place = |(name, value): &(Option<&Name>, &ast::Expr)| {
-            binder.place(name.map(|name| (name.text.as_str(), name.span))).map_err(|fault| fault.at(value.span))
+            binder
+                .place(name.map(|name| (name.text.as_str(), name.span)))
+                .map_err(|fault| fault.at(value.span))
         };
         let slots: Result<Vec<Slot>, _> = args.iter().map(place).collect();
         let slots = slots.and_then(|slots| binder.finish().map(|()| slots));
         let Some(slots) = self.loader.attempt(slots.map_err(|fault| fault.at(span))) else {
             return ExprKind::List(args.iter().map(|(_, value)| self.expr(value)).collect());
         };
-        let args = slots.into_iter().zip(args).map(|(slot, (_, value))| (slot, self.argument(known, slot, value))).collect();
+        let args = slots
+            .into_iter()
+            .zip(args)
+            .map(|(slot, (_, value))| (slot, self.argument(known, slot, value)))
+            .collect();
         match known {
             Constant::Function(code) => ExprKind::Call(code, args),
             Constant::Builtin(builtin) => ExprKind::Builtin(builtin, args),
@@ -109,10 +179,15 @@ impl Resolver<'_> {
             _ => (Type::Any, Symbol::NAME),
         };
         if let (Type::Roll, ast::ExprKind::Name(name)) = (&ty, &value.kind) {
-            let param = self.vars(name).next().map(|(_, var)| var).filter(|var| var.is_untyped_param);
+            let param =
+                self.vars(name).next().map(|(_, var)| var).filter(|var| var.is_untyped_param);
             if let Some(declared) = param.map(|var| var.span) {
-                let message = format!("`{name}` was rolled once, before this function began, so it gives the same value every time.");
-                let fault = warning("already-rolled", message).at(value.span).fix(declared, format!("{name}: Roll"));
+                let message = format!(
+                    "`{name}` was rolled once, before this function began, so it gives the same value every time."
+                );
+                let fault = warning("already-rolled", message)
+                    .at(value.span)
+                    .fix(declared, format!("{name}: Roll"));
                 self.loader.report(fault.help(format!("Declare the parameter as `{name}: Roll`, or as `{name}: Number` if you mean one value.")));
             }
         }
@@ -121,7 +196,9 @@ impl Resolver<'_> {
 
     fn pool(&mut self, term: &ast::Expr) -> ExprKind {
         let (message, help) = match &term.kind {
-            ast::ExprKind::Dice(dice) if !dice.modifiers.iter().any(|m| matches!(m, ast::Modifier::Count(..))) => {
+            ast::ExprKind::Dice(dice)
+                if !dice.modifiers.iter().any(|m| matches!(m, ast::Modifier::Count(..))) =>
+            {
                 return ExprKind::Pool(self.dice(dice, term.span));
             }
             ast::ExprKind::Dice(_) => (

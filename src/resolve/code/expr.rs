@@ -6,7 +6,9 @@ use super::{Resolver, node};
 use crate::diagnostic::{Fault, Span, error, warning};
 use crate::dice::Term;
 use crate::number::Number;
-use crate::program::{Builtin, Change, Constant, DiceTerm, Expected, Expr, ExprKind, Symbol, Type, roll_escapes};
+use crate::program::{
+    Builtin, Change, Constant, DiceTerm, Expected, Expr, ExprKind, Symbol, Type, roll_escapes,
+};
 use crate::syntax::ast::{self, BinaryOp, Format, Name, TextPart};
 
 impl Resolver<'_> {
@@ -18,7 +20,9 @@ impl Resolver<'_> {
             Written::Number { value, .. } => number(Number::from_decimal(*value)),
             Written::Text(parts) => self.text(parts, expr.span),
             Written::Name(text) => self.name(&Name { text: text.clone(), span: expr.span }).kind,
-            Written::List(items) => ExprKind::List(items.iter().map(|item| self.expr(item)).collect()),
+            Written::List(items) => {
+                ExprKind::List(items.iter().map(|item| self.expr(item)).collect())
+            }
             Written::Record(fields) => self.record(fields),
             Written::Dice(dice) => ExprKind::Dice(self.dice(dice, expr.span)),
             Written::Negate(operand) => match self.expr(operand) {
@@ -35,11 +39,17 @@ impl Resolver<'_> {
             Written::With(object, changes) => self.with(object, changes),
             Written::Fn(function) => return self.closure(function, None, expr.span),
             Written::Block(block) => return self.block(block),
-            Written::If(branches, otherwise) => self.branches(branches, otherwise.as_ref(), expr.span),
+            Written::If(branches, otherwise) => {
+                self.branches(branches, otherwise.as_ref(), expr.span)
+            }
             Written::Match(subject, rows) => self.match_arms(subject, rows),
-            Written::Rigged(faces, body) => ExprKind::Rigged(Box::new([self.expr(faces), self.block(body)])),
+            Written::Rigged(faces, body) => {
+                ExprKind::Rigged(Box::new([self.expr(faces), self.block(body)]))
+            }
             Written::Within(world, body) => {
-                self.loader.want_world_named(plain_text(world).map(|text| Name { text: text.into(), span: world.span }));
+                self.loader.want_world_named(
+                    plain_text(world).map(|text| Name { text: text.into(), span: world.span }),
+                );
                 ExprKind::Within(Box::new([self.expr(world), self.block(body)]))
             }
         };
@@ -67,7 +77,9 @@ impl Resolver<'_> {
     }
 
     fn text(&mut self, parts: &[TextPart], span: Span) -> ExprKind {
-        let plain = |resolver: &mut Self, text: &str| ExprKind::Constant(Constant::Text(resolver.symbol(text)));
+        let plain = |resolver: &mut Self, text: &str| {
+            ExprKind::Constant(Constant::Text(resolver.symbol(text)))
+        };
         match parts {
             [] => plain(self, ""),
             [TextPart::Plain(text)] => plain(self, text),
@@ -87,10 +99,19 @@ impl Resolver<'_> {
         let keys: Option<Vec<_>> = fields.iter().map(|(key, _)| plain_text(key)).collect();
         let Some(keys) = keys else {
             self.note_made_key();
-            return ExprKind::KeyedRecord(fields.iter().flat_map(|(key, value)| [key, value]).map(|part| self.expr(part)).collect());
+            return ExprKind::KeyedRecord(
+                fields
+                    .iter()
+                    .flat_map(|(key, value)| [key, value])
+                    .map(|part| self.expr(part))
+                    .collect(),
+            );
         };
         let keys: Vec<_> = keys.into_iter().map(|key| self.symbol(key)).collect();
-        ExprKind::Record(self.loader.program.add(keys), fields.iter().map(|(_, value)| self.expr(value)).collect())
+        ExprKind::Record(
+            self.loader.program.add(keys),
+            fields.iter().map(|(_, value)| self.expr(value)).collect(),
+        )
     }
 
     pub(super) fn note_made_key(&mut self) {
@@ -103,7 +124,10 @@ impl Resolver<'_> {
         }
         let object = self.expr(object);
         if let ExprKind::Constant(Constant::Scale(scale)) = object.kind {
-            return self.loader.member_of(scale, name).map_or(ExprKind::None, |member| ExprKind::Constant(Constant::Member(member)));
+            return self
+                .loader
+                .member_of(scale, name)
+                .map_or(ExprKind::None, |member| ExprKind::Constant(Constant::Member(member)));
         }
         ExprKind::Field(Box::new(object), self.symbol(&name.text))
     }
@@ -111,7 +135,9 @@ impl Resolver<'_> {
     fn with(&mut self, object: &ast::Expr, changes: &[ast::FieldValue]) -> ExprKind {
         let object = Box::new(self.expr(object));
         let set = changes.iter().filter(|change| change.op.is_none());
-        self.loader.found.faults.extend(repeated_fields(set.map(|change| (change.name.text.as_str(), change.name.span))));
+        self.loader.found.faults.extend(repeated_fields(
+            set.map(|change| (change.name.text.as_str(), change.name.span)),
+        ));
         let change = |change: &ast::FieldValue| Change {
             field: self.symbol(&change.name.text),
             span: change.name.span,
@@ -121,9 +147,20 @@ impl Resolver<'_> {
         ExprKind::With(object, changes.iter().map(change).collect())
     }
 
-    fn branches(&mut self, branches: &[(ast::Expr, ast::Block)], otherwise: Option<&ast::Block>, span: Span) -> ExprKind {
-        let branches = branches.iter().map(|(condition, block)| [self.expr(condition), self.block(block)]).collect();
-        ExprKind::If(branches, Box::new(otherwise.map_or(node(ExprKind::None, span), |block| self.block(block))))
+    fn branches(
+        &mut self,
+        branches: &[(ast::Expr, ast::Block)],
+        otherwise: Option<&ast::Block>,
+        span: Span,
+    ) -> ExprKind {
+        let branches = branches
+            .iter()
+            .map(|(condition, block)| [self.expr(condition), self.block(block)])
+            .collect();
+        ExprKind::If(
+            branches,
+            Box::new(otherwise.map_or(node(ExprKind::None, span), |block| self.block(block))),
+        )
     }
 
     fn binary(&mut self, op: BinaryOp, left: &ast::Expr, right: &ast::Expr) -> ExprKind {
@@ -136,7 +173,8 @@ impl Resolver<'_> {
                 && 0.0 < share
                 && share < 1.0
             {
-                let (written, percent) = (self.loader.program.sources.text(other.span), Number::Approx(share * 100.0));
+                let (written, percent) =
+                    (self.loader.program.sources.text(other.span), Number::Approx(share * 100.0));
                 let fault = warning("chance-in-percent", format!("Chances are in percent, so {written} here means {written}%."))
                     .help(format!("Write `{percent}%` if you meant that share of the whole, or `{written}%` to keep it."));
                 self.loader.report(fault.at(other.span).fix(other.span, format!("{percent}%")));
@@ -149,7 +187,11 @@ impl Resolver<'_> {
         match &expr.kind {
             ExprKind::Builtin(builtin, _) => *builtin == Builtin::Chance,
             ExprKind::Apply(apply) => apply.method.as_ref().is_some_and(|method| {
-                apply.candidates.is_empty() && matches!(&self.loader.program[method.name], "exactly" | "at_least" | "at_most")
+                apply.candidates.is_empty()
+                    && matches!(
+                        &self.loader.program[method.name],
+                        "exactly" | "at_least" | "at_most"
+                    )
             }),
             _ => false,
         }
@@ -157,10 +199,12 @@ impl Resolver<'_> {
 
     /// A term whose numbers are all written out is checked here, before anything runs.
     pub(super) fn dice(&mut self, dice: &ast::Dice, span: Span) -> Box<DiceTerm> {
-        let mut resolve = |written: &ast::Expr| Ok::<_, std::convert::Infallible>(self.expr(written));
+        let mut resolve =
+            |written: &ast::Expr| Ok::<_, std::convert::Infallible>(self.expr(written));
         let Ok(count) = dice.count.as_ref().map_or(Ok(node(ExprKind::Int(1), span)), &mut resolve);
         let Ok(sides) = dice.sides.try_map(&mut resolve);
-        let Ok(modifiers) = dice.modifiers.iter().map(|modifier| modifier.try_map(&mut resolve)).collect();
+        let Ok(modifiers) =
+            dice.modifiers.iter().map(|modifier| modifier.try_map(&mut resolve)).collect();
         let term = DiceTerm { count, sides, modifiers };
         if let Ok(Err(fault)) = literal_term(&term) {
             self.loader.report(fault.at(span));
@@ -176,7 +220,11 @@ fn literal_term(term: &DiceTerm) -> Result<Result<Term, Box<Fault>>, ()> {
         ExprKind::Constant(Constant::Number(number)) => Ok(number),
         _ => Err(()),
     };
-    let modifiers = term.modifiers.iter().map(|modifier| modifier.try_map(literal)).collect::<Result<_, _>>()?;
+    let modifiers = term
+        .modifiers
+        .iter()
+        .map(|modifier| modifier.try_map(literal))
+        .collect::<Result<_, _>>()?;
     Ok(Term::new(literal(&term.count)?, term.sides.try_map(literal)?, modifiers))
 }
 
@@ -191,10 +239,14 @@ fn number(number: Number) -> ExprKind {
 pub(super) fn checked(value: Expr, ty: &Type, name: Symbol) -> Expr {
     match (ty, &value.kind) {
         (Type::Any, _) | (Type::Number, ExprKind::Int(_) | ExprKind::Dice(_)) => value,
-        (Type::Text, ExprKind::Constant(Constant::Text(_))) | (Type::Optional(_), ExprKind::None) => value,
+        (Type::Text, ExprKind::Constant(Constant::Text(_)))
+        | (Type::Optional(_), ExprKind::None) => value,
         _ => {
             let span = value.span;
-            node(ExprKind::Check(Box::new(value), Box::new(Expected { ty: ty.clone(), name })), span)
+            node(
+                ExprKind::Check(Box::new(value), Box::new(Expected { ty: ty.clone(), name })),
+                span,
+            )
         }
     }
 }
@@ -212,7 +264,9 @@ fn plain_text(expr: &ast::Expr) -> Option<&str> {
 }
 
 /// A fault for each field that is given a second time.
-pub(in crate::resolve) fn repeated_fields<'a>(fields: impl Iterator<Item = (&'a str, Span)>) -> Vec<Fault> {
+pub(in crate::resolve) fn repeated_fields<'a>(
+    fields: impl Iterator<Item = (&'a str, Span)>,
+) -> Vec<Fault> {
     let mut seen = FxHashMap::default();
     let repeated = fields.filter_map(|(name, span)| {
         let first = seen.insert(name, span)?;

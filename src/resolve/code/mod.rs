@@ -81,7 +81,10 @@ impl<'l> Resolver<'l> {
         self.bind(ENTRY, value.span, Type::Any);
         let body = self.expr(value);
         let reads_entry = self.frame.events.iter().any(|event| matches!(event, Event::Read(0)));
-        Code { captures: if reads_entry { vec![(0, 0)] } else { Vec::new() }, ..self.code(body, value.span) }
+        Code {
+            captures: if reads_entry { vec![(0, 0)] } else { Vec::new() },
+            ..self.code(body, value.span)
+        }
     }
 
     pub fn test(mut self, body: &ast::Block) -> Code {
@@ -95,7 +98,12 @@ impl<'l> Resolver<'l> {
     }
 
     /// The body of a function in the current frame, and the slot in which a local one finds itself.
-    fn function_body(&mut self, params: &[Param], function: &ast::Function, own: Option<&ast::Name>) -> (Expr, Option<usize>) {
+    fn function_body(
+        &mut self,
+        params: &[Param],
+        function: &ast::Function,
+        own: Option<&ast::Name>,
+    ) -> (Expr, Option<usize>) {
         self.frame.is_function = true;
         self.frame.size = params.len();
         let own_slot = own.map(|name| self.bind(&name.text, name.span, Type::Fn));
@@ -105,7 +113,10 @@ impl<'l> Resolver<'l> {
                 let value = self.typed(default, &param.ty, param.name);
                 statements.push(node(ExprKind::Default(slot, Box::new(value)), default.span));
             }
-            let var = Var { is_untyped_param: written.ty.is_none(), ..Var::new(Storage::Local(slot), written.name.span, param.ty.clone()) };
+            let var = Var {
+                is_untyped_param: written.ty.is_none(),
+                ..Var::new(Storage::Local(slot), written.name.span, param.ty.clone())
+            };
             self.frame.declare(&written.name.text, var);
         }
         let body = self.expr(&function.body);
@@ -122,17 +133,24 @@ impl<'l> Resolver<'l> {
         self.outer.push(std::mem::take(&mut self.frame));
         let (body, own_slot) = self.function_body(&params, function, name);
         let code = self.code(body, span);
-        let captures = std::mem::replace(&mut self.frame, self.outer.pop().unwrap_or_default()).captures;
+        let captures =
+            std::mem::replace(&mut self.frame, self.outer.pop().unwrap_or_default()).captures;
         let name = name.map(|name| name.text.clone()).unwrap_or_default();
         let code = Code { name, role: Role::Function, params, captures, own_slot, ..code };
         node(ExprKind::Closure(self.loader.program.add(code)), span)
     }
 
     /// The value of a top-level `let`: with several names, the list of their values.
-    pub fn global_let(mut self, pattern: &ast::Pattern, ty: Option<&ast::Type>, value: &ast::Expr) -> CodeId {
+    pub fn global_let(
+        mut self,
+        pattern: &ast::Pattern,
+        ty: Option<&ast::Type>,
+        value: &ast::Expr,
+    ) -> CodeId {
         let body = match pattern {
             ast::Pattern::Name(name) => {
-                let (ty, name) = (self.loader.optional_type(self.module, ty), self.symbol(&name.text));
+                let (ty, name) =
+                    (self.loader.optional_type(self.module, ty), self.symbol(&name.text));
                 self.typed(value, &ty, name)
             }
             ast::Pattern::List(_, span) => {
@@ -160,12 +178,18 @@ impl<'l> Resolver<'l> {
                 _ => self.stmt(stmt),
             });
             if let ast::StmtKind::Let { pattern, .. } = &stmt.kind {
-                let bound = pattern.names().into_iter().filter_map(|name| self.frame.innermost(&name.text));
-                lets.push((first_event..self.frame.events.len(), first_slot, bound.map(|var| var.storage).collect()));
+                let bound =
+                    pattern.names().into_iter().filter_map(|name| self.frame.innermost(&name.text));
+                lets.push((
+                    first_event..self.frame.events.len(),
+                    first_slot,
+                    bound.map(|var| var.storage).collect(),
+                ));
             }
         }
         let span = statements.first().map(|(stmt, _)| stmt.span).unwrap_or_default();
-        let code = Code { role: Role::Script, ..self.code(node(ExprKind::Block(body), span), span) };
+        let code =
+            Code { role: Role::Script, ..self.code(node(ExprKind::Block(body), span), span) };
         let assigned = self.assigned(&lets);
         Script { code: self.loader.program.add(code), vars: self.frame.in_scope(), assigned }
     }
@@ -184,14 +208,20 @@ impl<'l> Resolver<'l> {
     fn bind_globals(&mut self, pattern: &ast::Pattern) {
         for name in pattern.names() {
             if let Some(top) = self.loader.modules[self.module].lets.get(&name.text) {
-                let var = Var { may_be_callable: top.may_be_callable, ..Var::new(Storage::Global(top.global), name.span, top.ty.clone()) };
+                let var = Var {
+                    may_be_callable: top.may_be_callable,
+                    ..Var::new(Storage::Global(top.global), name.span, top.ty.clone())
+                };
                 self.frame.declare(&name.text, var);
             }
         }
     }
 
     /// `lets` has, for each top-level `let`, its events, the first slot of its own, and its names.
-    fn assigned(&self, lets: &[(std::ops::Range<usize>, usize, Vec<Storage>)]) -> FxHashMap<Storage, Span> {
+    fn assigned(
+        &self,
+        lets: &[(std::ops::Range<usize>, usize, Vec<Storage>)],
+    ) -> FxHashMap<Storage, Span> {
         let mut assigned = FxHashMap::default();
         for event in &self.frame.events {
             if let Event::Write(slot, span) = *event {
@@ -205,10 +235,13 @@ impl<'l> Resolver<'l> {
             }
         }
         for (events, first_slot, names) in lets {
-            let inherited = self.frame.events[events.clone()].iter().find_map(|event| match *event {
-                Event::Read(slot) if slot < *first_slot => assigned.get(&Storage::Local(slot)).copied(),
-                _ => None,
-            });
+            let inherited =
+                self.frame.events[events.clone()].iter().find_map(|event| match *event {
+                    Event::Read(slot) if slot < *first_slot => {
+                        assigned.get(&Storage::Local(slot)).copied()
+                    }
+                    _ => None,
+                });
             for (&name, span) in names.iter().zip(inherited.into_iter().cycle()) {
                 assigned.entry(name).or_insert(span);
             }

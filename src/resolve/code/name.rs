@@ -57,22 +57,35 @@ impl Resolver<'_> {
         match (meaning, builtin) {
             (Some(Meaning::Let(top)), _) => self.top_let(name, &top),
             (Some(Meaning::Bound(binding)), _) => self.bound(name, binding),
-            (None, Some(builtin)) => node(ExprKind::Constant(Constant::Builtin(builtin)), name.span),
-            (None, None) => self.formula(module, name).unwrap_or_else(|| self.unknown(module, name)),
+            (None, Some(builtin)) => {
+                node(ExprKind::Constant(Constant::Builtin(builtin)), name.span)
+            }
+            (None, None) => {
+                self.formula(module, name).unwrap_or_else(|| self.unknown(module, name))
+            }
         }
     }
 
     fn meanings(&self, module: ModuleId, name: &Name) -> Vec<Meaning> {
         let is_private = module != self.module && name.text.starts_with('_');
-        self.loader.meanings(module, &name.text, self.lets_in(module)).filter(|_| !is_private).collect()
+        self.loader
+            .meanings(module, &name.text, self.lets_in(module))
+            .filter(|_| !is_private)
+            .collect()
     }
 
     fn unknown(&mut self, module: ModuleId, name: &Name) -> Expr {
         if self.loader.modules[self.module].is_incomplete {
             return node(ExprKind::None, name.span);
         }
-        let mut near = if module == self.module && !self.loader.has_many_faults() { self.local_names() } else { Vec::new() };
-        near.extend(self.fields.iter().flat_map(|(kind, _)| self.loader.program.public_fields(*kind)));
+        let mut near = if module == self.module && !self.loader.has_many_faults() {
+            self.local_names()
+        } else {
+            Vec::new()
+        };
+        near.extend(
+            self.fields.iter().flat_map(|(kind, _)| self.loader.program.public_fields(*kind)),
+        );
         let fault = self.loader.unknown_name(module, name, &near);
         self.fail(fault)
     }
@@ -82,9 +95,13 @@ impl Resolver<'_> {
         if let Some(assigned) = top.assigned {
             return self.fail(changing_name(name, assigned));
         }
-        let is_roll = top.ty == Type::Roll || top.decl.is_some_and(|decl| self.loader.declares_roll(decl));
+        let is_roll =
+            top.ty == Type::Roll || top.decl.is_some_and(|decl| self.loader.declares_roll(decl));
         top.decl.into_iter().for_each(|decl| self.loader.want(decl));
-        rerolled(node(ExprKind::Global(top.global), name.span), if is_roll { &Type::Roll } else { &Type::Any })
+        rerolled(
+            node(ExprKind::Global(top.global), name.span),
+            if is_roll { &Type::Roll } else { &Type::Any },
+        )
     }
 
     fn bound(&mut self, name: &Name, binding: Binding) -> Expr {
@@ -93,8 +110,15 @@ impl Resolver<'_> {
             Binding::Member(member, ..) => Constant::Member(member),
             Binding::Broken => return node(ExprKind::None, name.span),
             Binding::Alias(..) => {
-                let fault = error("bare-alias", format!("`{}` stands for a whole file, not for a value.", name.text));
-                return self.fail(fault.at(name.span).help(format!("Write `{}.name` for something in it.", name.text)));
+                let fault = error(
+                    "bare-alias",
+                    format!("`{}` stands for a whole file, not for a value.", name.text),
+                );
+                return self.fail(
+                    fault
+                        .at(name.span)
+                        .help(format!("Write `{}.name` for something in it.", name.text)),
+                );
             }
             Binding::Decl(decl) => {
                 self.loader.want(decl);
@@ -114,15 +138,23 @@ impl Resolver<'_> {
     fn formula(&mut self, module: ModuleId, name: &Name) -> Option<Expr> {
         let capitals = name.text.trim_end_matches(|c: char| c.is_ascii_digit());
         let digits = &name.text[capitals.len()..];
-        if digits.is_empty() || capitals.chars().count() < 2 || !capitals.chars().all(char::is_uppercase) {
+        if digits.is_empty()
+            || capitals.chars().count() < 2
+            || !capitals.chars().all(char::is_uppercase)
+        {
             return None;
         }
         let mut letters = Vec::new();
         for capital in capitals.chars() {
             let Some((decl, letter)) = self.loader.letter(module, capital) else {
-                let is_explained = self.loader.modules[module].is_incomplete || self.loader.broken.contains(&capital.to_lowercase().to_string());
+                let is_explained = self.loader.modules[module].is_incomplete
+                    || self.loader.broken.contains(&capital.to_lowercase().to_string());
                 let fault = self.loader.unknown_letter(module, name, capital);
-                return Some(if is_explained { node(ExprKind::None, name.span) } else { self.fail(fault) });
+                return Some(if is_explained {
+                    node(ExprKind::None, name.span)
+                } else {
+                    self.fail(fault)
+                });
             };
             self.loader.want(decl);
             letters.push(letter);
@@ -131,24 +163,39 @@ impl Resolver<'_> {
             Ok(divisor @ 1..) => self.formula_word(name, letters, Some(Number::Int(divisor))),
             parsed => {
                 let by = if parsed.is_ok() { "zero" } else { "too large a number" };
-                let fault = error("bad-formula", format!("The formula `{}` divides by {by}.", name.text));
-                self.fail(fault.at(name.span).help("The number at its end is what the letters' sum is divided by."))
+                let fault =
+                    error("bad-formula", format!("The formula `{}` divides by {by}.", name.text));
+                self.fail(
+                    fault
+                        .at(name.span)
+                        .help("The number at its end is what the letters' sum is divided by."),
+                )
             }
         })
     }
 
-    fn formula_word(&mut self, name: &Name, letters: Vec<GlobalId>, divisor: Option<Number>) -> Expr {
-        let word = self.loader.program.add(FormulaWord { text: name.text.clone(), letters, divisor });
+    fn formula_word(
+        &mut self,
+        name: &Name,
+        letters: Vec<GlobalId>,
+        divisor: Option<Number>,
+    ) -> Expr {
+        let word =
+            self.loader.program.add(FormulaWord { text: name.text.clone(), letters, divisor });
         node(ExprKind::Constant(Constant::Formula(word)), name.span)
     }
 
     /// The module that an expression stands for, if it is an alias.
     pub(super) fn alias(&mut self, expr: &ast::Expr) -> Option<ModuleId> {
         let (module, name) = match &expr.kind {
-            ast::ExprKind::Name(name) if self.vars(name).next().is_none() && self.bare_field(name).is_none() => {
+            ast::ExprKind::Name(name)
+                if self.vars(name).next().is_none() && self.bare_field(name).is_none() =>
+            {
                 (self.module, name)
             }
-            ast::ExprKind::Field(object, name) if !name.text.starts_with('_') => (self.alias(object)?, &name.text),
+            ast::ExprKind::Field(object, name) if !name.text.starts_with('_') => {
+                (self.alias(object)?, &name.text)
+            }
             _ => return None,
         };
         match self.loader.meanings(module, name, self.lets_in(module)).next()? {
@@ -160,16 +207,19 @@ impl Resolver<'_> {
     /// What a name in the place of a callee may mean, innermost first, up to the first meaning
     /// that is sure to be callable. Those that plainly are not callable are left out.
     pub(super) fn candidates(&mut self, module: ModuleId, name: &Name) -> Vec<Expr> {
-        let mut candidates = if module == self.module { self.local_candidates(name) } else { Vec::new() };
+        let mut candidates =
+            if module == self.module { self.local_candidates(name) } else { Vec::new() };
         let meanings = self.meanings(module, name);
-        let is_function = |meaning: &Meaning| {
-            matches!(meaning, Meaning::Bound(binding) if matches!(self.loader.target(*binding), Some(Target::Function(_))))
-        };
+        let is_function = |meaning: &Meaning| matches!(meaning, Meaning::Bound(binding) if matches!(self.loader.target(*binding), Some(Target::Function(_))));
         // Reading a `let` computes it, so one that shares its name with its own file's function yields.
         let yields = matches!(&meanings[..], [Meaning::Let(top), next, ..] if is_function(next) && self.shares_file(top, next));
         for meaning in meanings.into_iter().skip(usize::from(yields)) {
             match meaning {
-                Meaning::Let(top) if top.may_be_callable && top.assigned.is_none() && top.ty.may_be_callable() => {
+                Meaning::Let(top)
+                    if top.may_be_callable
+                        && top.assigned.is_none()
+                        && top.ty.may_be_callable() =>
+                {
                     self.top_let(name, &top);
                     candidates.push(node(ExprKind::GlobalIfReady(top.global), name.span));
                 }
@@ -186,7 +236,9 @@ impl Resolver<'_> {
             }
         }
         match Builtin::named(&name.text).filter(|_| module == self.module) {
-            Some(builtin) => candidates.push(node(ExprKind::Constant(Constant::Builtin(builtin)), name.span)),
+            Some(builtin) => {
+                candidates.push(node(ExprKind::Constant(Constant::Builtin(builtin)), name.span))
+            }
             None if candidates.is_empty() => candidates.extend(self.formula(module, name)),
             None => {}
         }
@@ -201,14 +253,18 @@ impl Resolver<'_> {
     fn local_candidates(&mut self, name: &Name) -> Vec<Expr> {
         let vars = self.vars(&name.text).take(HIDDEN_LOCALS).filter(|(_, var)| var.may_be_callable);
         let vars: Vec<_> = vars.map(|(level, var)| (level, var.clone())).collect();
-        let mut candidates: Vec<_> = vars.iter().map(|(level, var)| self.held_var(*level, var, name.span)).collect();
+        let mut candidates: Vec<_> =
+            vars.iter().map(|(level, var)| self.held_var(*level, var, name.span)).collect();
         vars.iter().take(1).for_each(|(_, var)| self.loader.note_link(name.span, var.span));
         let being_defined = self.fields.and_then(|(_, field)| field);
         if let Some(field) = self.bare_field(&name.text)
             && field.ty.may_be_callable()
             && Some(field.name) != being_defined
         {
-            candidates.push(node(ExprKind::Field(Box::new(self.entry(name.span)), field.name), name.span));
+            candidates.push(node(
+                ExprKind::Field(Box::new(self.entry(name.span)), field.name),
+                name.span,
+            ));
         }
         candidates
     }
@@ -216,10 +272,18 @@ impl Resolver<'_> {
 
 impl Loader {
     /// The declaration and the global of a letter, looking past any other meaning of its name.
-    pub(in crate::resolve) fn letter(&self, module: ModuleId, letter: char) -> Option<(DeclId, GlobalId)> {
+    pub(in crate::resolve) fn letter(
+        &self,
+        module: ModuleId,
+        letter: char,
+    ) -> Option<(DeclId, GlobalId)> {
         self.meanings(module, letter.encode_utf8(&mut [0; 4]), Lets::None).find_map(|meaning| {
             let Meaning::Bound(Binding::Decl(decl)) = meaning else { return None };
-            if let Target::Letter(global) = self.decls[decl].target { Some((decl, global)) } else { None }
+            if let Target::Letter(global) = self.decls[decl].target {
+                Some((decl, global))
+            } else {
+                None
+            }
         })
     }
 
@@ -236,7 +300,8 @@ fn rerolled(held: Expr, ty: &Type) -> Expr {
 }
 
 fn changing_name(name: &Name, assigned: Span) -> Box<Fault> {
-    let message = format!("`{}` changes while its script runs, so it cannot be read from here.", name.text);
+    let message =
+        format!("`{}` changes while its script runs, so it cannot be read from here.", name.text);
     error("changing-name", message)
         .at(name.span)
         .related(assigned, "this changes it, or a name that it reads")

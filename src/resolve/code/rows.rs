@@ -18,14 +18,27 @@ impl Resolver<'_> {
     pub(super) fn match_arms(&mut self, subject: &ast::Expr, rows: &[ast::Row]) -> ExprKind {
         let (subject, rows) = (self.expr(subject), self.rows(rows));
         if let Some(at) = rows.iter().position(is_else).filter(|&at| at + 1 < rows.len()) {
-            let fault = error("unreachable-row", "Nothing can reach this row, because `else` above it takes everything.");
-            self.loader.report(fault.at(rows[at + 1].keys.first().map_or(subject.span, |key| key.1)).help("Move the `else` row to the end."));
+            let fault = error(
+                "unreachable-row",
+                "Nothing can reach this row, because `else` above it takes everything.",
+            );
+            self.loader.report(
+                fault
+                    .at(rows[at + 1].keys.first().map_or(subject.span, |key| key.1))
+                    .help("Move the `else` row to the end."),
+            );
         }
         ExprKind::Match(Box::new(Match { subject, rows, table: None, by_low_end: Vec::new() }))
     }
 
     /// A table is a function whose one parameter is the key, and whose roll is that key's default.
-    pub fn table(mut self, signature: Code, name: &Name, mode: &TableMode, rows: &[ast::Row]) -> Code {
+    pub fn table(
+        mut self,
+        signature: Code,
+        name: &Name,
+        mode: &TableMode,
+        rows: &[ast::Row],
+    ) -> Code {
         self.frame.is_function = true;
         self.frame.size = signature.params.len();
         let mut statements = Vec::new();
@@ -33,9 +46,18 @@ impl Resolver<'_> {
             statements.push(node(ExprKind::Default(0, Box::new(self.expr(roll))), roll.span));
         }
         let mut rows = self.rows(rows);
-        let subject = if matches!(mode, TableMode::Weighted) { self.weights(name, &mut rows) } else { ExprKind::Local(0) };
+        let subject = if matches!(mode, TableMode::Weighted) {
+            self.weights(name, &mut rows)
+        } else {
+            ExprKind::Local(0)
+        };
         let by_low_end = self.check_keys(name, &rows);
-        let lookup = Match { subject: node(subject, name.span), rows, table: Some(self.symbol(&name.text)), by_low_end };
+        let lookup = Match {
+            subject: node(subject, name.span),
+            rows,
+            table: Some(self.symbol(&name.text)),
+            by_low_end,
+        };
         statements.push(node(ExprKind::Match(Box::new(lookup)), name.span));
         let body: Expr = match statements.len() {
             1 => statements.remove(0),
@@ -49,11 +71,18 @@ impl Resolver<'_> {
         let mut weights = Vec::new();
         for (key, _) in rows.iter_mut().filter_map(|row| row.keys.first_mut()) {
             let place = Some(Number::Int(weights.len() as i64 + 1));
-            weights.push(if let Key::Numbers(Some(weight), _) = *key { weight } else { Number::Int(0) });
+            weights.push(if let Key::Numbers(Some(weight), _) = *key {
+                weight
+            } else {
+                Number::Int(0)
+            });
             *key = Key::Numbers(place, place);
         }
         if !rows.is_empty() && weights.iter().all(|weight| weight.to_f64() == 0.0) {
-            let fault = error("bad-table", format!("Every weight in `{}` is 0, so no row can come up.", name.text));
+            let fault = error(
+                "bad-table",
+                format!("Every weight in `{}` is 0, so no row can come up.", name.text),
+            );
             self.loader.report(fault.at(name.span).help("Give at least one row a weight above 0."));
         }
         ExprKind::Weighted(weights)
@@ -71,24 +100,48 @@ impl Resolver<'_> {
         let (low, high) = match &key.kind {
             KeyKind::Else => return Some(Key::Else),
             KeyKind::One(value) => return self.single_key(value),
-            KeyKind::Range(low, high) => (low.as_ref().map(|end| self.single_key(end)), high.as_ref().map(|end| self.single_key(end))),
+            KeyKind::Range(low, high) => (
+                low.as_ref().map(|end| self.single_key(end)),
+                high.as_ref().map(|end| self.single_key(end)),
+            ),
         };
-        let (low, high) = (low.map_or(Some(None), |end| end.map(Some))?, high.map_or(Some(None), |end| end.map(Some))?);
+        let (low, high) = (
+            low.map_or(Some(None), |end| end.map(Some))?,
+            high.map_or(Some(None), |end| end.map(Some))?,
+        );
         let last_of = |member: Member| {
-            Member::new(member.scale(), self.loader.program[member.scale()].members.len().saturating_sub(1))
+            Member::new(
+                member.scale(),
+                self.loader.program[member.scale()].members.len().saturating_sub(1),
+            )
         };
         let (message, help) = match (low, high) {
-            (Some(Key::Numbers(Some(low), _)), Some(Key::Numbers(Some(high), _))) if low.compare(high).is_gt() => BACKWARDS,
-            (Some(Key::Numbers(low, _)), Some(Key::Numbers(high, _))) => return Some(Key::Numbers(low, high)),
+            (Some(Key::Numbers(Some(low), _)), Some(Key::Numbers(Some(high), _)))
+                if low.compare(high).is_gt() =>
+            {
+                BACKWARDS
+            }
+            (Some(Key::Numbers(low, _)), Some(Key::Numbers(high, _))) => {
+                return Some(Key::Numbers(low, high));
+            }
             (Some(Key::Numbers(low, _)), None) => return Some(Key::Numbers(low, None)),
             (None, Some(Key::Numbers(high, _))) => return Some(Key::Numbers(None, high)),
-            (Some(Key::Members(low, _)), Some(Key::Members(high, _))) if low.scale() == high.scale() => match low <= high {
-                true => return Some(Key::Members(low, high)),
-                false => BACKWARDS,
-            },
+            (Some(Key::Members(low, _)), Some(Key::Members(high, _)))
+                if low.scale() == high.scale() =>
+            {
+                match low <= high {
+                    true => return Some(Key::Members(low, high)),
+                    false => BACKWARDS,
+                }
+            }
             (Some(Key::Members(low, _)), None) => return Some(Key::Members(low, last_of(low))),
-            (None, Some(Key::Members(high, _))) => return Some(Key::Members(Member::new(high.scale(), 0), high)),
-            _ => ("A range runs between two numbers, or two members of one scale.", "Join other keys with `or`."),
+            (None, Some(Key::Members(high, _))) => {
+                return Some(Key::Members(Member::new(high.scale(), 0), high));
+            }
+            _ => (
+                "A range runs between two numbers, or two members of one scale.",
+                "Join other keys with `or`.",
+            ),
         };
         self.loader.report(error("bad-key", message).at(key.span).help(help));
         None
@@ -103,7 +156,9 @@ impl Resolver<'_> {
             KeyValue::Text(text) => Key::Text(self.symbol(text)),
             KeyValue::Bool(truth) => Key::Bool(*truth),
             KeyValue::None => Key::None,
-            KeyValue::Member(path) => self.member(path).map(|member| Key::Members(member, member))?,
+            KeyValue::Member(path) => {
+                self.member(path).map(|member| Key::Members(member, member))?
+            }
         })
     }
 
@@ -113,7 +168,8 @@ impl Resolver<'_> {
         if let Some(Target::Scale(scale)) = self.loader.declaration(self.module, before, is_scale) {
             return self.loader.member_of(scale, last);
         }
-        let inside = self.loader.behind_aliases(self.module, path).map_or(self.module, |(inside, _)| inside);
+        let inside =
+            self.loader.behind_aliases(self.module, path).map_or(self.module, |(inside, _)| inside);
         let fault = match self.loader.binding(inside, &last.text) {
             Some(binding @ Binding::Member(member, ..)) => {
                 self.loader.link_binding(last.span, binding);
@@ -121,11 +177,19 @@ impl Resolver<'_> {
             }
             Some(Binding::Broken) => return None,
             None if self.loader.modules[self.module].is_incomplete => return None,
-            None if self.vars(&last.text).next().is_none() && last.text.starts_with(char::is_uppercase) => {
+            None if self.vars(&last.text).next().is_none()
+                && last.text.starts_with(char::is_uppercase) =>
+            {
                 self.loader.unknown_name(inside, last, &[])
             }
-            _ => error("bad-key", format!("A key is written out or is a scale's member, but `{}` is neither.", last.text))
-                .help("Put a text in quotes. To compare with a name's value, use `if`."),
+            _ => error(
+                "bad-key",
+                format!(
+                    "A key is written out or is a scale's member, but `{}` is neither.",
+                    last.text
+                ),
+            )
+            .help("Put a text in quotes. To compare with a name's value, use `if`."),
         };
         self.loader.report(fault.at(last.span));
         None
@@ -141,7 +205,9 @@ impl Resolver<'_> {
         let mut numbers = Vec::new();
         let mut singles = FxHashMap::default();
         let mut scales = Vec::new();
-        for (row, &(key, span)) in rows.iter().enumerate().flat_map(|(at, row)| row.keys.iter().map(move |key| (at, key))) {
+        for (row, &(key, span)) in
+            rows.iter().enumerate().flat_map(|(at, row)| row.keys.iter().map(move |key| (at, key)))
+        {
             let program = &self.loader.program;
             let words: Vec<String> = match key {
                 Key::Numbers(low, high) => {
@@ -150,18 +216,24 @@ impl Resolver<'_> {
                 }
                 Key::Members(low, high) => {
                     scales.push(low.scale());
-                    (low.index()..=high.index()).map(|at| member_word(self.loader, low.scale(), at)).collect()
+                    (low.index()..=high.index())
+                        .map(|at| member_word(self.loader, low.scale(), at))
+                        .collect()
                 }
                 Key::Text(text) => vec![format!("\"{}\"", &program[text])],
                 _ => vec![format!("`{}`", program.sources.text(span))],
             };
-            let repeated: Vec<_> = words.into_iter().filter_map(|word| Some((singles.insert(word.clone(), span)?, word))).collect();
+            let repeated: Vec<_> = words
+                .into_iter()
+                .filter_map(|word| Some((singles.insert(word.clone(), span)?, word)))
+                .collect();
             repeated.into_iter().take(1).for_each(|(first, word)| self.overlap(&word, first, span));
         }
         scales.sort_unstable();
         scales.dedup();
         for scale in scales.into_iter().filter(|_| !has_else) {
-            let words = (0..self.loader.program[scale].members.len()).map(|at| member_word(self.loader, scale, at));
+            let words = (0..self.loader.program[scale].members.len())
+                .map(|at| member_word(self.loader, scale, at));
             let missing = join_words(words.filter(|word| !singles.contains_key(word)), "or");
             if !missing.is_empty() {
                 self.gap(name, &missing, name.span);
@@ -171,38 +243,66 @@ impl Resolver<'_> {
         for pair in numbers.windows(2) {
             self.check_neighbours(name, pair[0], pair[1], has_else);
         }
-        if numbers.len() < MANY_KEYS { Vec::new() } else { numbers.iter().map(|key| (key.0, key.3)).collect() }
+        if numbers.len() < MANY_KEYS {
+            Vec::new()
+        } else {
+            numbers.iter().map(|key| (key.0, key.3)).collect()
+        }
     }
 
-    fn check_neighbours(&mut self, name: &Name, below: NumberKey, above: NumberKey, has_else: bool) {
+    fn check_neighbours(
+        &mut self,
+        name: &Name,
+        below: NumberKey,
+        above: NumberKey,
+        has_else: bool,
+    ) {
         let (low, (first, second)) = (above.0, (below.2.min(above.2), below.2.max(above.2)));
         let Some(high) = below.1.filter(|high| high.compare(low).is_lt()) else {
-            let shared = if low.compare(LOWEST).is_eq() { "The lowest numbers".into() } else { low.to_string() };
+            let shared = if low.compare(LOWEST).is_eq() {
+                "The lowest numbers".into()
+            } else {
+                low.to_string()
+            };
             return self.overlap(&shared, first, second);
         };
         if let (Number::Int(high), Number::Int(low), false) = (high, low, has_else)
             && high + 1 < low
         {
-            let missing = if high + 2 == low { (high + 1).to_string() } else { format!("{} to {}", high + 1, low - 1) };
+            let missing = if high + 2 == low {
+                (high + 1).to_string()
+            } else {
+                format!("{} to {}", high + 1, low - 1)
+            };
             self.gap(name, &missing, above.2);
         }
     }
 
     fn overlap(&mut self, shared: &str, first: Span, second: Span) {
-        let fault = error("table-overlap", format!("{shared} would fall in two rows of this table.")).at(second);
-        self.loader.report(fault.related(first, "the other row").help("Change one of the keys, so that each value has one row."));
+        let fault =
+            error("table-overlap", format!("{shared} would fall in two rows of this table."))
+                .at(second);
+        self.loader.report(
+            fault
+                .related(first, "the other row")
+                .help("Change one of the keys, so that each value has one row."),
+        );
     }
 
     fn gap(&mut self, table: &Name, missing: &str, span: Span) {
-        let fault = error("table-gap", format!("The table `{}` has no row for {missing}.", table.text)).at(span);
-        self.loader.report(fault.help("Add the missing row, widen another, or end with `else => …`."));
+        let fault =
+            error("table-gap", format!("The table `{}` has no row for {missing}.", table.text))
+                .at(span);
+        self.loader
+            .report(fault.help("Add the missing row, widen another, or end with `else => …`."));
     }
 }
 
 /// A number key's ends, its span and its row.
 type NumberKey = (Number, Option<Number>, Span, usize);
 
-const BACKWARDS: (&str, &str) = ("This range runs backwards, so nothing falls in it.", "Put the lower end first.");
+const BACKWARDS: (&str, &str) =
+    ("This range runs backwards, so nothing falls in it.", "Put the lower end first.");
 
 fn is_else(row: &Row) -> bool {
     row.keys.iter().any(|(key, _)| matches!(key, Key::Else))
@@ -218,10 +318,13 @@ impl Loader {
         let def = &self.program[scale];
         let index = def.members.iter().position(|member| *member == name.text).ok_or_else(|| {
             let members = join_words(def.members.iter().map(|member| format!("`{member}`")), "and");
-            error("unknown-member", format!("The scale `{}` has no member `{}`.", def.name, name.text))
-                .at(name.span)
-                .help(format!("It has {members}; `{}.all()` lists them.", def.name))
-                .suggest(&name.text, name.span, def.members.iter().map(String::as_str))
+            error(
+                "unknown-member",
+                format!("The scale `{}` has no member `{}`.", def.name, name.text),
+            )
+            .at(name.span)
+            .help(format!("It has {members}; `{}.all()` lists them.", def.name))
+            .suggest(&name.text, name.span, def.members.iter().map(String::as_str))
         });
         self.attempt(index).map(|index| Member::new(scale, index))
     }

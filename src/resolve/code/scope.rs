@@ -79,7 +79,8 @@ impl Frame {
 
     /// The slot in which this function holds its copy of a slot of the one around it.
     fn capture(&mut self, outer: Slot) -> Slot {
-        let known = self.captures.iter().find(|capture| capture.0 == outer).map(|capture| capture.1);
+        let known =
+            self.captures.iter().find(|capture| capture.0 == outer).map(|capture| capture.1);
         known.unwrap_or_else(|| {
             let slot = self.new_slot();
             self.captures.push((outer, slot));
@@ -121,7 +122,8 @@ impl Resolver<'_> {
 
     /// Notes a read of a slot of the function at `level`, and gives the slot that holds it here.
     pub(super) fn read(&mut self, level: usize, mut slot: Slot) -> Slot {
-        for (steps, frame) in self.outer.iter_mut().chain([&mut self.frame]).skip(level).enumerate() {
+        for (steps, frame) in self.outer.iter_mut().chain([&mut self.frame]).skip(level).enumerate()
+        {
             if steps > 0 {
                 slot = frame.capture(slot);
             }
@@ -132,10 +134,13 @@ impl Resolver<'_> {
 
     /// Resolves an expression that can be evaluated in place, or kept as a Roll.
     pub(super) fn waiting(&mut self, span: Span, inner: impl FnOnce(&mut Self) -> Expr) -> CodeId {
-        let (first_event, first_slot, loops) = (self.frame.events.len(), self.frame.size, self.frame.loops);
+        let (first_event, first_slot, loops) =
+            (self.frame.events.len(), self.frame.size, self.frame.loops);
         let body = inner(self);
         let frame = &self.frame;
-        let is_outer = |slot: Slot| slot < first_slot || frame.captures.iter().any(|capture| capture.1 == slot);
+        let is_outer = |slot: Slot| {
+            slot < first_slot || frame.captures.iter().any(|capture| capture.1 == slot)
+        };
         let (mut captures, mut escape) = (Vec::new(), None);
         for event in &frame.events[first_event..] {
             match *event {
@@ -149,6 +154,13 @@ impl Resolver<'_> {
         captures.dedup();
         let own_slots = if frame.size > first_slot { frame.size } else { 0 };
         let frame_size = own_slots.max(captures.last().map_or(0, |capture| capture.0 + 1));
-        self.loader.program.add(Code { body, span, captures, frame_size, escape, ..Code::default() })
+        self.loader.program.add(Code {
+            body,
+            span,
+            captures,
+            frame_size,
+            escape,
+            ..Code::default()
+        })
     }
 }

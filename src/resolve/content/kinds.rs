@@ -31,7 +31,12 @@ fn written(stmt: &Stmt) -> Option<&KindBody> {
 
 impl Loader {
     /// A field that is a bare name in this module.
-    pub(in crate::resolve) fn visible_field(&self, kind: KindId, name: &str, module: ModuleId) -> Option<&Field> {
+    pub(in crate::resolve) fn visible_field(
+        &self,
+        kind: KindId,
+        name: &str,
+        module: ModuleId,
+    ) -> Option<&Field> {
         let field = self.program[kind].field(self.program.symbols.find(name)?)?;
         let home = self.content.field_homes.get(&(kind, field.name));
         home.is_none_or(|&home| self.reaches(module, home)).then_some(field)
@@ -83,8 +88,17 @@ impl Loader {
     }
 
     /// `like` its own name means the kind of that name in a used file, if there is one.
-    fn parent_kind(&mut self, module: ModuleId, own: KindId, path: &[crate::syntax::ast::Name]) -> Option<KindId> {
-        match self.declaration(module, path, |target| matches!(target, Target::Kind(kind) if kind != own)) {
+    fn parent_kind(
+        &mut self,
+        module: ModuleId,
+        own: KindId,
+        path: &[crate::syntax::ast::Name],
+    ) -> Option<KindId> {
+        match self.declaration(
+            module,
+            path,
+            |target| matches!(target, Target::Kind(kind) if kind != own),
+        ) {
             Some(Target::Kind(parent)) => Some(parent),
             _ => self.kind_at(module, path),
         }
@@ -93,10 +107,16 @@ impl Loader {
     fn field(&mut self, module: ModuleId, written: &FieldDecl) -> Field {
         let name = self.program.symbols.intern(&written.name.text);
         if name == Symbol::NAME || name == Symbol::DOC {
-            let fault = error("declared-twice", format!("Every entry has a `{}` already.", written.name.text));
-            self.report(fault.at(written.name.span).help("Remove this field, or give it another name."));
+            let fault = error(
+                "declared-twice",
+                format!("Every entry has a `{}` already.", written.name.text),
+            );
+            self.report(
+                fault.at(written.name.span).help("Remove this field, or give it another name."),
+            );
         }
-        let is_optional = written.ty.as_ref().is_some_and(|ty| matches!(ty.kind, TypeKind::Optional(_)));
+        let is_optional =
+            written.ty.as_ref().is_some_and(|ty| matches!(ty.kind, TypeKind::Optional(_)));
         Field {
             name,
             doc: written.doc.clone(),
@@ -125,26 +145,50 @@ impl Loader {
     }
 
     fn lay_out(&mut self, id: KindId, by_kind: &FxHashMap<KindId, Vec<Arc<Body>>>) {
-        let own = |kind: KindId| by_kind.get(&kind).and_then(|bodies| bodies.first()).filter(|body| !body.is_extension);
+        let own = |kind: KindId| {
+            by_kind.get(&kind).and_then(|bodies| bodies.first()).filter(|body| !body.is_extension)
+        };
         let Some(body) = own(id) else { return };
         let StmtKind::Kind { name, .. } = &body.stmt.kind else { return };
-        let mut lineage: Vec<_> = std::iter::successors(Some(id), |&kind| own(kind)?.parent).take(CHAIN_DEPTH + 2).collect();
+        let mut lineage: Vec<_> = std::iter::successors(Some(id), |&kind| own(kind)?.parent)
+            .take(CHAIN_DEPTH + 2)
+            .collect();
         if lineage.len() > CHAIN_DEPTH + 1 {
-            self.report(super::like_chain(&format!("`{}`", name.text), lineage[1..].contains(&id)).at(name.span));
+            self.report(
+                super::like_chain(&format!("`{}`", name.text), lineage[1..].contains(&id))
+                    .at(name.span),
+            );
             lineage.truncate(1);
         }
-        let mut kind = Kind { name: name.text.clone(), doc: body.stmt.doc.clone(), span: name.span, lineage, ..Kind::default() };
+        let mut kind = Kind {
+            name: name.text.clone(),
+            doc: body.stmt.doc.clone(),
+            span: name.span,
+            lineage,
+            ..Kind::default()
+        };
         for built_in in [Symbol::NAME, Symbol::DOC] {
             kind.field_index.insert(built_in, kind.fields.len());
-            kind.fields.push(Field { name: built_in, span: name.span, ty: Type::Text, ..Field::default() });
+            kind.fields.push(Field {
+                name: built_in,
+                span: name.span,
+                ty: Type::Text,
+                ..Field::default()
+            });
         }
         for ancestor in kind.lineage.clone().into_iter().rev() {
             let mut declared = FxHashMap::default();
             for body in by_kind.get(&ancestor).into_iter().flatten() {
                 for field in &body.fields {
                     if let Some(first) = declared.insert((body.module, field.name), field.span) {
-                        let message = format!("The field `{}` is declared twice.", &self.program[field.name]);
-                        self.report(error("declared-twice", message).at(field.span).related(first, "first declared here").help("Remove one of them."));
+                        let message =
+                            format!("The field `{}` is declared twice.", &self.program[field.name]);
+                        self.report(
+                            error("declared-twice", message)
+                                .at(field.span)
+                                .related(first, "first declared here")
+                                .help("Remove one of them."),
+                        );
                     }
                     self.add_field(id, &mut kind, field, body);
                 }
@@ -159,7 +203,8 @@ impl Loader {
         let index = *kind.field_index.entry(field.name).or_insert(kind.fields.len());
         match kind.fields.get_mut(index) {
             Some(earlier) => {
-                let doc = if field.doc.is_empty() { earlier.doc.clone() } else { field.doc.clone() };
+                let doc =
+                    if field.doc.is_empty() { earlier.doc.clone() } else { field.doc.clone() };
                 let ty = if field.derived { earlier.ty.clone() } else { field.ty.clone() };
                 *earlier = Field { doc, ty, ..field.clone() };
                 if !body.is_extension {
@@ -168,7 +213,9 @@ impl Loader {
             }
             None => {
                 kind.fields.push(field.clone());
-                self.content.field_homes.extend(body.is_extension.then_some(((id, field.name), body.module)));
+                self.content
+                    .field_homes
+                    .extend(body.is_extension.then_some(((id, field.name), body.module)));
             }
         }
     }

@@ -57,7 +57,8 @@ impl Loader {
         }
         self.content.is_stale = false;
         self.found.has_new_content = true;
-        let mut decls: Vec<DeclId> = self.modules.iter().flat_map(|module| &module.decls).copied().collect();
+        let mut decls: Vec<DeclId> =
+            self.modules.iter().flat_map(|module| &module.decls).copied().collect();
         decls.sort_unstable();
         self.link_kinds(&decls);
         self.link_entries(&decls);
@@ -68,7 +69,14 @@ impl Loader {
     }
 
     /// Resolves code that reads an entry's fields, into a place that it may have been given already.
-    fn entry_code(&mut self, module: ModuleId, kind: KindId, field: Option<Symbol>, value: &ast::Expr, id: Option<CodeId>) -> CodeId {
+    fn entry_code(
+        &mut self,
+        module: ModuleId,
+        kind: KindId,
+        field: Option<Symbol>,
+        value: &ast::Expr,
+        id: Option<CodeId>,
+    ) -> CodeId {
         let code = Resolver::new(self, module, Lets::All).entry_code(kind, field, value);
         let id = match id {
             Some(id) => {
@@ -86,19 +94,28 @@ impl Loader {
     /// The `field: value` lines of an entry or a patch.
     fn settings(&mut self, module: ModuleId, kind: KindId, fields: &[FieldValue]) -> Vec<Setting> {
         let set = fields.iter().filter(|field| field.op.is_none());
-        self.found.faults.extend(repeated_fields(set.map(|field| (field.name.text.as_str(), field.name.span))));
-        let setting = |written: &FieldValue| {
-            let Name { text, span } = &written.name;
-            let index = self.program.settable_field(kind, text, *span);
-            let field = &self.attempt(index).map(|index| self.program[kind].fields[index].clone())?;
-            if field.name == Symbol::NAME {
-                let fault = error("fixed-name", "An entry's name is the one in its heading, and cannot be set.");
-                self.report(fault.at(*span).help("Remove this field. For another name, make an entry `like` this one."));
-            }
-            self.note_link(*span, field.span);
-            let value = self.entry_code(module, kind, Some(field.name), &written.value, None);
-            Some(Setting { field: field.name, op: written.op, value })
-        };
+        self.found
+            .faults
+            .extend(repeated_fields(set.map(|field| (field.name.text.as_str(), field.name.span))));
+        let setting =
+            |written: &FieldValue| {
+                let Name { text, span } = &written.name;
+                let index = self.program.settable_field(kind, text, *span);
+                let field =
+                    &self.attempt(index).map(|index| self.program[kind].fields[index].clone())?;
+                if field.name == Symbol::NAME {
+                    let fault = error(
+                        "fixed-name",
+                        "An entry's name is the one in its heading, and cannot be set.",
+                    );
+                    self.report(fault.at(*span).help(
+                        "Remove this field. For another name, make an entry `like` this one.",
+                    ));
+                }
+                self.note_link(*span, field.span);
+                let value = self.entry_code(module, kind, Some(field.name), &written.value, None);
+                Some(Setting { field: field.name, op: written.op, value })
+            };
         fields.iter().filter_map(setting).collect()
     }
 
@@ -107,7 +124,8 @@ impl Loader {
         let module = |decl: DeclId| self.decls[decl].module;
         let mut modules: Vec<_> = decls.iter().map(|&decl| module(decl)).collect();
         modules.dedup();
-        let is_replaced = |own: ModuleId| modules.iter().any(|&other| other != own && self.reaches(other, own));
+        let is_replaced =
+            |own: ModuleId| modules.iter().any(|&other| other != own && self.reaches(other, own));
         decls.iter().copied().filter(|&decl| !is_replaced(module(decl))).collect()
     }
 }
@@ -115,8 +133,10 @@ impl Loader {
 /// The fault of a `like` chain that comes back to its start, or goes on too long.
 fn like_chain(subject: &str, is_cycle: bool) -> Box<Fault> {
     match is_cycle {
-        true => error("like-cycle", format!("{subject} is like something that is in turn like it."))
-            .help("Remove one `like`, and give that one its own fields."),
+        true => {
+            error("like-cycle", format!("{subject} is like something that is in turn like it."))
+                .help("Remove one `like`, and give that one its own fields.")
+        }
         false => error("too-deep", format!("{subject} ends a chain of more than 200 `like`s."))
             .help("Make it like one nearer the start of the chain."),
     }

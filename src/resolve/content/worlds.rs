@@ -21,20 +21,35 @@ impl Loader {
             let Target::World(id) = self.decls[decl].target else { continue };
             let (stmt, module) = (self.syntax(decl), self.decls[decl].module);
             let StmtKind::World { name, like, lines } = &stmt.kind else { continue };
-            let mut world = World { name: name.text.clone(), doc: stmt.doc.clone(), span: name.span, ..World::default() };
+            let mut world = World {
+                name: name.text.clone(),
+                doc: stmt.doc.clone(),
+                span: name.span,
+                ..World::default()
+            };
             lines.iter().for_each(|line| self.add_line(module, &mut world, line));
             self.program[id] = world;
             let hidden = catalog.insert(lookup_key(&name.text), (id, module));
             if let Some((first, _)) = hidden.filter(|hidden| hidden.1 == module) {
-                let fault = error("declared-twice", format!("The world \"{}\" is declared twice in this file.", name.text));
-                self.report(fault.at(name.span).related(self.program[first].span, "first declared here").help("Rename one of them."));
+                let fault = error(
+                    "declared-twice",
+                    format!("The world \"{}\" is declared twice in this file.", name.text),
+                );
+                self.report(
+                    fault
+                        .at(name.span)
+                        .related(self.program[first].span, "first declared here")
+                        .help("Rename one of them."),
+                );
             }
             likes.extend(like.clone().map(|like| (id, like, hidden.map(|hidden| hidden.0))));
         }
-        Arc::make_mut(&mut self.program.catalog).worlds = catalog.into_iter().map(|(key, world)| (key, world.0)).collect();
+        Arc::make_mut(&mut self.program.catalog).worlds =
+            catalog.into_iter().map(|(key, world)| (key, world.0)).collect();
         for (id, like, hidden) in &likes {
             let is_own_name = lookup_key(&like.text) == lookup_key(&self.program[*id].name);
-            self.program[*id].like = hidden.filter(|_| is_own_name).or_else(|| self.world_named(like));
+            self.program[*id].like =
+                hidden.filter(|_| is_own_name).or_else(|| self.world_named(like));
         }
         likes.iter().for_each(|(id, like, _)| self.check_world_chain(*id, like.span));
     }
@@ -51,7 +66,8 @@ impl Loader {
 
     /// Whether an earlier fault accounts for a missing world or entry.
     fn is_explained(&self, name: &Name) -> bool {
-        self.broken.contains(&lookup_key(&name.text)) || self.modules.iter().any(|module| module.is_incomplete)
+        self.broken.contains(&lookup_key(&name.text))
+            || self.modules.iter().any(|module| module.is_incomplete)
     }
 
     pub(super) fn check_named_worlds(&mut self) {
@@ -61,17 +77,27 @@ impl Loader {
     }
 
     fn check_world_chain(&mut self, id: WorldId, span: Span) {
-        let chain: Vec<_> = std::iter::successors(self.program[id].like, |&at| self.program[at].like).take(CHAIN_DEPTH + 1).collect();
+        let chain: Vec<_> =
+            std::iter::successors(self.program[id].like, |&at| self.program[at].like)
+                .take(CHAIN_DEPTH + 1)
+                .collect();
         if chain.len() > CHAIN_DEPTH {
-            self.report(super::like_chain(&format!("\"{}\"", self.program[id].name), chain.contains(&id)).at(span));
+            self.report(
+                super::like_chain(&format!("\"{}\"", self.program[id].name), chain.contains(&id))
+                    .at(span),
+            );
             self.program[id].like = None;
         }
     }
 
     fn add_line(&mut self, module: ModuleId, world: &mut World, line: &ast::WorldLine) {
         let selection = match &line.kind {
-            WorldLineKind::Allow(selection) | WorldLineKind::Deny(selection) | WorldLineKind::Patch(selection, _) => selection,
-            WorldLineKind::Set { option, value } => return self.add_set(module, world, option, value),
+            WorldLineKind::Allow(selection)
+            | WorldLineKind::Deny(selection)
+            | WorldLineKind::Patch(selection, _) => selection,
+            WorldLineKind::Set { option, value } => {
+                return self.add_set(module, world, option, value);
+            }
         };
         let Some(kind) = self.kind_at(module, &selection.kind) else { return };
         let action = match &line.kind {
@@ -82,7 +108,10 @@ impl Loader {
             WorldLineKind::Deny(_) => Action::Deny,
             _ => Action::Allow,
         };
-        let condition = selection.condition.as_ref().map(|condition| self.entry_code(module, kind, None, condition, None));
+        let condition = selection
+            .condition
+            .as_ref()
+            .map(|condition| self.entry_code(module, kind, None, condition, None));
         let index = world.lines.len();
         world.lines.push(WorldLine { action, kind, condition, span: line.span });
         if selection.names.is_empty() {
