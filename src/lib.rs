@@ -20,6 +20,7 @@ mod resolve;
 mod sample;
 mod session;
 mod syntax;
+mod transfer;
 mod value;
 
 #[cfg(feature = "cli")]

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
+use super::tools::{BookArgs, ExportArgs, ImportArgs};
 use crate::syntax::is_name;
 
 const EXAMPLES: &str = "\
@@ -48,6 +49,12 @@ pub(super) enum Command {
     Doc(DocArgs),
     /// Tidy the layout of scripts
     Fmt(FmtArgs),
+    /// Turn a spreadsheet into entries or a rollable table
+    Import(ImportArgs),
+    /// Print the entries of one kind as a spreadsheet
+    Export(ExportArgs),
+    /// Print what the world offers as a rulebook
+    Book(BookArgs),
     /// Type rules and see their results (what `toad` alone does)
     Repl(Shared),
     /// Print the script that makes a shell complete toad's commands

@@ -9,6 +9,7 @@ mod fmt;
 mod output;
 mod play;
 mod suite;
+mod tools;
 mod watch;
 mod watchdog;
 
@@ -66,6 +67,9 @@ fn dispatch(command: Command, is_implied: bool, console: &Arc<Console>) -> Done 
         }
         Command::Doc(args) => doc(console, args),
         Command::Fmt(args) => fmt::fmt(console, &args),
+        Command::Import(args) => tools::import(console, &args),
+        Command::Export(args) => tools::export(console, &args),
+        Command::Book(args) => tools::book(console, args),
         Command::Repl(shared) => crate::repl::run(context(&shared)),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -48,7 +48,7 @@ impl Engine {
 }
 
 /// Reads values from a loaded program, without printing anything.
-pub(super) fn look<T>(
+pub(crate) fn look<T>(
     loaded: &Loaded,
     read: impl FnOnce(&mut Machine) -> Eval<T>,
 ) -> Result<T, Failure> {

@@ -11,7 +11,7 @@ mod reference;
 use std::sync::Arc;
 
 pub use answer::{Answer, Failure};
-pub(crate) use catalog::find_kind;
+pub(crate) use catalog::{find_kind, look};
 pub use question::Question;
 
 use crate::diagnostic::Diagnostic;

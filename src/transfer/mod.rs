@@ -14,7 +14,7 @@ mod table;
 pub(crate) use entries::import_entries;
 pub(crate) use export::export;
 pub(crate) use number::Decimal;
-pub(crate) use sheet::{Draft, Upload};
+pub(crate) use sheet::Upload;
 pub(crate) use table::import_table;
 
 /// Why a cell cannot be read.
