@@ -66,7 +66,9 @@ impl Machine<'_> {
         match value {
             Value::Record(record) => Ok(record.get(key).cloned()),
             Value::Entry(entry) => match self.field_named(entry, key) {
-                Some(index) => self.held_field(entry, index).and_then(|held| self.reroll(held)).map(Some),
+                Some(index) => {
+                    self.held_field(entry, index).and_then(|held| self.reroll(held)).map(Some)
+                }
                 None => Ok(None),
             },
             _ => Err(self.no_field(value, key).into()),
@@ -110,12 +112,19 @@ impl Machine<'_> {
             ),
             Some(n) => (
                 format!("There is no item {n}: the list has {}.", plural(length as usize, "item")),
-                format!("Count from 1 to {length}, or back from -1. To add an item, write `xs += [x]`."),
+                format!(
+                    "Count from 1 to {length}, or back from -1. To add an item, write `xs += [x]`."
+                ),
             ),
             None => (
-                format!("A place in a list is a whole number, but this is {}.", self.describe(index)),
+                format!(
+                    "A place in a list is a whole number, but this is {}.",
+                    self.describe(index)
+                ),
                 match index {
-                    Value::List(_) | Value::Range(_) => "For a part of a list, use `take` and `drop`.".into(),
+                    Value::List(_) | Value::Range(_) => {
+                        "For a part of a list, use `take` and `drop`.".into()
+                    }
                     _ if index.as_number().is_some() => "Make it whole with `round`.".into(),
                     _ => self.number_hint(index),
                 },
@@ -130,7 +139,9 @@ impl Machine<'_> {
             (Value::Record(_) | Value::Entry(_), Value::Entry(_) | Value::Member(_)) => {
                 "A field's name is a text, so use its `.name`."
             }
-            (Value::Record(_) | Value::Entry(_), _) => "A field's name is a text, as in `r[\"hp\"]`.",
+            (Value::Record(_) | Value::Entry(_), _) => {
+                "A field's name is a text, as in `r[\"hp\"]`."
+            }
             (Value::Text(_), _) => "Cut the text into a list first, with `split`.",
             _ if value.is_callable() => "Call it with round brackets.",
             _ => "Square brackets take an item of a list, or a field of a record.",
@@ -157,24 +168,38 @@ impl Machine<'_> {
         let is_function = Builtin::named(name).is_some() || self.method_of(value, name).is_some();
         let help = match did_you_mean(name, fields.iter().map(String::as_str)) {
             Some(near) => near,
-            None if is_function => format!("`{name}` is a function, so it needs brackets: `.{name}()`."),
+            None if is_function => {
+                format!("`{name}` is a function, so it needs brackets: `.{name}()`.")
+            }
             None if !fields.is_empty() => {
                 format!("It has {}.", join_words(fields.iter().map(|f| format!("`{f}`")), "and"))
             }
             None => match value {
                 Value::Kind(kind) => {
-                    format!("Choose an entry first: `{}(\"Name\").{name}`.", self.program[*kind].name)
+                    format!(
+                        "Choose an entry first: `{}(\"Name\").{name}`.",
+                        self.program[*kind].name
+                    )
                 }
                 Value::List(_) | Value::Range(_) if matches!(name, "length" | "size") => {
                     "For the number of items, write `len(xs)`.".into()
                 }
-                Value::List(_) => format!("For each item's field, write `xs.map(fn(x) => x.{name})`."),
-                Value::Text(_) => "This is only a name. Look its entry up first, as in `kind(\"Name\")`.".into(),
-                Value::None => "Nothing was found or given here. Check it with `x != none` first.".into(),
-                Value::Record(_) => format!("The record is empty. `r.get(\"{name}\", 0)` gives a default."),
+                Value::List(_) => {
+                    format!("For each item's field, write `xs.map(fn(x) => x.{name})`.")
+                }
+                Value::Text(_) => {
+                    "This is only a name. Look its entry up first, as in `kind(\"Name\")`.".into()
+                }
+                Value::None => {
+                    "Nothing was found or given here. Check it with `x != none` first.".into()
+                }
+                Value::Record(_) => {
+                    format!("The record is empty. `r.get(\"{name}\", 0)` gives a default.")
+                }
                 _ => "Only records and entries have fields.".into(),
             },
         };
-        error("unknown-field", format!("There is no field `{name}` in {}.", self.describe(value))).help(help)
+        error("unknown-field", format!("There is no field `{name}` in {}.", self.describe(value)))
+            .help(help)
     }
 }

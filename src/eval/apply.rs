@@ -105,7 +105,11 @@ impl<'p> Machine<'p> {
     }
 
     /// The receiver's own method, if it is a name or a field that can be read without rolling.
-    pub fn peek_method(&mut self, method: &Method, place: &Expr) -> Eval<Option<(Callee, Option<Value>)>> {
+    pub fn peek_method(
+        &mut self,
+        method: &Method,
+        place: &Expr,
+    ) -> Eval<Option<(Callee, Option<Value>)>> {
         if !method.on_place || matches!(place.kind, ExprKind::Reroll(_)) {
             return Ok(None);
         }
@@ -132,7 +136,11 @@ impl<'p> Machine<'p> {
         }
     }
 
-    fn own_method(&mut self, receiver: &Value, name: Symbol) -> Eval<Option<(Callee, Option<Value>)>> {
+    fn own_method(
+        &mut self,
+        receiver: &Value,
+        name: Symbol,
+    ) -> Eval<Option<(Callee, Option<Value>)>> {
         let field = match receiver {
             Value::Record(record) => record.get(self.text_of(name)).cloned(),
             Value::Entry(entry) => {
@@ -160,12 +168,21 @@ impl<'p> Machine<'p> {
         let builtins = Builtin::ALL.iter().map(|builtin| builtin.name());
         let known = fields.iter().map(String::as_str).chain(builtins).chain(["new"]);
         let (message, help) = if fields.iter().any(|field| field == name) {
-            (format!("`{name}` is a plain field, which cannot be called."), Some("Leave out the round brackets.".into()))
+            (
+                format!("`{name}` is a plain field, which cannot be called."),
+                Some("Leave out the round brackets.".into()),
+            )
         } else {
             let found = self.describe(receiver);
-            (format!("There is no function `{name}`, and {found} has no such field."), did_you_mean(name, known))
+            (
+                format!("There is no function `{name}`, and {found} has no such field."),
+                did_you_mean(name, known),
+            )
         };
-        error("unknown-function", message).help("Check its spelling.").maybe_help(help).at(method.span)
+        error("unknown-function", message)
+            .help("Check its spelling.")
+            .maybe_help(help)
+            .at(method.span)
     }
 
     /// The code of a function or a closure, and what it captured.
@@ -190,7 +207,8 @@ impl<'p> Machine<'p> {
         match callee {
             Callee::New(kind) => name.is_some_and(|name| self.is_roll_field(*kind, name)),
             Callee::Value(callable) => self.signature(callable).is_some_and(|signature| {
-                let index = name.map_or(Some(position), |name| signature.position(&self.program[name]));
+                let index =
+                    name.map_or(Some(position), |name| signature.position(&self.program[name]));
                 index.is_some_and(|index| signature.waits(index))
             }),
         }
@@ -235,7 +253,8 @@ impl<'p> Machine<'p> {
                 self.call_kind(*kind, value, *span)
             }
             (Value::Formula(_), _) => {
-                let message = "A formula is applied to one value, whose scores fill in its letters.";
+                let message =
+                    "A formula is applied to one value, whose scores fill in its letters.";
                 let help = format!("Write `({})(hero)`.", self.brief(callable));
                 Err(error("wrong-arguments", message).help(help).into())
             }
@@ -267,7 +286,11 @@ impl<'p> Machine<'p> {
     }
 
     /// The arguments of a built-in, as [`Self::builtin`] takes them.
-    pub fn bind_builtin(&mut self, builtin: Builtin, args: &mut [Passed]) -> Eval<SmallVec<[Value; 4]>> {
+    pub fn bind_builtin(
+        &mut self,
+        builtin: Builtin,
+        args: &mut [Passed],
+    ) -> Eval<SmallVec<[Value; 4]>> {
         let count = if builtin.is_variadic() { args.len() } else { builtin.params().len() };
         let mut values: SmallVec<[Value; 4]> = (0..count).map(|_| Value::Unset).collect();
         self.bind(Signature::Builtin(builtin), args, |_, index, value, _| {
@@ -279,7 +302,9 @@ impl<'p> Machine<'p> {
 
     /// Puts the frame for a call of a function or a closure on the stack, and gives its base.
     pub fn push_frame(&mut self, callable: &Value, args: &mut [Passed]) -> Eval<usize> {
-        let (Some((code, captured)), Some(signature)) = (self.code_of(callable), self.signature(callable)) else {
+        let (Some((code, captured)), Some(signature)) =
+            (self.code_of(callable), self.signature(callable))
+        else {
             return Err(self.not_callable(callable).into());
         };
         let base = self.reserve(code);

@@ -102,12 +102,19 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn eval_call(&mut self, code: CodeId, args: &[(Slot, Expr)], call: &Expr) -> Eval<Value> {
+    pub(super) fn eval_call(
+        &mut self,
+        code: CodeId,
+        args: &[(Slot, Expr)],
+        call: &Expr,
+    ) -> Eval<Value> {
         let code = &self.program[code];
         let base = self.reserve(code);
         for (slot, arg) in args {
             match self.eval(arg) {
-                Ok(value) => std::mem::forget(std::mem::replace(&mut self.stack[base + slot], value)),
+                Ok(value) => {
+                    std::mem::forget(std::mem::replace(&mut self.stack[base + slot], value))
+                }
                 Err(stop) => {
                     self.release(base);
                     return Err(stop);
@@ -118,7 +125,12 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    pub(super) fn eval_builtin(&mut self, builtin: Builtin, args: &[(Slot, Expr)], call: Span) -> Eval<Value> {
+    pub(super) fn eval_builtin(
+        &mut self,
+        builtin: Builtin,
+        args: &[(Slot, Expr)],
+        call: Span,
+    ) -> Eval<Value> {
         let count = if builtin.is_variadic() { args.len() } else { builtin.params().len() };
         let mut values: SmallVec<[Value; 4]> = (0..count).map(|_| Value::Unset).collect();
         for (slot, arg) in args {

@@ -95,7 +95,9 @@ impl Machine<'_> {
                 [a, b].into_iter().for_each(|entry| entry.note_reads(FieldSet::ALL));
                 Ok(left.is_identical(right) || self.deeper(|m| m.equal_entries(a, b))?)
             }
-            (Value::Formula(a), Value::Formula(b)) => Ok(self.formula_text(a) == self.formula_text(b)),
+            (Value::Formula(a), Value::Formula(b)) => {
+                Ok(self.formula_text(a) == self.formula_text(b))
+            }
             _ => Ok(left.is_identical(right)),
         }
     }
@@ -233,9 +235,13 @@ impl Machine<'_> {
                 let name = meant.map_or(self.program.member_name(*member), String::as_str);
                 format!("Write a scale's member without quotes, as in `{name}`.")
             }
-            (Value::Entry(_), Value::Text(_)) => "Compare the entry's `.name` with the text.".into(),
+            (Value::Entry(_), Value::Text(_)) => {
+                "Compare the entry's `.name` with the text.".into()
+            }
             (Value::Text(_), Value::Int(_)) => "Write a number without quotes.".into(),
-            _ if other.as_number().is_some() && class(one) != Class::Number => self.number_hint(one),
+            _ if other.as_number().is_some() && class(one) != Class::Number => {
+                self.number_hint(one)
+            }
             _ => return None,
         })
     }

@@ -23,7 +23,11 @@ impl Machine<'_> {
             Value::Lazy(_) => "a list of dice".into(),
             Value::Record(_) => "a record".into(),
             Value::Entry(entry) => {
-                format!("the {} {}", program[entry.kind()].name, self.brief(&Value::Text(entry.name.clone())))
+                format!(
+                    "the {} {}",
+                    program[entry.kind()].name,
+                    self.brief(&Value::Text(entry.name.clone()))
+                )
             }
             Value::Member(member) => {
                 format!("the {} `{}`", program[member.scale()].name, program.member_name(*member))
@@ -74,7 +78,9 @@ impl Machine<'_> {
             Type::Scale(scale) => format!("a member of `{}`", self.program[*scale].name),
             Type::Kind(kind) => article(&self.program[*kind].name),
             Type::List(item) if **item == Type::Any => "a list".into(),
-            Type::List(item) => format!("a list in which each item is {}", self.describe_type(item)),
+            Type::List(item) => {
+                format!("a list in which each item is {}", self.describe_type(item))
+            }
             Type::Record(_, item) if **item == Type::Any => "a record".into(),
             Type::Record(_, item) => {
                 format!("a record in which each value is {}", self.describe_type(item))
@@ -89,7 +95,9 @@ impl Machine<'_> {
             Value::None => "Nothing was given here. An `if` without an `else`, and a function \
                             that ends in a statement, give none."
                 .into(),
-            Value::True | Value::False => "To count a condition, write `if x { 1 } else { 0 }`.".into(),
+            Value::True | Value::False => {
+                "To count a condition, write `if x { 1 } else { 0 }`.".into()
+            }
             Value::Text(_) => "Write a number without quotes, or read one with `number(x)`.".into(),
             Value::List(_) | Value::Range(_) => {
                 "Use `sum(xs)` for the total, `xs[1]` for one item, or `map` for each item.".into()
@@ -103,7 +111,10 @@ impl Machine<'_> {
             Value::Member(_) => "A member of a scale is no number, but its `.rank` is.".into(),
             Value::Odds(_) => "Read a figure from it, such as `.mean` or `.at_least(10)`.".into(),
             Value::Formula(_) => {
-                format!("Apply the formula to someone first, as in `({})(hero)`.", self.brief(value))
+                format!(
+                    "Apply the formula to someone first, as in `({})(hero)`.",
+                    self.brief(value)
+                )
             }
             _ if value.is_callable() => "Call it, with round brackets.".into(),
             _ => "Use a number here.".into(),

@@ -15,9 +15,13 @@ impl Machine<'_> {
         let mut entry = Entry::new(self.bare_origin(kind), "Unnamed".into());
         for arg in args {
             let Some((name, span)) = arg.name else {
-                let message = format!("`{}.new` needs the name of each field that it is given.", def.name);
+                let message =
+                    format!("`{}.new` needs the name of each field that it is given.", def.name);
                 let help = format!("Write it as `{}.new(name: \"…\")`.", def.name);
-                return Err(super::types::placed(error("wrong-arguments", message).help(help).into(), arg.span));
+                return Err(super::types::placed(
+                    error("wrong-arguments", message).help(help).into(),
+                    arg.span,
+                ));
             };
             let index = program.settable_field(kind, &program[name], span)?;
             let value = std::mem::take(&mut arg.value);
@@ -27,8 +31,14 @@ impl Machine<'_> {
         let missing = def.fields.iter().filter(|f| f.required && entry.pinned(f.name).is_none());
         let missing: Vec<_> = missing.map(|field| format!("`{}`", &program[field.name])).collect();
         if !missing.is_empty() {
-            let message = format!("To make {}, `new` still needs {}.", article(&def.name), join_words(missing, "and"));
-            return Err(error("missing-field", message).help("Give each as `field: value`.").into());
+            let message = format!(
+                "To make {}, `new` still needs {}.",
+                article(&def.name),
+                join_words(missing, "and")
+            );
+            return Err(error("missing-field", message)
+                .help("Give each as `field: value`.")
+                .into());
         }
         let entry = Rc::new(entry);
         self.enforce_rules(&entry)?;
@@ -49,13 +59,23 @@ impl Machine<'_> {
     pub fn broken_rule(&mut self, entry: &Rc<Entry>, rule: &Rule) -> Eval<Option<Box<Fault>>> {
         let Some(why) = self.complaint(entry, rule)? else { return Ok(None) };
         let stop = if why.ends_with(['.', '!', '?']) { "" } else { "." };
-        let message = format!("The {} \"{}\" breaks a rule: {why}{stop}", self.program[entry.kind()].name, entry.name);
+        let message = format!(
+            "The {} \"{}\" breaks a rule: {why}{stop}",
+            self.program[entry.kind()].name,
+            entry.name
+        );
         let fault = match rule.required {
-            true => error("failed-require", message).help("Change its fields so that the rule holds."),
+            true => {
+                error("failed-require", message).help("Change its fields so that the rule holds.")
+            }
             false => crate::diagnostic::warning("failed-advice", message),
         };
         let rule = self.program[rule.condition].span;
-        Ok(Some(if self.program.sources.is_library(rule) { fault } else { fault.related(rule, "the rule") }))
+        Ok(Some(if self.program.sources.is_library(rule) {
+            fault
+        } else {
+            fault.related(rule, "the rule")
+        }))
     }
 
     /// The messages of every `require` and `advise` that the entry breaks.
@@ -74,7 +94,9 @@ impl Machine<'_> {
                 return Ok(None);
             }
             Ok(Some(match rule.message {
-                Some(message) => machine.run(message, &own).and_then(|why| machine.to_text(&why))?,
+                Some(message) => {
+                    machine.run(message, &own).and_then(|why| machine.to_text(&why))?
+                }
                 None => format!("`{}` must hold", machine.program.sources.text(condition)),
             }))
         });

@@ -118,7 +118,13 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn operate(&mut self, op: BinaryOp, left: Value, right: Value, span: &Span) -> Eval<Value> {
+    pub(super) fn operate(
+        &mut self,
+        op: BinaryOp,
+        left: Value,
+        right: Value,
+        span: &Span,
+    ) -> Eval<Value> {
         if let (Value::Int(a), Value::Int(b)) = (&left, &right)
             && let Some(result) = operator::on_whole_numbers(op, *a, *b)
         {

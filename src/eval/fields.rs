@@ -41,7 +41,10 @@ impl Machine<'_> {
         self.open_fields.pop();
         if traced {
             let shown = result.as_ref().ok().map(|value| self.brief(value));
-            self.close_call_unless_empty(format!("{}.{}", entry.name, &self.program[field.name]), shown);
+            self.close_call_unless_empty(
+                format!("{}.{}", entry.name, &self.program[field.name]),
+                shown,
+            );
         }
         let inputs = entry.swap_reads(outer_reads);
         // A value that holds the entry itself could read any field later, and would never be freed.
@@ -81,7 +84,9 @@ impl Machine<'_> {
     fn blank(&self, entry: &Entry, field: &Field) -> Value {
         match field.name {
             Symbol::NAME => Value::Text(entry.name.clone()),
-            Symbol::DOC => Value::Text(entry.origin.listed.map_or("", |id| &self.program[id].doc).into()),
+            Symbol::DOC => {
+                Value::Text(entry.origin.listed.map_or("", |id| &self.program[id].doc).into())
+            }
             _ if field.ty == Type::Roll => Value::Roll(into_roll(Value::None)),
             _ => Value::None,
         }
@@ -101,7 +106,8 @@ impl Machine<'_> {
             let captured = own[..code.captures.len().min(1)].to_vec();
             Value::Roll(Rc::new(Roll::Code(Closure::new(id, captured)?)))
         } else {
-            self.run(id, &own).map_err(|stop| stop.amend(|fault| self.dice_in_field(fault, field)))?
+            self.run(id, &own)
+                .map_err(|stop| stop.amend(|fault| self.dice_in_field(fault, field)))?
         };
         self.settle(field, old, value, code.span)
     }
@@ -142,15 +148,26 @@ impl Machine<'_> {
     #[cold]
     fn cycle(&self, entry: &Entry, start: usize) -> Box<Fault> {
         let open = &self.open_fields[start..];
-        let mut names: Vec<_> = open.iter().chain(&open[..1]).map(|cell| format!("`{}`", &self.program[cell.1])).collect();
+        let mut names: Vec<_> = open
+            .iter()
+            .chain(&open[..1])
+            .map(|cell| format!("`{}`", &self.program[cell.1]))
+            .collect();
         if names.len() > 12 {
             names.splice(8..names.len() - 1, ["…".into()]);
         }
         let help = match open.len() {
-            1 => format!("To change what {} was before, write `+=`. Inside an entry, a field's name hides any other name.", names[0]),
+            1 => format!(
+                "To change what {} was before, write `+=`. Inside an entry, a field's name hides any other name.",
+                names[0]
+            ),
             _ => "Give one of these fields a plain value.".into(),
         };
-        let message = format!("The fields of \"{}\" go round in a circle: {}.", entry.name, names.join(" needs "));
+        let message = format!(
+            "The fields of \"{}\" go round in a circle: {}.",
+            entry.name,
+            names.join(" needs ")
+        );
         error("field-cycle", message).help(help)
     }
 }

@@ -74,8 +74,10 @@ impl Machine<'_> {
             Value::Record(_) | Value::Entry(_) => "Read one of its fields, as in `x.hit`.",
             Value::List(_) | Value::Range(_) => "To ask whether it has items, write `len(x) > 0`.",
             _ if value.is_callable() => "Call it, with round brackets.",
-            _ => "Compare it with something, as in `d6 >= 4`. Each side of `and` and `or` needs \
-                  a comparison of its own.",
+            _ => {
+                "Compare it with something, as in `d6 >= 4`. Each side of `and` and `or` needs \
+                  a comparison of its own."
+            }
         };
         let message = format!("This must be true or false, but it is {}.", self.describe(value));
         error("not-a-condition", message).help(help)
@@ -174,8 +176,11 @@ impl Machine<'_> {
         if matches!(self.mode, Mode::Odds | Mode::Simulation) {
             return Ok(());
         }
-        Err(error("given-outside-odds", "`given` throws outcomes away, so a single roll cannot use it.")
-            .help("Ask for the odds of this code, with `odds(…)`, `toad odds` or `toad sim`."))
+        Err(error(
+            "given-outside-odds",
+            "`given` throws outcomes away, so a single roll cannot use it.",
+        )
+        .help("Ask for the odds of this code, with `odds(…)`, `toad odds` or `toad sim`."))
     }
 
     #[inline(never)]
@@ -216,7 +221,8 @@ impl Machine<'_> {
             return Err(fault.at(faces.span).into());
         };
         let (result, rigging) = self.with_chance(Chance::rigged(rigging), |m| m.eval(body));
-        let left_normally = matches!(self.signal, Signal::Break | Signal::Continue | Signal::Return(_));
+        let left_normally =
+            matches!(self.signal, Signal::Break | Signal::Continue | Signal::Return(_));
         if result.is_ok() || left_normally {
             rigging.finish().map_err(|fault| fault.at(faces.span))?;
         }

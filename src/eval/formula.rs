@@ -27,7 +27,12 @@ impl Machine<'_> {
     }
 
     /// Adds each letter's score to `scores`, if they are wanted.
-    fn formula_value(&mut self, formula: &Formula, subject: &Value, scores: &mut Option<Vec<Number>>) -> Eval<Value> {
+    fn formula_value(
+        &mut self,
+        formula: &Formula,
+        subject: &Value,
+        scores: &mut Option<Vec<Number>>,
+    ) -> Eval<Value> {
         match formula {
             Formula::Word(word) => {
                 let word = &self.program[*word];
@@ -41,7 +46,9 @@ impl Machine<'_> {
             }
             Formula::Joined(op, [left, right], _) => {
                 let mut side = |side: &Value| match side {
-                    Value::Formula(inner) => self.deeper(|m| m.formula_value(inner, subject, scores)),
+                    Value::Formula(inner) => {
+                        self.deeper(|m| m.formula_value(inner, subject, scores))
+                    }
                     number => Ok(number.clone()),
                 };
                 let (left, right) = (side(left)?, side(right)?);
@@ -58,7 +65,11 @@ impl Machine<'_> {
         };
         score.as_number().ok_or_else(|| {
             let letter = &self.program[letter];
-            let message = format!("The letter `{}` must give a number, but gave {}.", letter.name, self.describe(&score));
+            let message = format!(
+                "The letter `{}` must give a number, but gave {}.",
+                letter.name,
+                self.describe(&score)
+            );
             let help = format!("Declare it as `letter {} = fn(c) => c.field`.", letter.name);
             error("wrong-type", message).related(letter.span, "the letter").help(help).into()
         })
@@ -68,7 +79,8 @@ impl Machine<'_> {
     fn filled_in(&self, formula: &Formula, scores: Vec<Number>, result: &Value) -> Working {
         let mut scores = scores.into_iter();
         let (filled, _) = self.spell_out(formula, &mut |word| {
-            let terms: Vec<_> = scores.by_ref().take(word.letters.len()).map(|n| n.to_string()).collect();
+            let terms: Vec<_> =
+                scores.by_ref().take(word.letters.len()).map(|n| n.to_string()).collect();
             match word.divisor {
                 Some(divisor) => (format!("({}) / {divisor}", terms.join(" + ")), Binding::Product),
                 None => (terms.concat(), Binding::Atom),
@@ -112,7 +124,9 @@ impl Machine<'_> {
 /// A fraction that decimals cannot show in full stays a fraction, so the text means the same.
 fn number_text(number: Number) -> (String, Binding) {
     match number {
-        Number::Ratio(top, bottom) if 10_000 % bottom != 0 => (format!("{top} / {bottom}"), Binding::Product),
+        Number::Ratio(top, bottom) if 10_000 % bottom != 0 => {
+            (format!("{top} / {bottom}"), Binding::Product)
+        }
         _ if number.to_f64() < 0.0 => (number.to_string(), Binding::Power),
         _ => (number.to_string(), Binding::Atom),
     }

@@ -31,19 +31,23 @@ impl Machine<'_> {
     #[inline(never)]
     fn global_slowly(&mut self, id: GlobalId) -> Eval<Value> {
         let global = &self.program[id];
-        let (value, rolled) = match std::mem::replace(&mut self.globals[id.0], GlobalState::Computing) {
-            GlobalState::Known { value, rolled } => (value, rolled),
-            GlobalState::Computing => return Err(needs_itself(global).into()),
-            GlobalState::Unknown => {
-                let computed = self.as_top_level(|machine| machine.compute_global(global));
-                computed.inspect_err(|_| self.globals[id.0] = GlobalState::Unknown)?
-            }
-        };
+        let (value, rolled) =
+            match std::mem::replace(&mut self.globals[id.0], GlobalState::Computing) {
+                GlobalState::Known { value, rolled } => (value, rolled),
+                GlobalState::Computing => return Err(needs_itself(global).into()),
+                GlobalState::Unknown => {
+                    let computed = self.as_top_level(|machine| machine.compute_global(global));
+                    computed.inspect_err(|_| self.globals[id.0] = GlobalState::Unknown)?
+                }
+            };
         self.globals[id.0] = GlobalState::Known { value: value.clone(), rolled };
         if let (Some(what), true) = (self.sealed, rolled) {
             let message = format!("`{}` is rolled, so {what} cannot read it.", global.name);
             let help = "Give it a fixed value, or pass the roll to `new` or `with`.";
-            return Err(error("rolled-name", message).related(global.span, "rolled here").help(help).into());
+            return Err(error("rolled-name", message)
+                .related(global.span, "rolled here")
+                .help(help)
+                .into());
         }
         self.rolls += u64::from(rolled);
         Ok(value)
@@ -66,8 +70,11 @@ impl Machine<'_> {
         let (value, rolled) = (value?, self.rolls != rolls);
         if global.must_be_plain && (rolled || self.prints != prints) {
             let (name, does) = (&global.name, if rolled { "rolls" } else { "prints" });
-            let message = format!("`{name}` {does}, but it must be the same for every script that uses it.");
-            let help = format!("Write `let {name}: Roll = …` to roll at every read, or make it a function.");
+            let message =
+                format!("`{name}` {does}, but it must be the same for every script that uses it.");
+            let help = format!(
+                "Write `let {name}: Roll = …` to roll at every read, or make it a function."
+            );
             return Err(error("impure-let", message).at(global.span).help(help).into());
         }
         Ok((value, rolled))

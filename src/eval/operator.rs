@@ -59,7 +59,8 @@ impl Machine<'_> {
         if let (Some(a), Some(b)) = (left.as_number(), right.as_number()) {
             return Ok(calculate(a, b)?.into());
         }
-        let in_formula = |side: &Value| matches!(side, Value::Formula(_)) || side.as_number().is_some();
+        let in_formula =
+            |side: &Value| matches!(side, Value::Formula(_)) || side.as_number().is_some();
         if in_formula(&left) && in_formula(&right) {
             return Ok(Value::Formula(Rc::new(Formula::joined(op, [left, right])?)));
         }
@@ -76,7 +77,8 @@ impl Machine<'_> {
         if matches!(value, Value::Formula(_)) {
             return self.binary(BinaryOp::Subtract, Value::Int(0), value);
         }
-        let message = format!("Only a number can be negative, but this is {}.", self.describe(&value));
+        let message =
+            format!("Only a number can be negative, but this is {}.", self.describe(&value));
         Err(error("wrong-type", message).help(self.number_hint(&value)).into())
     }
 
@@ -103,7 +105,8 @@ impl Machine<'_> {
                 let copied = if Rc::strong_count(record) > 1 { record.len() } else { 0 };
                 self.work(copied + more.len())?;
                 let record = Rc::make_mut(record);
-                more.iter().try_for_each(|(key, value)| record.insert(key.clone(), value.clone()))?;
+                more.iter()
+                    .try_for_each(|(key, value)| record.insert(key.clone(), value.clone()))?;
             }
             _ => {
                 let fault = self.cannot_calculate(BinaryOp::Add, &left, &right);
@@ -123,7 +126,8 @@ impl Machine<'_> {
         let whole = |end: &Value| {
             end.as_number().and_then(Number::to_whole).ok_or_else(|| {
                 let found = self.describe(end);
-                let message = format!("A range runs between whole numbers, but one end is {found}.");
+                let message =
+                    format!("A range runs between whole numbers, but one end is {found}.");
                 error("bad-range", message).help(match end.as_number() {
                     Some(_) => "Make it whole with `round`, `floor` or `ceil`.",
                     None => "Write it as `1..6`.",

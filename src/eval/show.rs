@@ -37,7 +37,10 @@ impl Machine<'_> {
         Ok(match value {
             Value::Text(text) => text.to_string(),
             Value::Int(n) => n.to_string(),
-            _ => display::text(&self.data(value, Entries::None)?, display::Style { colour: false, ..self.setup.style }),
+            _ => display::text(
+                &self.data(value, Entries::None)?,
+                display::Style { colour: false, ..self.setup.style },
+            ),
         })
     }
 
@@ -46,13 +49,19 @@ impl Machine<'_> {
         Ok(match value {
             Value::Range(range) if range.count <= VALUE_SIZE as u64 => {
                 self.work(range.count as usize)?;
-                Data::List((0..range.count as i64).map(|step| Data::Number(Number::Int(range.first + step))).collect())
+                Data::List(
+                    (0..range.count as i64)
+                        .map(|step| Data::Number(Number::Int(range.first + step)))
+                        .collect(),
+                )
             }
-            Value::List(list) => {
-                Data::List(list.items().iter().map(|item| self.data(item, entries)).collect::<Eval<_>>()?)
-            }
+            Value::List(list) => Data::List(
+                list.items().iter().map(|item| self.data(item, entries)).collect::<Eval<_>>()?,
+            ),
             Value::Record(record) => {
-                let fields = record.iter().map(|(key, value)| Ok((key.to_string(), self.data(value, entries)?)));
+                let fields = record
+                    .iter()
+                    .map(|(key, value)| Ok((key.to_string(), self.data(value, entries)?)));
                 Data::Record(fields.collect::<Eval<_>>()?)
             }
             Value::Entry(entry) => {
@@ -69,7 +78,11 @@ impl Machine<'_> {
                     Ok(Outcome { value, p: outcome.p, fraction: outcome.fraction.clone() })
                 };
                 let outcomes = odds.outcomes.iter().map(outcome).collect::<Eval<_>>()?;
-                Data::Odds(Box::new(Distribution { outcomes, lost: odds.lost, trials: odds.trials }))
+                Data::Odds(Box::new(Distribution {
+                    outcomes,
+                    lost: odds.lost,
+                    trials: odds.trials,
+                }))
             }
             _ => self.simple_data(value),
         })
@@ -87,7 +100,11 @@ impl Machine<'_> {
                 fields.push((name.into(), self.data(&value, entries)?));
             }
         }
-        Ok(Data::Entry(Box::new(EntryData { kind: kind.name.clone(), name: entry.name.to_string(), fields })))
+        Ok(Data::Entry(Box::new(EntryData {
+            kind: kind.name.clone(),
+            name: entry.name.to_string(),
+            fields,
+        })))
     }
 
     /// A value that holds no others to show.
@@ -112,7 +129,9 @@ impl Machine<'_> {
             Value::Lazy(_) => Data::Code("pool(…)".into()),
             _ => match (value.as_number(), self.code_of(value)) {
                 (Some(number), _) => Data::Number(number),
-                (_, Some((code, _))) if code.name.is_empty() => Data::Code(program.sources.text(code.span).into()),
+                (_, Some((code, _))) if code.name.is_empty() => {
+                    Data::Code(program.sources.text(code.span).into())
+                }
                 (_, Some((code, _))) => Data::Code(code.name.clone()),
                 _ => Data::None,
             },
@@ -121,7 +140,9 @@ impl Machine<'_> {
 
     fn roll_text(&self, roll: &Roll) -> String {
         match roll {
-            Roll::Code(closure) => self.program.sources.text(self.program[closure.code].span).into(),
+            Roll::Code(closure) => {
+                self.program.sources.text(self.program[closure.code].span).into()
+            }
             Roll::Fixed(value) => self.brief(value),
             Roll::Joined(op, [left, right], _) => {
                 let side = |roll, is_safe: bool| match self.roll_text(roll) {
@@ -129,7 +150,12 @@ impl Machine<'_> {
                     text => format!("({text})"),
                 };
                 let adds = matches!(op, BinaryOp::Add | BinaryOp::Subtract);
-                format!("{} {} {}", side(left, adds), op.symbol(), side(right, *op == BinaryOp::Add))
+                format!(
+                    "{} {} {}",
+                    side(left, adds),
+                    op.symbol(),
+                    side(right, *op == BinaryOp::Add)
+                )
             }
         }
     }
@@ -149,9 +175,12 @@ impl Machine<'_> {
         let mut part = |value| (*budget > 0).then(|| self.sketch(value, budget));
         match value {
             Value::List(list) => Data::List(list.items().iter().map_while(part).collect()),
-            Value::Record(record) => {
-                Data::Record(record.iter().map_while(|(key, value)| Some((key.to_string(), part(value)?))).collect())
-            }
+            Value::Record(record) => Data::Record(
+                record
+                    .iter()
+                    .map_while(|(key, value)| Some((key.to_string(), part(value)?)))
+                    .collect(),
+            ),
             Value::Text(text) => Data::Text(text.chars().take(BRIEF_LENGTH).collect()),
             _ => self.simple_data(value),
         }
@@ -177,13 +206,25 @@ impl Machine<'_> {
     }
 
     /// Adds one `{value:format}` to a text.
-    pub fn write_piece(&mut self, text: &mut String, value: &Value, format: Format, span: Span) -> Eval<()> {
+    pub fn write_piece(
+        &mut self,
+        text: &mut String,
+        value: &Value,
+        format: Format,
+        span: Span,
+    ) -> Eval<()> {
         let number = value.as_number();
         let mut piece = match (number, format.decimals) {
             (Some(number), Some(decimals)) => number.with_decimals(decimals),
             (None, decimals) if decimals.is_some() || format.sign => {
-                let message = format!("Only a number has a sign or decimals to show, but this is {}.", self.describe(value));
-                return Err(error("wrong-type", message).at(span).help(self.number_hint(value)).into());
+                let message = format!(
+                    "Only a number has a sign or decimals to show, but this is {}.",
+                    self.describe(value)
+                );
+                return Err(error("wrong-type", message)
+                    .at(span)
+                    .help(self.number_hint(value))
+                    .into());
             }
             _ => self.to_text(value)?,
         };

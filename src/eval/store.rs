@@ -64,17 +64,25 @@ impl Machine<'_> {
     /// Whether the value of an assignment is kept unrolled, because it goes into a Roll field.
     pub fn store_waits(&mut self, store: &Store, path: &[Step]) -> Eval<bool> {
         let (field, before) = match path.split_last() {
-            Some((Step::Field(name, _), [])) => return Ok(self.field_waits(self.local(store.slot), *name)),
+            Some((Step::Field(name, _), [])) => {
+                return Ok(self.field_waits(self.local(store.slot), *name));
+            }
             Some((Step::Field(name, _), before)) => (Some(*name), before),
-            Some((Step::Index(Value::Text(name), _), before)) => (self.program.symbols.find(name), before),
+            Some((Step::Index(Value::Text(name), _), before)) => {
+                (self.program.symbols.find(name), before)
+            }
             _ => (None, path),
         };
         let Some(field) = field else { return Ok(false) };
         let mut target = self.local(store.slot).clone();
         for step in before {
             target = match step {
-                Step::Field(name, span) => self.held(&target, *name).map_err(|stop| stop.at(*span))?,
-                Step::Index(index, span) => self.index(&target, index).map_err(|stop| stop.at(*span))?,
+                Step::Field(name, span) => {
+                    self.held(&target, *name).map_err(|stop| stop.at(*span))?
+                }
+                Step::Index(index, span) => {
+                    self.index(&target, index).map_err(|stop| stop.at(*span))?
+                }
             };
         }
         Ok(self.field_waits(&target, field))
@@ -102,14 +110,23 @@ impl Machine<'_> {
         self.edit_part(target, step, rest, edit).map_err(|stop| stop.at(*span))
     }
 
-    fn edit_part(&mut self, target: &mut Value, step: &Step, rest: &[Step], edit: Edit) -> Eval<()> {
+    fn edit_part(
+        &mut self,
+        target: &mut Value,
+        step: &Step,
+        rest: &[Step],
+        edit: Edit,
+    ) -> Eval<()> {
         let program = self.program;
         match (&mut *target, step) {
-            (Value::Record(record), Step::Field(name, _)) => match record.position(self.text_of(*name)) {
-                Some(position) => self.edit_record(record, position, rest, edit),
-                None => Err(self.cannot_add_field(target, &program[*name]).into()),
-            },
-            (Value::Record(record), Step::Index(Value::Text(key), _)) => match record.position(key) {
+            (Value::Record(record), Step::Field(name, _)) => {
+                match record.position(self.text_of(*name)) {
+                    Some(position) => self.edit_record(record, position, rest, edit),
+                    None => Err(self.cannot_add_field(target, &program[*name]).into()),
+                }
+            }
+            (Value::Record(record), Step::Index(Value::Text(key), _)) => match record.position(key)
+            {
                 Some(position) => self.edit_record(record, position, rest, edit),
                 None if rest.is_empty() && edit.op.is_none() => {
                     self.work(if Rc::strong_count(record) > 1 { record.len() } else { 1 })?;
@@ -149,12 +166,20 @@ impl Machine<'_> {
             (_, Step::Field(name, _)) => {
                 let found = self.describe(target);
                 let message = format!("`{}` cannot be changed in {found}.", &program[*name]);
-                Err(error("wrong-type", message).help("Only a record or an entry has fields to change.").into())
+                Err(error("wrong-type", message)
+                    .help("Only a record or an entry has fields to change.")
+                    .into())
             }
         }
     }
 
-    fn edit_record(&mut self, record: &mut Rc<Record>, position: usize, rest: &[Step], edit: Edit) -> Eval<()> {
+    fn edit_record(
+        &mut self,
+        record: &mut Rc<Record>,
+        position: usize,
+        rest: &[Step],
+        edit: Edit,
+    ) -> Eval<()> {
         self.work(if Rc::strong_count(record) > 1 { record.len() } else { 0 })?;
         let record = Rc::make_mut(record);
         let mut part = record.replace(position, Value::None)?;
@@ -162,11 +187,18 @@ impl Machine<'_> {
         Ok(record.replace(position, part)?.discard())
     }
 
-    fn edit_entry(&mut self, entry: &mut Rc<Entry>, index: usize, rest: &[Step], edit: Edit) -> Eval<()> {
+    fn edit_entry(
+        &mut self,
+        entry: &mut Rc<Entry>,
+        index: usize,
+        rest: &[Step],
+        edit: Edit,
+    ) -> Eval<()> {
         let field = &self.program[entry.kind()].fields[index];
         let span = edit.span;
         let value = if rest.is_empty() {
-            let old = edit.op.map(|op| self.held_field(entry, index).map(|old| (op, old))).transpose()?;
+            let old =
+                edit.op.map(|op| self.held_field(entry, index).map(|old| (op, old))).transpose()?;
             self.settle(field, old, edit.value, span)?
         } else {
             let mut part = self.held_field(entry, index)?;

@@ -59,7 +59,8 @@ impl Machine<'_> {
                 low <= n && n <= high
             }
             (Key::Numbers(low, high), _) => value.as_number().is_some_and(|n| {
-                low.is_none_or(|low| low.compare(n).is_le()) && high.is_none_or(|high| high.compare(n).is_ge())
+                low.is_none_or(|low| low.compare(n).is_le())
+                    && high.is_none_or(|high| high.compare(n).is_ge())
             }),
             (Key::Members(low, high), Value::Member(member)) => low <= member && member <= high,
             (Key::Text(symbol), Value::Text(text)) => self.program[*symbol] == **text,
@@ -75,16 +76,26 @@ impl Machine<'_> {
         self.check_candidates(key, keys().filter_map(|key| self.example(key)))?;
         let is_else = |row: &Row| row.keys.iter().any(|(key, _)| matches!(key, Key::Else));
         let otherwise = lookup.rows.iter().position(is_else);
-        let has_row = |whole: Option<Number>| whole.is_some_and(|n| self.keyed_row(lookup, &n.into()).is_some());
+        let has_row = |whole: Option<Number>| {
+            whole.is_some_and(|n| self.keyed_row(lookup, &n.into()).is_some())
+        };
         let fraction = key.as_number().filter(|number| number.to_whole().is_none());
         let between = fraction.is_some_and(|n| has_row(n.floor().ok()) && has_row(n.ceil().ok()));
         if let Some(row) = otherwise.filter(|_| !between || lookup.table.is_none()) {
             return Ok(row);
         }
-        let subject = lookup.table.map_or("This `match`".into(), |name| format!("The table `{}`", &self.program[name]));
+        let subject = lookup
+            .table
+            .map_or("This `match`".into(), |name| format!("The table `{}`", &self.program[name]));
         let fault = error("no-row", format!("{subject} has no row for {}.", self.brief(key)));
-        let texts = keys().filter_map(|key| if let Key::Text(text) = key { Some(&self.program[*text]) } else { None });
-        let near = if let Value::Text(text) = key { crate::diagnostic::nearest(text, texts) } else { None };
+        let texts = keys().filter_map(|key| {
+            if let Key::Text(text) = key { Some(&self.program[*text]) } else { None }
+        });
+        let near = if let Value::Text(text) = key {
+            crate::diagnostic::nearest(text, texts)
+        } else {
+            None
+        };
         Err(match near {
             Some(near) => fault.help(format!("Did you mean \"{near}\"?")),
             None if between => fault.help("It falls between two rows. Make it whole with `round`."),

@@ -12,12 +12,21 @@ const MOST_DEPTH: usize = 100;
 #[derive(Clone, Debug)]
 pub(crate) enum Working {
     /// A function, with its arguments as in `check(score: 56)`, and the steps inside it.
-    Call { call: String, result: Option<String>, steps: Vec<Working> },
+    Call {
+        call: String,
+        result: Option<String>,
+        steps: Vec<Working>,
+    },
     /// `KIDS5 = (65 + 80 + 90 + 50) / 5 = 57`.
     Formula(String),
     Dice(Rolled),
     /// The table's name, the key looked up, the row's keys as written, and the row's value.
-    Row { table: String, key: Option<String>, row: String, result: String },
+    Row {
+        table: String,
+        key: Option<String>,
+        row: String,
+        result: String,
+    },
 }
 
 #[derive(Debug, Default)]

@@ -24,7 +24,13 @@ impl Machine<'_> {
 
     /// A value as a parameter or a `let` of this type holds it.
     #[inline]
-    pub fn admit(&mut self, value: Value, ty: &Type, name: Symbol, span: Option<Span>) -> Eval<Value> {
+    pub fn admit(
+        &mut self,
+        value: Value,
+        ty: &Type,
+        name: Symbol,
+        span: Option<Span>,
+    ) -> Eval<Value> {
         match (ty, &value) {
             (Type::Any | Type::Roll, _) | (Type::Number, Value::Int(_)) => Ok(value),
             (Type::Kind(kind), Value::Entry(entry)) if entry.kind() == *kind => Ok(value),
@@ -33,7 +39,13 @@ impl Machine<'_> {
     }
 
     /// A value as a field of this type holds it.
-    pub(super) fn admit_to_field(&mut self, value: Value, ty: &Type, name: Symbol, span: Option<Span>) -> Eval<Value> {
+    pub(super) fn admit_to_field(
+        &mut self,
+        value: Value,
+        ty: &Type,
+        name: Symbol,
+        span: Option<Span>,
+    ) -> Eval<Value> {
         self.meet(value, Demand { ty, name, span, refresh: true })
     }
 
@@ -89,7 +101,13 @@ impl Machine<'_> {
         Ok(changed.map(Value::list).transpose()?)
     }
 
-    fn convert_record(&mut self, record: &Rc<Record>, keys: &Type, ty: &Type, demand: Demand) -> Eval<Option<Value>> {
+    fn convert_record(
+        &mut self,
+        record: &Rc<Record>,
+        keys: &Type,
+        ty: &Type,
+        demand: Demand,
+    ) -> Eval<Option<Value>> {
         let mut changed: Option<Vec<(Text, Value)>> = None;
         let copy = || record.iter().map(|(key, value)| (key.clone(), value.clone())).collect();
         for (index, (key, value)) in record.iter().enumerate() {
@@ -111,7 +129,8 @@ impl Machine<'_> {
     #[cold]
     fn mismatch(&self, value: &Value, ty: &Type, demand: Demand) -> Box<Fault> {
         let (name, wanted) = (&self.program[demand.name], self.describe_type(demand.ty));
-        let is_whole = demand.ty == ty || matches!(demand.ty, Type::Optional(inner) if **inner == *ty);
+        let is_whole =
+            demand.ty == ty || matches!(demand.ty, Type::Optional(inner) if **inner == *ty);
         let part = if is_whole { "this" } else { "one of them" };
         let message = format!("`{name}` must be {wanted}, but {part} is {}.", self.describe(value));
         let mut fault = error("wrong-type", message).help(self.type_hint(value, ty));
@@ -126,16 +145,25 @@ impl Machine<'_> {
             (Type::Bool, _) => "Write `true` or `false`, without quotes.".into(),
             (Type::Text, Value::Entry(_) | Value::Member(_)) => "Give its `.name`.".into(),
             (Type::Text, _) => "Put a text in quotes.".into(),
-            (Type::Fn, _) => "Write a function as `fn(x) => …`, or give one's name without brackets.".into(),
-            (Type::Formula, _) => "Write capital letters and a divisor, without quotes, as in `KIDS5`.".into(),
+            (Type::Fn, _) => {
+                "Write a function as `fn(x) => …`, or give one's name without brackets.".into()
+            }
+            (Type::Formula, _) => {
+                "Write capital letters and a divisor, without quotes, as in `KIDS5`.".into()
+            }
             (Type::Scale(scale), _) => {
                 let members = self.program[*scale].members.iter().map(|name| format!("`{name}`"));
                 format!("Write {}, without quotes.", join_words(members, "or"))
             }
             (Type::Kind(kind), _) => {
-                format!("Give its name in quotes. `toad list {}` shows them.", self.program[*kind].name)
+                format!(
+                    "Give its name in quotes. `toad list {}` shows them.",
+                    self.program[*kind].name
+                )
             }
-            (Type::List(_), Value::Record(_)) => "Write a list in square brackets: `[a, b]`.".into(),
+            (Type::List(_), Value::Record(_)) => {
+                "Write a list in square brackets: `[a, b]`.".into()
+            }
             (Type::List(_), _) => format!("Even one item goes in square brackets: `[{shown}]`."),
             _ => "Write a record in braces, as in `{ \"Name\": 10 }`.".into(),
         }

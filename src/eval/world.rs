@@ -6,7 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Machine, Mode};
 use crate::diagnostic::{Eval, Fallible, Span, error};
-use crate::program::{Action, CodeId, EntryId, Expr, KindId, OptionId, PatchId, WorldId, WorldLine};
+use crate::program::{
+    Action, CodeId, EntryId, Expr, KindId, OptionId, PatchId, WorldId, WorldLine,
+};
 use crate::value::{Entry, Origin, Stamp, Text, Value};
 
 /// A world, or none. Inside its `where` conditions it has its options but not yet its patches.
@@ -76,11 +78,14 @@ impl<'p> Machine<'p> {
     /// The world that a `within` enters.
     pub fn world_named(&self, name: &Value) -> Fallible<WorldKey> {
         if let Some(what) = self.sealed {
-            let message = format!("`within` cannot be used for {what}, which follows the world in force.");
-            return Err(error("within-in-field", message).help("Put `within` around the code that reads it."));
+            let message =
+                format!("`within` cannot be used for {what}, which follows the world in force.");
+            return Err(error("within-in-field", message)
+                .help("Put `within` around the code that reads it."));
         }
         let Value::Text(name) = name else {
-            let message = format!("`within` needs a world's name, but this is {}.", self.describe(name));
+            let message =
+                format!("`within` needs a world's name, but this is {}.", self.describe(name));
             return Err(error("wrong-type", message).help("Write it as `within \"Name\" { … }`."));
         };
         let world = self.program.find_world(name).ok_or_else(|| self.program.no_world(name))?;
@@ -92,7 +97,8 @@ impl<'p> Machine<'p> {
         match self.worlds.options.get(&(self.stamp, id)) {
             Some(Some(value)) => Ok(value.clone()),
             Some(None) => {
-                let message = format!("The option `{}` needs its own value.", self.program[id].name);
+                let message =
+                    format!("The option `{}` needs its own value.", self.program[id].name);
                 Err(error("option-cycle", message).help("Write the new value out in full.").into())
             }
             None => self.compute_option(id),
@@ -115,11 +121,20 @@ impl<'p> Machine<'p> {
     }
 
     pub(super) fn bare_origin(&mut self, kind: KindId) -> Rc<Origin> {
-        self.worlds.bare_origins.entry(kind).or_insert_with(|| Origin::new(kind, None, Vec::new())).clone()
+        self.worlds
+            .bare_origins
+            .entry(kind)
+            .or_insert_with(|| Origin::new(kind, None, Vec::new()))
+            .clone()
     }
 
     /// The entry of a kind with this name, whether or not the world offers it.
-    pub(super) fn entry_id(&mut self, kind: KindId, name: &Text, span: Option<Span>) -> Fallible<EntryId> {
+    pub(super) fn entry_id(
+        &mut self,
+        kind: KindId,
+        name: &Text,
+        span: Option<Span>,
+    ) -> Fallible<EntryId> {
         self.spelt(kind, name).ok_or_else(|| self.program.no_entry(kind, name, span))
     }
 
@@ -147,22 +162,31 @@ impl<'p> Machine<'p> {
         self.call_kind(kind, &Value::Text(name.into()), None)
     }
 
-    pub(super) fn call_kind(&mut self, kind: KindId, name: &Value, span: Option<Span>) -> Eval<Value> {
+    pub(super) fn call_kind(
+        &mut self,
+        kind: KindId,
+        name: &Value,
+        span: Option<Span>,
+    ) -> Eval<Value> {
         let program = self.program;
         let id = match name {
             Value::Text(name) => self.entry_id(kind, name, span)?,
             Value::Entry(entry) => self.entry_id(kind, &entry.name, span)?,
             _ => {
                 let (kind, found) = (&program[kind].name, self.describe(name));
-                let message = format!("`{kind}(…)` finds an entry by its name, but this is {found}.");
-                return Err(error("wrong-type", message).help(format!("Write `{kind}(\"Name\")`.")).into());
+                let message =
+                    format!("`{kind}(…)` finds an entry by its name, but this is {found}.");
+                return Err(error("wrong-type", message)
+                    .help(format!("Write `{kind}(\"Name\")`."))
+                    .into());
             }
         };
         let view = self.view(id)?;
         let (Some(line), Some(world)) = (view.denied_by, self.world.id) else {
             return Ok(Value::Entry(view.entry));
         };
-        let (world, kind, name) = (&program[world].name, &program[program[id].kind].name, &program[id].name);
+        let (world, kind, name) =
+            (&program[world].name, &program[program[id].kind].name, &program[id].name);
         let fault = error("denied-entry", format!("The world \"{world}\" does not offer the {kind} \"{name}\"."))
             .related(line, "denied by this line")
             .help(format!("Add `allow {kind} \"{name}\"` to the world, or look past the filter with `{kind}.find(…)`."));
@@ -217,7 +241,9 @@ impl<'p> Machine<'p> {
                 _ if !self.selects(line, &view.entry)? => {}
                 Action::Allow => view.denied_by = None,
                 Action::Deny => view.denied_by = Some(line.span),
-                Action::Patch(patch) => view.entry = patched([&view.entry.origin.patches[..], &[patch]].concat()),
+                Action::Patch(patch) => {
+                    view.entry = patched([&view.entry.origin.patches[..], &[patch]].concat())
+                }
             }
         }
         // Listed first, since checking it may lead back to it through a reference.
@@ -231,7 +257,10 @@ impl<'p> Machine<'p> {
         let program = self.program;
         let Some(&last) = entry.origin.patches.last() else { return Ok(()) };
         for patch in entry.origin.patches.iter().map(|&patch| &program[patch]) {
-            patch.settings.iter().try_for_each(|set| self.try_field(entry, set.field, patch.span))?;
+            patch
+                .settings
+                .iter()
+                .try_for_each(|set| self.try_field(entry, set.field, patch.span))?;
         }
         self.enforce_rules(entry).map_err(|stop| super::through_call(stop, program[last].span))
     }
@@ -243,7 +272,8 @@ impl<'p> Machine<'p> {
         let own_lines = |id: WorldId| {
             let world = &program[id];
             let naming = entry.and_then(|entry| world.lines_naming.get(&entry));
-            let mut indexes = [&world.general_lines[..], naming.map_or(&[], Vec::as_slice)].concat();
+            let mut indexes =
+                [&world.general_lines[..], naming.map_or(&[], Vec::as_slice)].concat();
             indexes.sort_unstable();
             indexes.dedup();
             indexes.into_iter().map(|index| &world.lines[index])

@@ -167,7 +167,14 @@ impl Entry {
         }
     }
 
-    pub fn remember(&self, index: usize, kind: &Kind, stamp: Stamp, value: Value, inputs: FieldSet) {
+    pub fn remember(
+        &self,
+        index: usize,
+        kind: &Kind,
+        stamp: Stamp,
+        value: Value,
+        inputs: FieldSet,
+    ) {
         self.restamp(kind, stamp);
         let known = Known { value, inputs };
         let mut memo = self.memo.borrow_mut();

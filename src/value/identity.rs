@@ -152,7 +152,9 @@ impl Value {
                 record.iter().map(field).fold(0, u64::wrapping_add).hash(state);
             }
             Value::Entry(entry) => entry.name.hash(state),
-            Value::Formula(_) | Value::Roll(_) | Value::Closure(_) => discriminant(self).hash(state),
+            Value::Formula(_) | Value::Roll(_) | Value::Closure(_) => {
+                discriminant(self).hash(state)
+            }
             _ => self.hash_exactly(state),
         }
     }
