@@ -79,6 +79,17 @@ impl<'a> Layout<'a> {
         self.tokens[..index.min(self.tokens.len())].iter().rposition(|token| !token.is_trivia())
     }
 
+    /// The bracket that is open at a token, looking back no further than `first`.
+    pub fn opener_of(&self, mut index: usize, first: usize) -> Option<usize> {
+        loop {
+            index = index.checked_sub(1).filter(|&index| index >= first)?;
+            if matches!(self.kind(index), Some(Kind::Open | Kind::HoleOpen)) {
+                return Some(index);
+            }
+            index = self.brackets.partner(index).unwrap_or(index);
+        }
+    }
+
     pub fn starts_line(&self, index: usize) -> bool {
         index == 0 || self.kind(index - 1) == Some(Kind::Newline)
     }
@@ -97,6 +108,11 @@ impl<'a> Layout<'a> {
         goes_on_after(self.text, self.tokens[last])
             || goes_on_before(self.text, self.tokens[next])
             || is_value && self.brackets.is_inside(last)
+    }
+
+    /// The first token of the next statement, from `index` on.
+    pub fn statement_from(&self, index: usize) -> Option<usize> {
+        (index..self.tokens.len()).find(|&at| !self.tokens[at].is_trivia() && self.word(at) != ";")
     }
 
     /// The token after the last of the statement that starts at `first`.

@@ -9,6 +9,7 @@ mod brackets;
 mod build;
 mod decode;
 mod explain;
+mod format;
 mod grammar;
 mod highlight;
 mod layout;
@@ -19,7 +20,11 @@ mod scan;
 mod words;
 
 pub(crate) use decode::decode;
+pub(crate) use format::format;
 pub(crate) use highlight::{Token, TokenKind, tokens};
 pub(crate) use outline::{Heading, outline};
 pub(crate) use parse::{Parsed, is_incomplete, parse, parse_at, parse_expression};
 pub(crate) use words::{KEYWORDS, is_name, quote};
+
+#[cfg(test)]
+mod tests;

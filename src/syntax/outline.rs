@@ -75,7 +75,7 @@ fn heading<'a>(text: &'a str, statement: &[Token], span: Span) -> Heading<'a> {
     Heading { word, name, span }
 }
 
-/// The tokens outside all brackets. A whole bracketed group appears as its closing bracket.
+/// The tokens outside all brackets. A whole bracketed group is one of them.
 struct Outermost<'a> {
     text: &'a str,
     scanner: Scanner<'a>,
@@ -88,7 +88,7 @@ impl Outermost<'_> {
             return Some(token);
         }
         self.scanner.jump_to(closing_bracket(self.text, token.end()));
-        self.scanner.next()
+        Some(token.to(self.scanner.next()?))
     }
 }
 

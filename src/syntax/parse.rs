@@ -8,7 +8,7 @@ use pest::error::{ErrorVariant, InputLocation};
 use super::ast::{Expr, Name, Stmt, StmtKind};
 use super::build::Builder;
 use super::decode::{LARGEST_FILE, too_large};
-use super::grammar::{Grammar, Pair, Rule};
+use super::grammar::{Grammar, Pair, Pairs, Rule};
 use super::layout::{Layout, goes_on_after};
 use super::scan::Kind;
 use super::{brackets, explain, limits};
@@ -38,11 +38,7 @@ pub(crate) fn parse_at(text: &str, span: Span) -> Parsed {
     let layout = Layout::new(span.file, text, span.start as usize);
     let mut parsed = Parsed::default();
     let (mut next, mut errors) = (0, 0);
-    while let Some(first) = layout.code_from(next).filter(|_| errors < MOST_ERRORS) {
-        if layout.word(first) == ";" {
-            next = first + 1;
-            continue;
-        }
+    while let Some(first) = layout.statement_from(next).filter(|_| errors < MOST_ERRORS) {
         next = layout.statement_end(first);
         let is_open = !layout.brackets.troubles_in(first..next).is_empty();
         if is_open {
@@ -109,26 +105,36 @@ fn read<T>(
     rule: Rule,
     build: impl FnOnce(&mut Builder, Pair) -> Fallible<T>,
 ) -> Fallible<(T, Vec<Fault>)> {
+    let mut builder = Builder::new(layout, layout.offset(range.start));
+    let built = with_pairs(layout, range, rule, |mut pairs| {
+        let pair = builder.next(&mut pairs)?;
+        build(&mut builder, pair)
+    })??;
+    Ok((built, builder.faults))
+}
+
+/// Parses some tokens by one rule of the grammar. The pairs count from the first token.
+pub(super) fn with_pairs<T>(
+    layout: &Layout,
+    range: Range<usize>,
+    rule: Rule,
+    visit: impl FnOnce(Pairs) -> T,
+) -> Fallible<T> {
     if let Some(fault) = brackets::fault(layout, range.clone()) {
-        return Err(fault);
+        return Err(explain::foreign_comment(layout, range).unwrap_or(fault));
     }
     limits::check(layout, range.clone())?;
     let clean = layout.clean(range.clone());
-    let start = layout.offset(range.start);
-    let mut pairs = Grammar::parse(rule, &clean).map_err(|refusal| {
+    Grammar::parse(rule, &clean).map(visit).map_err(|refusal| {
         let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = refusal.location;
         match refusal.variant {
             ErrorVariant::ParsingError { positives, .. } => {
-                explain::refusal(layout, range.clone(), start + at, &positives)
+                explain::refusal(layout, range.clone(), layout.offset(range.start) + at, &positives)
             }
             // The only other way to fail is to run out of stack.
             ErrorVariant::CustomError { .. } => limits::too_deep().at(layout.span(range.start)),
         }
-    })?;
-    let mut builder = Builder::new(layout, start);
-    let pair = builder.next(&mut pairs)?;
-    let built = build(&mut builder, pair)?;
-    Ok((built, builder.faults))
+    })
 }
 
 /// Stands in for a statement with an error, so that its names are not reported as unknown too.

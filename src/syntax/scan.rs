@@ -59,6 +59,11 @@ impl Token {
         text.get(self.range()).unwrap_or_default()
     }
 
+    /// One token that reaches to the end of `last`.
+    pub fn to(self, last: Token) -> Token {
+        Token { end: last.end, ..self }
+    }
+
     /// Whether the token is a line break or a comment.
     pub fn is_trivia(self) -> bool {
         matches!(self.kind, Kind::Newline | Kind::Comment | Kind::Doc)
@@ -214,7 +219,12 @@ impl<'a> Scanner<'a> {
 
     fn mark(&mut self, first: char) -> Kind {
         let rest = self.rest();
+        if let Some(length) = self.foreign_comment() {
+            return self.take(length, Kind::Unknown);
+        }
         let may_be_long = rest[first.len_utf8()..].starts_with(|c: char| c.is_ascii_punctuation());
+        // In `50..=> 1`, the `=` belongs to the arrow.
+        let rest = if rest.starts_with("..=>") { ".." } else { rest };
         if may_be_long && let Some(mark) = LONG_MARKS.iter().find(|&mark| rest.starts_with(mark)) {
             return self.take(mark.len(), Kind::Mark);
         }
@@ -223,6 +233,20 @@ impl<'a> Scanner<'a> {
         }
         let known = "+-*/^<>=,;:.?–−×".contains(first);
         self.take(first.len_utf8(), if known { Kind::Mark } else { Kind::Unknown })
+    }
+
+    /// The length of another language's comment. As one token, it makes one fault, whatever it says.
+    fn foreign_comment(&self) -> Option<usize> {
+        let rest = self.rest();
+        if rest.starts_with("/*") && self.short_hole.is_none() {
+            return Some(rest.find("*/").map_or(rest.len(), |end| end + 2));
+        }
+        if !rest.starts_with("//") && !rest.starts_with("-- ") {
+            return None;
+        }
+        let before = self.text[..self.at].trim_end_matches(is_space);
+        let starts_line = before.is_empty() || before.ends_with('\n');
+        starts_line.then(|| rest.find('\n').unwrap_or(rest.len()))
     }
 
     fn dice(&mut self) -> Kind {

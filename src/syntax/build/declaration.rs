@@ -127,6 +127,11 @@ impl Builder<'_> {
             (Rule::quoted_name, _) => KeyValue::Text(self.name(pair)?.text),
             (Rule::constant, "none") => KeyValue::None,
             (Rule::constant, word) => KeyValue::Bool(word == "true"),
+            (_, "_") => {
+                let span = self.span(&pair);
+                let fault = error("foreign-syntax", "`_` does not stand for every other key.");
+                return Err(fault.at(span).help("Write `else` instead.").fix(span, "else"));
+            }
             _ => KeyValue::Member(self.path(pair)?),
         })
     }

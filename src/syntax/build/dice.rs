@@ -174,6 +174,28 @@ impl Builder<'_> {
             .help(help)
     }
 
+    /// Roll20 and Foundry roll `[[2d6]]` where it stands.
+    pub(super) fn check_inline_roll(&mut self, expr: &Expr) {
+        let ExprKind::List(outer) = &expr.kind else { return };
+        let [Expr { kind: ExprKind::List(inner), .. }] = &outer[..] else { return };
+        let [roll] = &inner[..] else { return };
+        let mut first = roll;
+        while let ExprKind::Binary(_, left, _) = &first.kind {
+            first = left;
+        }
+        if matches!(first.kind, ExprKind::Dice(_)) {
+            self.report(
+                warning(
+                    "inline-roll",
+                    "Double square brackets make a list inside a list; dice roll without them.",
+                )
+                .at(expr.span)
+                .help(format!("Write just `{}`.", self.quoted(roll.span, "2d6")))
+                .fix(expr.span, self.source(roll.span)),
+            );
+        }
+    }
+
     /// Other dice rollers count successes with `10d10>7`.
     pub(super) fn check_glued_comparison(&mut self, left: &Expr, op: BinaryOp, right: &Expr) {
         let ExprKind::Dice(dice) = &left.kind else { return };
@@ -188,7 +210,14 @@ impl Builder<'_> {
             _ => false,
         };
         let counts = dice.modifiers.iter().any(|modifier| matches!(modifier, Modifier::Count(..)));
-        if is_glued && is_several && is_face && !counts && sign.starts_with(['<', '>']) {
+        let has_fault = self.faults.last().is_some_and(|fault| fault.is_error());
+        if is_glued
+            && !has_fault
+            && is_several
+            && is_face
+            && !counts
+            && sign.starts_with(['<', '>'])
+        {
             let (dice, face) = (self.quoted(left.span, "…"), self.quoted(right.span, "…"));
             self.report(
                 warning("glued-comparison", format!("`{dice}{sign}{face}` compares the total of the dice, not each die."))

@@ -49,6 +49,9 @@ impl Builder<'_> {
                     .help("Move it out of the braces, or add the `}` that is missing above it."));
             }
         };
+        if let (StmtKind::Expr(expr), true) = (&kind, is_top) {
+            self.check_inline_roll(expr);
+        }
         Ok(Stmt { kind, span, doc: self.layout.doc_above(span.start as usize) })
     }
 
