@@ -3,23 +3,32 @@
 use std::rc::Rc;
 
 use super::answer::Body;
+use super::catalog::look;
 use super::{Answer, Engine, Failure, Script};
-use crate::diagnostic::{Eval, error};
-use crate::eval::{Machine, Mode};
+use crate::diagnostic::{Eval, Fault, FileId, error};
+use crate::eval::Machine;
 use crate::number::Number;
+use crate::program::GlobalId;
 use crate::report::{self, Measure, OddsView, Series};
-use crate::session::Purpose;
+use crate::session::{Loaded, Named, Purpose};
+use crate::syntax::{TokenKind, parse_expression, tokens};
 use crate::value::{Data, Distribution, Outcome, Roll, Value};
 use crate::{odds, sample};
 
 /// More cases than anyone can read, and each of them loads its script anew.
 const MOST_CASES: u64 = 10_000;
 
+/// Holds a sweep's list while the script is loaded to read it.
+const WHOLE_LIST: &str = "_for_values";
+
+/// A name, and the code of the list that it goes through.
+type Sweep = (String, String);
+
 /// What to find the odds of, and how to show them.
 #[derive(Clone)]
 pub struct Question {
     scripts: Vec<(String, Script)>,
-    sweeps: Vec<(String, String)>,
+    sweeps: Vec<Sweep>,
     view: OddsView,
     fractions: bool,
 }
@@ -98,9 +107,10 @@ impl Engine {
     ) -> Result<Answer, Failure> {
         let mut series = Vec::new();
         for (label, script) in &question.scripts {
-            for (index, case) in self.cases(&question.sweeps)?.into_iter().enumerate() {
+            for (index, case) in self.cases(script, &question.sweeps)?.into_iter().enumerate() {
                 let loaded = self.load(&bound(script, &case), Purpose::Run)?;
                 if index == 0 {
+                    refuse_shadows(&loaded, &case)?;
                     loaded.diagnostics.iter().for_each(|warning| self.host.warn(warning));
                 }
                 let mut machine = loaded.machine();
@@ -119,15 +129,25 @@ impl Engine {
     }
 
     /// Every combination of the sweeps' values. A sweep may read the names of earlier ones.
-    fn cases(&mut self, sweeps: &[(String, String)]) -> Result<Vec<Vec<Binding>>, Failure> {
+    fn cases(&mut self, script: &Script, sweeps: &[Sweep]) -> Result<Vec<Vec<Binding>>, Failure> {
         let mut cases = vec![Vec::new()];
-        for (name, list) in sweeps {
+        for (index, (name, list)) in sweeps.iter().enumerate() {
             let mut longer = Vec::new();
             for case in &cases {
                 let room = MOST_CASES - longer.len() as u64;
-                for binding in self.sweep(name, list, case, room)? {
-                    longer.push([case.as_slice(), &[binding]].concat());
-                }
+                let (loaded, global) = self.load_list(script, case, &sweeps[index..])?;
+                let bindings = look(&loaded, |machine| {
+                    let rolls = machine.rolls;
+                    let value = match global {
+                        Some(global) => machine.global(global)?,
+                        None => machine.roll(&loaded.main())?,
+                    };
+                    if machine.rolls != rolls {
+                        return Err(bad_sweep(name, "cannot go through rolled values").into());
+                    }
+                    bind_each(machine, (name, list), &value, room)
+                })?;
+                longer.extend(bindings.into_iter().map(|it| [case.as_slice(), &[it]].concat()));
             }
             if longer.is_empty() {
                 let fault = error("empty-sweep", format!("`{list}` has no values for `{name}`."));
@@ -138,37 +158,75 @@ impl Engine {
         Ok(cases)
     }
 
-    fn sweep(
+    /// Loads the list of the first sweep: alone if it names nothing, and otherwise as a `let` of
+    /// the script, whose names it may read. The script then needs some value for every sweep.
+    fn load_list(
         &mut self,
-        name: &str,
-        list: &str,
-        earlier: &[Binding],
-        room: u64,
-    ) -> Result<Vec<Binding>, Failure> {
-        let script = bound(&Script::code(list).named("<for>"), earlier);
-        let loaded = self.load(&script, Purpose::Run)?;
-        let bindings = loaded.machine().aside(Mode::Quiet, |machine| {
-            let rolls = machine.rolls;
-            let value = machine.roll(&loaded.main())?;
-            let help = format!("Give a list or a range, as in `{name} in 1..10`.");
-            let refusal = match value.as_items() {
-                _ if machine.rolls != rolls => format!("The values of `{name}` cannot be rolled."),
-                None => format!("`{name}` cannot go through {}.", machine.describe(&value)),
-                Some(items) if items.len() > room => {
-                    let fault = error("too-large", "This asks for more than 10,000 cases.");
-                    return Err(fault.help("That is the limit. Try fewer values.").into());
-                }
-                Some(items) => {
-                    let numbered = items.iter().zip(1..);
-                    return numbered
-                        .map(|(item, at)| bind(machine, name, list, &item, at))
-                        .collect();
-                }
-            };
-            Err(error("bad-sweep", refusal).help(help).into())
-        });
-        bindings.map_err(|stop| loaded.diagnose(stop).into())
+        script: &Script,
+        case: &[Binding],
+        sweeps: &[Sweep],
+    ) -> Result<(Loaded, Option<GlobalId>), Failure> {
+        let (name, list) = &sweeps[0];
+        let has_names = tokens(list).iter().any(|token| token.kind == TokenKind::Name);
+        if !has_names || parse_expression(FileId::default(), list).is_err() {
+            return Ok((self.load(&Script::code(list).named("<--for>"), Purpose::Run)?, None));
+        }
+        let script = bound(script, case).with_binding(WHOLE_LIST, list);
+        let with_first =
+            |script: Script, (name, list): &Sweep| script.with_binding(name, &item(list, 1));
+        let loaded = self.load(&sweeps.iter().fold(script, with_first), Purpose::Browse)?;
+        let named = loaded.names().into_iter().find(|named| named.name == WHOLE_LIST);
+        let global = named.and_then(|named| named.global);
+        Ok((
+            loaded,
+            Some(global.ok_or_else(|| bad_sweep(name, "cannot read a name that changes"))?),
+        ))
     }
+}
+
+fn item(list: &str, position: u64) -> String {
+    format!("({list})[{position}]")
+}
+
+fn bad_sweep(name: &str, what: &str) -> Box<Fault> {
+    error("bad-sweep", format!("`{name}` {what}."))
+        .help(format!("Give a list or a range, as in `{name} in 1..10`."))
+}
+
+fn bind_each(
+    machine: &mut Machine,
+    (name, list): (&str, &str),
+    value: &Value,
+    room: u64,
+) -> Eval<Vec<Binding>> {
+    let Some(items) = value.as_items() else {
+        return Err(
+            bad_sweep(name, &format!("cannot go through {}", machine.describe(value))).into()
+        );
+    };
+    if items.len() > room {
+        let fault = error("too-large", "This asks for more than 10,000 cases.");
+        return Err(fault.help("That is the limit. Try fewer values.").into());
+    }
+    items.iter().zip(1..).map(|(item, at)| bind(machine, name, list, &item, at)).collect()
+}
+
+/// A script that declares a swept name itself would give the same odds in every case.
+fn refuse_shadows(loaded: &Loaded, case: &[Binding]) -> Result<(), Failure> {
+    if case.is_empty() {
+        return Ok(());
+    }
+    let sources = &loaded.program().sources;
+    let is_shadow = |named: &Named| {
+        case.iter().any(|it| it.name == named.name)
+            && sources.get(named.span.file).name != "<--for>"
+    };
+    let Some(Named { name, span, .. }) = loaded.names().into_iter().find(is_shadow) else {
+        return Ok(());
+    };
+    let fault = error("bad-sweep", format!("The script sets `{name}` itself, so `--for` cannot."))
+        .help(format!("Take this out of the script, and `--for` will give `{name}` each value."));
+    Err(loaded.diagnose(fault.at(span).into()).into())
 }
 
 fn bind(machine: &mut Machine, name: &str, list: &str, item: &Value, at: u64) -> Eval<Binding> {
@@ -179,7 +237,7 @@ fn bind(machine: &mut Machine, name: &str, list: &str, item: &Value, at: u64) ->
     // Not every value can be written as a literal, but each can be picked from its list again.
     let code = match value {
         Data::Number(Number::Int(whole)) if whole >= 0 => whole.to_string(),
-        _ => format!("({list}\n)[{at}]"),
+        _ => self::item(list, at),
     };
     Ok(Binding { name: name.into(), code, value })
 }
