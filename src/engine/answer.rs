@@ -26,6 +26,8 @@ pub(super) enum Body {
     Explained(Data, Trace),
     Odds(Vec<Series>, OddsView),
     Entries(Vec<Data>),
+    /// A list of records that describe declarations.
+    Listing(Data),
     /// One entry, with its sheet if its kind has one.
     Entry(Data, Option<String>),
     Topics(Vec<Topic>),
@@ -47,6 +49,8 @@ impl Answer {
         };
         match &self.body {
             Body::Value(value) => shown(value),
+            Body::Listing(Data::List(rows)) if rows.is_empty() => "There are none.".into(),
+            Body::Listing(rows) => shown(rows),
             Body::Rolled(value, dice) => stacked(report::dice(dice, style), shown(value)),
             Body::Entered(value, dice) => beside(shown(value), dice, style),
             Body::Explained(value, trace) => stacked(report::working(trace, style), shown(value)),
@@ -73,7 +77,7 @@ impl Answer {
             }
             Body::Odds(series, view) => to::series(series, *view),
             Body::Entries(entries) => entries.iter().map(to::value).collect(),
-            Body::Entry(entry, _) => to::value(entry),
+            Body::Entry(value, _) | Body::Listing(value) => to::value(value),
             Body::Topics(topics) | Body::Index(topics) => {
                 topics.iter().map(Topic::json).collect::<Json>()
             }
@@ -87,6 +91,7 @@ impl Answer {
             | Body::Rolled(value, _)
             | Body::Entered(value, _)
             | Body::Explained(value, _)
+            | Body::Listing(value)
             | Body::Entry(value, _) => Some(report::csv(value)),
             Body::Odds(series, view) => Some(report::odds_csv(series, *view)),
             Body::Entries(entries) => Some(report::csv(&Data::List(entries.clone()))),

@@ -17,15 +17,15 @@ impl Engine {
         let loaded = self.browse()?;
         let names = loaded.names();
         let Some(word) = kind else {
-            return Ok(self.answer(Body::Value(look(&loaded, |it| kinds(it, &names))?)));
+            return Ok(self.answer(Body::Listing(look(&loaded, |it| kinds(it, &names))?)));
         };
         let body = match (find_kind(&names, word), word.trim_end_matches('s')) {
             (Ok(kind), _) => Body::Entries(look(&loaded, |machine| {
                 machine.entries(kind)?.iter().map(|entry| machine.snapshot(entry)).collect()
             })?),
-            (_, "world") => Body::Value(worlds(&loaded)),
-            (_, "option") => Body::Value(look(&loaded, |machine| options(machine, &names))?),
-            (_, "table") => Body::Value(tables(&names)),
+            (_, "world") => Body::Listing(worlds(&loaded)),
+            (_, "option") => Body::Listing(look(&loaded, |machine| options(machine, &names))?),
+            (_, "table") => Body::Listing(tables(&names)),
             (Err(fault), _) => return Err(fault.into()),
         };
         Ok(self.answer(body))

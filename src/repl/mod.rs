@@ -32,7 +32,7 @@ struct Repl {
 
 pub(crate) fn run(Context { mut engine, console }: Context) -> Done {
     // A mistake in the flags would fail every input, so it is better to stop now.
-    engine.run(&Script::code(""))?;
+    engine.enter(&Script::code(""))?;
     let transcript = Transcript::new(&engine.session.settings.uses);
     let engine = Rc::new(RefCell::new(engine));
     let mut input = Input::open(&engine, &console)?;
