@@ -4,8 +4,8 @@ use super::figures::with_commas;
 use super::layout::{pad_left, pad_right, paint, widest};
 use super::table::GAP;
 use super::{
-    Chance, Groups, Measure, Outcomes, Style, dim, figure, label, mean_margin, percent, table,
-    true_mean, width_of, wrap,
+    Chance, Groups, Measure, Outcomes, Style, dim, estimate, figure, label, mean_margin, percent,
+    table, true_mean, width_of, wrap,
 };
 use crate::value::{Data, Distribution};
 
@@ -140,8 +140,8 @@ fn bar(share: f64, room: usize) -> String {
 }
 
 fn mean_text(odds: &Odds) -> Option<String> {
-    let mean = figure(true_mean(odds)?);
-    Some(mean_margin(odds).map_or(mean.clone(), |margin| format!("{mean} ±{}", figure(margin))))
+    let mean = true_mean(odds)?;
+    Some(mean_margin(odds).map_or_else(|| figure(mean), |margin| estimate(mean, margin)))
 }
 
 fn summary(odds: &Odds) -> Option<String> {

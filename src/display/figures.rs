@@ -65,6 +65,12 @@ pub(crate) fn figure(x: f64) -> String {
     format!("{x:.decimals$}").trim_end_matches('0').trim_end_matches('.').into()
 }
 
+/// A sample's mean and its margin, both to the margin's second digit.
+pub(crate) fn estimate(mean: f64, margin: f64) -> String {
+    let decimals = if margin > 0.0 { (1.0 - margin.log10().floor()).min(12.0) as usize } else { 2 };
+    format!("{mean:.decimals$} ±{margin:.decimals$}")
+}
+
 /// Rounded to 12 significant digits, which hides the error of adding up many chances.
 pub(crate) fn significant(x: f64) -> f64 {
     format!("{x:.11e}").parse().unwrap_or(x)

@@ -11,7 +11,7 @@ mod value;
 
 pub(crate) use chart::{chart, sample_note, side_by_side};
 pub(crate) use figures::{
-    Chance, figure, mean_margin, percent, round_step, significant, true_mean,
+    Chance, estimate, figure, mean_margin, percent, round_step, significant, true_mean,
 };
 pub(crate) use groups::Groups;
 pub(crate) use layout::{bold, clip, dim, one_line, width_of, wrap};

@@ -10,7 +10,7 @@ const MOST_SHOWN: usize = 200;
 const MOST_TERMS_INLINE: usize = 6;
 const MOST_DICE_INLINE: usize = 20;
 /// The most columns that a call or a value takes in the working.
-const WIDEST_STEP: usize = 400;
+const WIDEST_STEP: usize = 120;
 
 /// A line for each term, such as `4d6kh3: 6 5 3 (1 dropped) = 14`.
 pub(crate) fn dice(terms: &[Rolled], style: Style) -> String {
@@ -66,31 +66,36 @@ fn die(die: &Die, style: Style) -> String {
 /// The working as a tree: under each call its steps, and last what it gave.
 pub(crate) fn working(trace: &Trace, style: Style) -> String {
     let mut lines = Vec::new();
-    add_steps(&trace.steps, 0, style, &mut lines);
+    add_steps(&trace.steps.iter().collect::<Vec<_>>(), 0, style, &mut lines);
     if trace.left_out > 0 {
         lines.push(format!("… and {}, not shown.", plural(trace.left_out, "more step")));
     }
     lines.join("\n")
 }
 
-fn add_steps(steps: &[Working], depth: usize, style: Style, lines: &mut Vec<String>) {
+fn add_steps(steps: &[&Working], depth: usize, style: Style, lines: &mut Vec<String>) {
     let indent = dim(&"│ ".repeat(depth), style);
     let short = |text: &str| clip(text, WIDEST_STEP);
     for step in steps {
         let line = match step {
             Working::Call { call, result, steps } => {
+                // A field that a rule merely reads keeps its formula, but not all that lies behind it.
+                let is_passing_read = depth > 0 && !call.ends_with(')');
+                let matters =
+                    |step: &&Working| !(is_passing_read && matches!(step, Working::Call { .. }));
+                let steps: Vec<&Working> = steps.iter().filter(matters).collect();
                 let call = bold(&short(call), style);
                 let result = result.as_deref().map(|result| format!(" = {}", short(result)));
                 if steps.is_empty() {
                     call + &result.unwrap_or_default()
                 } else {
                     lines.push(format!("{indent}{call}"));
-                    add_steps(steps, depth + 1, style, lines);
+                    add_steps(&steps, depth + 1, style, lines);
                     let Some(result) = result else { continue };
                     dim("╰", style) + &result
                 }
             }
-            Working::Formula(formula) => short(formula),
+            Working::Formula(formula) => clip(formula, 10 * WIDEST_STEP),
             Working::Dice(rolled) => term(rolled, MOST_SHOWN, style),
             Working::Row { table, key, row, result } => {
                 let key = key.as_deref().map(|key| format!("{} is in ", short(key)));

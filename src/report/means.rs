@@ -6,8 +6,8 @@ use super::Series;
 use super::csv::{push_row, text_cell, value_cell};
 use super::odds::number_cell;
 use crate::display::{
-    Chance, Style, dim, inline, label, mean_margin, one_line, percent, sample_note, table,
-    true_mean,
+    Chance, Style, dim, estimate, figure, inline, label, mean_margin, one_line, percent,
+    sample_note, table, true_mean,
 };
 use crate::value::{Data, Distribution};
 
@@ -48,18 +48,16 @@ impl Figure {
     }
 
     fn text(&self) -> String {
-        // A fixed number of decimals lines a column up.
-        let fixed = |x: f64| match x.abs() {
-            size if size > 0.0 && size < 0.01 => crate::display::figure(x),
-            _ => format!("{:.2}", x * (1.0 + f64::EPSILON)),
-        };
-        let (figure, detail) = match self {
-            Figure::Mean(mean, margin) => {
-                (fixed(*mean), margin.map(|by| format!("±{}", fixed(by))))
+        match self {
+            Figure::Mean(mean, Some(margin)) => estimate(*mean, *margin),
+            Figure::Mean(mean, None) if *mean != 0.0 && mean.abs() < 0.01 => figure(*mean),
+            // A fixed number of decimals lines a column up.
+            Figure::Mean(mean, None) => format!("{:.2}", mean * (1.0 + f64::EPSILON)),
+            Figure::Chance(chance) => {
+                let percent = percent(chance.p);
+                chance.detail().map_or(percent.clone(), |detail| format!("{percent} {detail}"))
             }
-            Figure::Chance(chance) => (percent(chance.p), chance.detail()),
-        };
-        detail.map_or(figure.clone(), |detail| format!("{figure} {detail}"))
+        }
     }
 }
 

@@ -39,6 +39,7 @@ pub(crate) fn import_entries(
     };
     let rows: Vec<Row> = upload.rows(separator).skip_while(|row| row.number < header_row).collect();
     let Some((header, rows)) = rows.split_first() else { return Ok(draft) };
+    draft.faults.extend(family.earlier_header(upload, separator, header).map(|fault| *fault));
     let columns = family.columns(header, upload, &mut draft.faults);
     let reader = Reader::new(machine.program, names, kind);
     let mut import = Import {
@@ -202,6 +203,8 @@ impl<'a> Import<'a> {
         for (heading, field) in empty {
             self.leave_empty(machine, (row, heading), field, old.as_ref(), &mut entry)?;
         }
+        let order = &self.reader.program[kind].field_index;
+        entry.fields.sort_by_key(|(name, ..)| order.get(name));
         Ok((self.draft.faults.len() == earlier && !entry.name.is_empty()).then_some(entry))
     }
 

@@ -97,6 +97,31 @@ impl<'a> Family<'a> {
         })
     }
 
+    /// What stands above the header is taken for a title, so a table there must not pass unseen.
+    pub fn earlier_header(
+        &self,
+        upload: &Upload,
+        separator: char,
+        header: &Row,
+    ) -> Option<Box<Fault>> {
+        let is_header = |row: &Row| {
+            let columns: Vec<Column> =
+                row.cells.iter().take(1_000).filter_map(|cell| self.column(&cell.text)).collect();
+            columns.len() > 1 && columns.contains(&Column::Field(Symbol::NAME))
+        };
+        let earlier = upload
+            .rows(separator)
+            .take_while(|row| row.number + 1 < header.number)
+            .find(is_header)?;
+        let message =
+            format!("Rows {} and {} are different headers.", earlier.number, header.number);
+        Some(
+            error("two-headers", message)
+                .at(header.span)
+                .help("Put all the entries under one header, or save each table as its own file."),
+        )
+    }
+
     fn settable(&self) -> impl Iterator<Item = &'a str> {
         let program = self.program;
         let fields = self.head().fields.iter().filter(|field| !field.derived);

@@ -6,7 +6,7 @@ use super::literal::Literal;
 use super::number::Numbers;
 use super::sheet::{Cell, Draft, OPENING_ROWS, Row, SEPARATORS, Upload, column_letters};
 use super::{loosely, problem};
-use crate::diagnostic::{Fallible, error, warning};
+use crate::diagnostic::{Fallible, Fault, error, warning};
 use crate::display::{clip, width_of};
 use crate::syntax::is_name;
 
@@ -66,10 +66,18 @@ impl Layout {
                 || dice_in(&cell.text).is_some()
         };
         let opening = &above[..above.len().min(OPENING_ROWS)];
-        let plainly_headed = opening.windows(2).position(|pair| {
-            let heads_keys =
-                |cell: &Cell| is_heading(cell) && pair[1].cell(cell.column).is_some_and(is_key);
-            pair[0].cells.len() > 1 && !is_body(&pair[0]) && pair[0].cells.iter().any(heads_keys)
+        // The first row under a header may be the very one that is mistyped.
+        let plainly_headed = opening.iter().enumerate().position(|(at, row)| {
+            let under = |cell: &Cell| {
+                opening
+                    .iter()
+                    .skip(at + 1)
+                    .take(2)
+                    .any(|next| next.cell(cell.column).is_some_and(is_key))
+            };
+            row.cells.len() > 1
+                && !is_body(row)
+                && row.cells.iter().any(|cell| is_heading(cell) && under(cell))
         });
         let Some(first) =
             plainly_headed.map(|at| at + 1).or_else(|| opening.iter().position(is_body))
@@ -159,8 +167,21 @@ fn write_table(upload: &Upload, name: &str, dice: Option<&str>, draft: &mut Draf
     let is_weighted = dice.is_none()
         && key_heading.is_some_and(is_weight)
         && cells_of(layout.key_column).all(is_number);
-    // Text columns are written without a doubt, so a cell such as `1/2` in one stays as it is.
-    let numeric = results.iter().map(|(column, _)| cells_of(*column).all(is_number)).collect();
+    let mut numeric = Vec::new();
+    for &(column, _) in &results {
+        let cells = layout.rows.iter().filter_map(|row| Some((row, row.cell(column)?)));
+        let (figures, words): (Vec<_>, Vec<_>) = cells.partition(|(_, cell)| is_number(&cell.text));
+        if let Some((row, cell)) = words.first().filter(|_| figures.len() > words.len()) {
+            let place = row.address(column, layout.heading(column));
+            let message = format!(
+                "In {place}, `{}` is not a number, so the whole column is read as text.",
+                clip(&cell.text, 60)
+            );
+            let help = "To calculate with this column, give that cell a number or leave it empty.";
+            draft.faults.push(*warning("mixed-column", message).at(cell.span).help(help));
+        }
+        numeric.push(words.is_empty() && !figures.is_empty());
+    }
     let mut table =
         Table { layout: &layout, upload, results, numeric, numbers, is_weighted, keys: Vec::new() };
     let mut lines = Vec::new();
@@ -170,7 +191,7 @@ fn write_table(upload: &Upload, name: &str, dice: Option<&str>, draft: &mut Draf
             Err(faults) => draft.faults.extend(faults),
         }
     }
-    if !draft.faults.is_empty() {
+    if draft.faults.iter().any(Fault::is_error) {
         return Ok(());
     }
     let mode =
@@ -201,7 +222,7 @@ struct Table<'a> {
 
 impl Table<'_> {
     /// The code of a row's keys and of its value.
-    fn line(&mut self, row: &Row) -> Result<(String, String), Vec<crate::diagnostic::Fault>> {
+    fn line(&mut self, row: &Row) -> Result<(String, String), Vec<Fault>> {
         let layout = self.layout;
         if let Some(fault) = row.damage() {
             return Err(vec![*fault]);

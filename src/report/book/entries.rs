@@ -32,15 +32,16 @@ impl Editor<'_, '_> {
         let (program, def) = (self.program, &self.program[kind]);
         let (mut items, mut sheets) = (Vec::new(), Vec::new());
         for entry in entries {
-            let mut item = self.item(entry)?;
             match self.machine.get(&Value::Entry(entry.clone()), &"sheet".into())? {
                 Some(Value::Text(sheet)) if !sheet.trim().is_empty() => {
+                    // The sheet has the figures. Only links are added under it.
+                    let mut item = self.item(entry, refers)?;
                     item.stats.retain(|(_, phrase)| {
                         phrase.iter().any(|piece| matches!(piece, Piece::Link { .. }))
                     });
                     sheets.push(Block::Sheet { item, markdown: sheet.to_string() });
                 }
-                _ => items.push(item),
+                _ => items.push(self.item(entry, |_| true)?),
             }
         }
         let used: IndexSet<&String> =
@@ -70,7 +71,7 @@ impl Editor<'_, '_> {
         Ok(Chapter { id: self.new_id(&title), title, blocks })
     }
 
-    fn item(&mut self, entry: &Rc<Entry>) -> Eval<Item> {
+    fn item(&mut self, entry: &Rc<Entry>, wanted: fn(&Field) -> bool) -> Eval<Item> {
         let program = self.program;
         let id = entry
             .origin
@@ -82,7 +83,8 @@ impl Editor<'_, '_> {
             Item { id, name: entry.name.to_string(), stats: Vec::new(), notes: Notes::default() };
         for (index, field) in program[entry.kind()].fields.iter().enumerate() {
             let name = &program[field.name];
-            if field.name == Symbol::NAME || name == "sheet" || name.starts_with('_') {
+            let is_hidden = field.name == Symbol::NAME || name == "sheet" || name.starts_with('_');
+            if is_hidden || field.name != Symbol::DOC && !wanted(field) {
                 continue;
             }
             match self.machine.held_field(entry, index)? {
@@ -207,6 +209,11 @@ impl Editor<'_, '_> {
             None => Piece::Text(name.into()),
         }
     }
+}
+
+/// Whether a field names other entries.
+fn refers(field: &Field) -> bool {
+    field.ty.has_references() || matches!(&field.ty, Type::Record(keys, _) if keys.has_references())
 }
 
 fn tabulate(kind: String, columns: Vec<String>, items: Vec<Item>) -> Table {

@@ -219,7 +219,7 @@ impl Canvas {
             };
             self.text((x, y), name, &attributes);
         }
-        (places, slot, base + if slanted { 14.0 + longest * 0.72 } else { 20.0 })
+        (places, slot, base + if slanted { 14.0 + longest * 0.66 } else { 20.0 })
     }
 
     fn bars(&mut self, frame: &Frame, index: usize, line: &Line) {
@@ -237,7 +237,7 @@ impl Canvas {
                 frame.tip(point)
             ));
             self.whisker(frame, point, x + width / 2.0, INK);
-            if shows_values {
+            if shows_values && (point.y != 0.0 || frame.plot.numbers.is_none()) {
                 let above = point.interval.map_or(top, |(_, high)| frame.y.place(high).min(top));
                 let style = format!(r#"text-anchor="middle" font-size="11" fill="{INK}""#);
                 self.text((x + width / 2.0, above - 5.0), &frame.value(point), &style);

@@ -6,7 +6,7 @@ mod draw;
 use super::means::{Figure, Grid};
 use super::{Measure, OddsView, Series, check_view};
 use crate::diagnostic::{Fallible, error};
-use crate::display::{Groups, Outcomes, figure, label, sample_note, true_mean};
+use crate::display::{Groups, Outcomes, figure, heading, label, sample_note, true_mean};
 use crate::value::Data;
 
 /// More lines than this cannot be told apart.
@@ -96,14 +96,18 @@ fn distributions(all: &[Series], measure: Measure) -> Plot {
             .map(|(place, chance)| Point::new(place, (chance.p, chance.interval()), 100.0))
             .collect();
         if measure == Measure::Exactly {
-            points.retain(|point| point.y > 0.0);
+            // Zeros inside the range stay, or a line would lend a chance to the 6 of `d6!`.
+            let first = points.iter().position(|point| point.y > 0.0).unwrap_or(0);
+            let last = points.iter().rposition(|point| point.y > 0.0).unwrap_or(0);
+            points.retain(|point| (first..=last).contains(&point.place));
         }
         Line {
             label: averages(series).map_or(label.clone(), |text| format!("{label} ({text})")),
             points,
         }
     };
-    let alone = if let [only] = all { averages(only).map(|text| text + ".") } else { None };
+    let alone =
+        if let [only] = all { averages(only).map(|text| heading(&text) + ".") } else { None };
     let notes = [alone, note.map(|note| note + "."), sampling(sample_note(odds.iter().copied()))];
     Plot {
         title: if let [only] = all { only.label(true, 0) } else { title(all) },
@@ -146,7 +150,7 @@ fn means(all: &[Series]) -> Plot {
         } else {
             grid.corner.clone()
         },
-        y_title: crate::display::heading(grid.quantity),
+        y_title: heading(grid.quantity),
         in_percent: grid.quantity == "chance",
         names: grid.rows.iter().map(|(key, _)| label(key)).collect(),
         as_bars: numbers.is_none(),
