@@ -8,6 +8,8 @@ mod dice;
 mod display;
 mod engine;
 mod eval;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod host;
 mod limits;
 mod number;

@@ -70,7 +70,13 @@ impl Checker<'_, '_> {
             });
         }
         if self.faults.len() > before {
-            return;
+            // Every field of a circle reports that same circle.
+            let mut circles = 0;
+            let own = self.faults.split_off(before).into_iter().filter(|fault| {
+                circles += usize::from(fault.code == "field-cycle");
+                fault.code != "field-cycle" || circles == 1
+            });
+            return self.faults.extend(own);
         }
         let advises = self.advises && self.is_users(span);
         for rule in kind.rules.iter().filter(|rule| rule.required) {

@@ -105,7 +105,7 @@ impl Loader {
             is_type,
             &TYPES,
             &format!(
-                "Write {meant}. A field's default follows its type, as in `weight: Number = 1`."
+                "Write {meant}."
             ),
         );
         Type::Any

@@ -220,7 +220,7 @@ impl Loader {
                 fault.help(format!("Add `{}: …` between its braces.", &self.program[first.name]));
             if self.program.sources.is_library(entry.name.span) {
                 fault.span = Some(first.span);
-                fault = fault.help("The library's entries cannot give a new field, so give it a default: `field: Number = 0`.");
+                fault = fault.help("Give it a default, or a `?` after its type.");
                 fault.message = format!(
                     "This field has no default, and the library's {} entries lack it.",
                     kind.name
