@@ -8,6 +8,9 @@ use crate::program::{DiceTerm, Expr, ExprKind};
 use crate::syntax::ast::Sides;
 use crate::value::Value;
 
+/// The log keeps this many rolls, so that a long loop cannot fill the memory with them.
+const MOST_LOGGED: usize = 10_000;
+
 impl Machine<'_> {
     /// Rolls a term for its total.
     #[inline]
@@ -143,7 +146,15 @@ impl Machine<'_> {
 
     fn log(&mut self, rolled: impl Fn() -> Rolled) {
         if let Some(log) = &mut self.dice_log {
-            log.push(rolled());
+            match log.len() {
+                ..MOST_LOGGED => log.push(rolled()),
+                MOST_LOGGED => log.push(Rolled {
+                    term: "more rolls, not shown".into(),
+                    total: None,
+                    dice: Vec::new(),
+                }),
+                _ => {}
+            }
         }
         self.note(|_| Working::Dice(rolled()));
     }

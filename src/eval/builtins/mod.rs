@@ -9,13 +9,15 @@ mod numbers;
 mod random;
 mod ranking;
 mod records;
+#[cfg(test)]
+mod tests;
 mod texts;
 
 use std::cmp::Ordering::{Greater, Less};
 
 use arguments::Call;
 
-use super::{Machine, Mode, Signal};
+use super::{Machine, Mode};
 use crate::diagnostic::{Eval, error};
 use crate::display;
 use crate::number::Number;
@@ -25,9 +27,6 @@ use crate::value::Value;
 impl Machine<'_> {
     /// Takes one value for each parameter, `Unset` if it was left out, or any number if variadic.
     pub fn builtin(&mut self, builtin: Builtin, args: &mut [Value]) -> Eval<Value> {
-        if args.iter().any(|arg| matches!(arg, Value::Lazy(_))) {
-            return self.raise(Signal::Undecided);
-        }
         let call = Call { builtin, args };
         match builtin {
             Builtin::Print => self.print_values(call.args),
