@@ -1,22 +1,73 @@
 //! Refuses code so deep or so long that recursion over it would be unsafe.
+//!
+//! The grammar recurses into brackets and forms, so they are counted before it runs. It reads a
+//! chain of operators as a flat run, which is measured before it is built into a tree.
 
 use std::ops::Range;
 
+use super::grammar::{Pair, Pairs, Rule};
 use super::layout::Layout;
 use super::scan::Kind;
 use crate::diagnostic::{Fallible, Fault, error};
 
 const DEEPEST_BRACKETS: usize = 200;
-const LONGEST_CHAIN: usize = 1_000;
 /// Forms such as `fn(x) =>` and `if` nest without brackets. Each level of brackets may hold two.
 const DEEPEST_FORMS: usize = 2 * DEEPEST_BRACKETS;
-/// No tree is taller. The longest chain of `.f()` fits inside the deepest brackets.
-const TALLEST_TREE: usize = 2 * LONGEST_CHAIN + DEEPEST_FORMS + DEEPEST_BRACKETS;
+pub(super) const LONGEST_CHAIN: usize = 1_000;
+/// No expression is taller. The longest chain of `.f()` fits inside the deepest forms.
+pub(super) const TALLEST_TREE: usize = 3 * LONGEST_CHAIN;
+
+const NAME_THE_PARTS: &str = "Give the inner parts names with `let`, and use those.";
+
+/// One pair of brackets.
+#[derive(Clone, Copy)]
+struct Frame {
+    is_brace: bool,
+    /// The forms that were open at the opening bracket.
+    forms: usize,
+}
+
+/// Checks the nesting of some tokens whose brackets match.
+pub(super) fn check(layout: &Layout, range: Range<usize>) -> Fallible<()> {
+    if range.len() <= DEEPEST_BRACKETS {
+        return Ok(());
+    }
+    let mut frames: Vec<Frame> = Vec::new();
+    let (mut forms, mut last) = (0, range.start);
+    for index in range.filter(|&index| !layout.tokens[index].is_trivia()) {
+        let frame = frames.last().copied().unwrap_or(Frame { is_brace: true, forms: 0 });
+        if frame.is_brace && last + 1 < index && !layout.joins(last, index) {
+            forms = frame.forms;
+        }
+        match (layout.tokens[index].kind, layout.word(index)) {
+            (kind @ (Kind::Open | Kind::HoleOpen), word) => {
+                frames.push(Frame { is_brace: kind == Kind::Open && word == "{", forms });
+            }
+            (Kind::Close | Kind::HoleClose, _) => {
+                forms = frames.pop().map_or(0, |frame| frame.forms)
+            }
+            (Kind::Mark, "," | ";") => forms = frame.forms,
+            (Kind::Keyword, "if") if layout.word(last) == "else" => {}
+            (Kind::Keyword, "fn" | "if" | "match") | (Kind::Name, "rigged" | "within") => {
+                forms += 1
+            }
+            _ => {}
+        }
+        if frames.len() > DEEPEST_BRACKETS {
+            let fault = error("too-deep", "Brackets are nested more than 200 deep here.");
+            return Err(fault.at(layout.span(index)).help(NAME_THE_PARTS));
+        }
+        if forms > DEEPEST_FORMS {
+            return Err(too_deep().at(layout.span(index)));
+        }
+        last = index;
+    }
+    Ok(())
+}
 
 /// What can be repeated in a chain, loosest first.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Link {
-    ElseIf,
     Or,
     And,
     Not,
@@ -28,153 +79,56 @@ enum Link {
     Field,
 }
 
-const LINKS: usize = Link::Field as usize + 1;
-
-/// One pair of brackets, and the item (statement, field or argument) being read in it.
-#[derive(Default)]
-struct Frame {
-    is_brace: bool,
-    outer_forms: usize,
-    tallest_item: usize,
-    item: Item,
-}
-
-#[derive(Default)]
-struct Item {
-    chains: [usize; LINKS],
-    longest: [usize; LINKS],
-    forms: usize,
-    tallest_inner: usize,
-}
-
-impl Frame {
-    /// No less than the height of the tree for what has been read.
-    fn height(&self) -> usize {
-        let Item { longest, forms, tallest_inner, .. } = &self.item;
-        self.tallest_item.max(longest[1..].iter().sum::<usize>() + forms + tallest_inner)
-    }
-
-    fn end_item(&mut self) {
-        self.tallest_item = self.height();
-        self.item = Item::default();
-    }
-
-    fn link(&mut self, link: Link) -> Fallible<()> {
-        let (level, item) = (link as usize, &mut self.item);
-        item.chains[level] += 1;
-        item.longest[level] = item.longest[level].max(item.chains[level]);
-        if level < Link::Call as usize {
-            item.chains[level + 1..].fill(0);
-        }
-        if item.chains[level] > LONGEST_CHAIN { Err(too_long(link)) } else { Ok(()) }
-    }
-
-    fn form(&mut self) -> Fallible<()> {
-        self.item.forms += 1;
-        if self.outer_forms + self.item.forms > DEEPEST_FORMS { Err(too_deep()) } else { Ok(()) }
-    }
-}
-
-/// Checks some tokens whose brackets match.
-pub(super) fn check(layout: &Layout, range: Range<usize>) -> Fallible<()> {
-    if range.len() <= DEEPEST_BRACKETS {
-        return Ok(());
-    }
-    let mut outer = Vec::new();
-    let mut frame = Frame::default();
-    let mut last: Option<usize> = None;
-    for index in range.filter(|&index| !layout.tokens[index].is_trivia()) {
-        if last.is_some_and(|last| frame.is_brace && last + 1 < index && !layout.joins(last, index))
-        {
-            frame.end_item();
-            last = None;
-        }
-        step(layout, last, index, &mut frame, &mut outer).map_err(|f| f.at(layout.span(index)))?;
-        if frame.height() > TALLEST_TREE {
-            return Err(too_deep().at(layout.span(index)));
-        }
-        last = Some(index);
-    }
-    Ok(())
-}
-
-fn step(
-    layout: &Layout,
-    last: Option<usize>,
-    index: usize,
-    frame: &mut Frame,
-    outer: &mut Vec<Frame>,
-) -> Fallible<()> {
-    let word = layout.word(index);
-    let after_value = last.is_some_and(|last| {
-        matches!(
-            layout.tokens[last].kind,
-            Kind::Name | Kind::Number | Kind::Dice | Kind::Text | Kind::Close
-        ) || matches!(layout.word(last), "true" | "false" | "none")
-    });
-    match (layout.tokens[index].kind, word) {
-        (kind @ (Kind::Open | Kind::HoleOpen), _) => {
-            if after_value && word != "{" {
-                frame.link(Link::Call)?;
-            }
-            if outer.len() >= DEEPEST_BRACKETS {
-                return Err(error("too-deep", "Brackets are nested more than 200 deep here.")
-                    .help("Give the inner parts names with `let`, and use those."));
-            }
-            let outer_forms = frame.outer_forms + frame.item.forms;
-            let is_brace = kind == Kind::Open && word == "{";
-            outer.push(std::mem::replace(
-                frame,
-                Frame { is_brace, outer_forms, ..Frame::default() },
-            ));
-        }
-        (Kind::Close | Kind::HoleClose, _) => {
-            let height = frame.height() + 1;
-            *frame = outer.pop().unwrap_or_default();
-            frame.item.tallest_inner = frame.item.tallest_inner.max(height);
-        }
-        (Kind::Mark, "," | ";") => frame.end_item(),
-        (Kind::Keyword, "if") if last.is_some_and(|last| layout.word(last) == "else") => {
-            frame.link(Link::ElseIf)?;
-        }
-        (Kind::Keyword, "fn" | "if" | "match") | (Kind::Name, "rigged" | "within") => {
-            frame.form()?
-        }
-        (Kind::Mark | Kind::Keyword, _) => {
-            if let Some(link) = link(word, after_value) {
-                frame.link(link)?;
-            }
-        }
-        _ => {}
-    }
-    Ok(())
-}
-
-fn link(word: &str, after_value: bool) -> Option<Link> {
-    Some(match word {
-        "or" => Link::Or,
-        "and" => Link::And,
-        "not" => Link::Not,
-        "==" | "!=" | "<" | "<=" | ">" | ">=" | "in" | ".." => Link::Compare,
-        "+" | "-" | "–" | "−" if after_value => Link::Sum,
-        "*" | "×" | "/" | "div" | "mod" | "of" => Link::Product,
-        "+" | "-" | "–" | "−" | "^" => Link::Power,
-        "with" => Link::Call,
-        "." => Link::Field,
+fn link(rule: Rule) -> Option<Link> {
+    Some(match rule {
+        Rule::or => Link::Or,
+        Rule::and => Link::And,
+        Rule::not => Link::Not,
+        Rule::comparison | Rule::is_in | Rule::not_in | Rule::range => Link::Compare,
+        Rule::add | Rule::subtract => Link::Sum,
+        Rule::multiply | Rule::divide | Rule::div | Rule::modulo | Rule::of => Link::Product,
+        Rule::negate | Rule::positive | Rule::power => Link::Power,
+        Rule::call | Rule::index | Rule::with => Link::Call,
+        Rule::field => Link::Field,
         _ => return None,
     })
 }
 
-fn too_long(link: Link) -> Box<Fault> {
-    let (what, help) = match link {
-        Link::ElseIf => ("`else if`", "Use a `table` or a `match` instead."),
-        Link::Call | Link::Field => ("calls and fields", "Split it up with `let`, or use a loop."),
-        _ => ("operators", "Split it up with `let`, or put the values in a list."),
+/// No less than the height that a run of operators adds to its operands; or the operator that makes
+/// a chain too long.
+pub(super) fn height(run: Pairs<'_>) -> Result<usize, Pair<'_>> {
+    let mut chains = [0; Link::Field as usize + 1];
+    let (mut longest, mut over_not) = (chains, 0);
+    for (link, pair) in run.filter_map(|pair| Some((link(pair.as_rule())?, pair))) {
+        let level = link as usize;
+        chains[level] += 1;
+        longest[level] = longest[level].max(chains[level]);
+        if chains[level] > LONGEST_CHAIN {
+            return Err(pair);
+        }
+        if link == Link::Not {
+            // In `- - not a`, tighter operators stand above a looser one.
+            over_not += chains[level + 1..].iter().sum::<usize>();
+        }
+        if link < Link::Call {
+            chains[level + 1..].fill(0);
+        }
+    }
+    Ok(longest.iter().sum::<usize>() + over_not)
+}
+
+/// `last` is the link that was one too many.
+pub(super) fn too_long(last: Rule) -> Box<Fault> {
+    let (what, help) = match link(last) {
+        None => ("`else if`", "Use a `table` or a `match` instead."),
+        Some(Link::Call | Link::Field) => {
+            ("calls and fields", "Split it up with `let`, or use a loop.")
+        }
+        Some(_) => ("operators", "Split it up with `let`, or put the values in a list."),
     };
     error("chain-too-long", format!("This chain of {what} is more than 1,000 long.")).help(help)
 }
 
 pub(super) fn too_deep() -> Box<Fault> {
-    error("too-deep", "This code is nested too deep to read.")
-        .help("Give the inner parts names with `let`, and use those.")
+    error("too-deep", "This code is nested too deep to read.").help(NAME_THE_PARTS)
 }

@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 use pest::pratt_parser::{Assoc, Op, PrattParser};
 
 use super::{Builder, take};
-use crate::diagnostic::{Fallible, error};
+use crate::diagnostic::{Fallible, Fault, error};
 use crate::syntax::ast::*;
 use crate::syntax::grammar::{Pair, Pairs, Rule};
+use crate::syntax::limits;
 
 /// Loosest first.
 static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
@@ -35,17 +36,33 @@ static PRECEDENCE: LazyLock<PrattParser<Rule>> = LazyLock::new(|| {
 
 impl Builder<'_> {
     pub fn expr(&mut self, pair: Pair) -> Fallible<Expr> {
-        let mut parts = pair.into_inner();
-        if parts.len() == 1 {
-            return self.primary(self.next(&mut parts)?);
+        let (span, mut run) = (self.span(&pair), pair.into_inner());
+        let height = match run.len() {
+            1 => 1,
+            _ => 1 + limits::height(run.clone()).map_err(|link| self.too_long(&link))?,
+        };
+        self.depth += height;
+        if self.depth > limits::TALLEST_TREE {
+            return Err(limits::too_deep().at(span));
         }
+        let expr =
+            if height == 1 { self.primary(self.next(&mut run)?) } else { self.operators(run) };
+        self.depth -= height;
+        expr
+    }
+
+    fn too_long(&self, link: &Pair) -> Box<Fault> {
+        limits::too_long(link.as_rule()).at(self.span(link))
+    }
+
+    fn operators(&mut self, run: Pairs) -> Fallible<Expr> {
         let this = RefCell::new(&mut *self);
         let expr = PRECEDENCE
             .map_primary(|pair| this.borrow_mut().primary(pair))
             .map_prefix(|op, operand| Ok(this.borrow().prefix(&op, operand?)))
             .map_postfix(|operand, op| this.borrow_mut().postfix(operand?, op))
             .map_infix(|left, op, right| Ok(this.borrow_mut().infix(left?, &op, right?)))
-            .parse(parts)?;
+            .parse(run)?;
         self.check_printed_range(&expr);
         Ok(expr)
     }
@@ -80,13 +97,7 @@ impl Builder<'_> {
             }
             Rule::record => self.record(parts)?,
             Rule::fn_expr => ExprKind::Fn(self.function(parts)?),
-            Rule::if_expr => {
-                let mut branches = Vec::new();
-                while let Some(condition) = self.optional_expr(parts)? {
-                    branches.push((condition, self.next_block(parts)?));
-                }
-                ExprKind::If(branches, parts.peek().map(|_| self.next_block(parts)).transpose()?)
-            }
+            Rule::if_expr => self.branches(parts)?,
             Rule::match_expr => {
                 ExprKind::Match(Box::new(self.next_expr(parts)?), self.rows(self.next(parts)?)?)
             }
@@ -98,6 +109,17 @@ impl Builder<'_> {
             }
             _ => return Err(self.unreadable()),
         })
+    }
+
+    fn branches(&mut self, parts: &mut Pairs) -> Fallible<ExprKind> {
+        let mut branches = Vec::new();
+        while let Some(condition) = take(parts, Rule::expr) {
+            if branches.len() > limits::LONGEST_CHAIN {
+                return Err(self.too_long(&condition));
+            }
+            branches.push((self.expr(condition)?, self.next_block(parts)?));
+        }
+        Ok(ExprKind::If(branches, parts.peek().map(|_| self.next_block(parts)).transpose()?))
     }
 
     fn record(&mut self, parts: &mut Pairs) -> Fallible<ExprKind> {

@@ -12,10 +12,15 @@ use super::grammar::{Pair, Pairs, Rule};
 use super::layout::Layout;
 use crate::diagnostic::{Fallible, Fault, Span, error};
 
+/// More than this many in one statement would never be shown.
+const MOST_FAULTS: usize = 100;
+
 pub(super) struct Builder<'a> {
     layout: &'a Layout<'a>,
     /// Where in the file the parsed text starts.
     start: usize,
+    /// How tall the tree may be above what is being built.
+    depth: usize,
     /// Faults that building can go on after.
     pub faults: Vec<Fault>,
 }
@@ -27,7 +32,7 @@ fn take<'a>(pairs: &mut Pairs<'a>, rule: Rule) -> Option<Pair<'a>> {
 
 impl<'a> Builder<'a> {
     pub fn new(layout: &'a Layout<'a>, start: usize) -> Builder<'a> {
-        Builder { layout, start, faults: Vec::new() }
+        Builder { layout, start, depth: 0, faults: Vec::new() }
     }
 
     /// The next pair, which the grammar promises.
@@ -62,7 +67,11 @@ impl<'a> Builder<'a> {
     }
 
     fn report(&mut self, fault: Box<Fault>) {
-        self.faults.extend([*fault]);
+        let is_first_error =
+            || fault.is_error() && !self.faults.last().is_some_and(Fault::is_error);
+        if self.faults.len() < MOST_FAULTS || is_first_error() {
+            self.faults.extend([*fault]);
+        }
     }
 
     /// A bare or a quoted name.

@@ -122,6 +122,8 @@ impl Builder<'_> {
                             .help("Write `\\\\` for a plain backslash; in the name of a file, write `/`.")
                             .fix(span, "\\\\"),
                     );
+                    // The others on this line have the same cause.
+                    return;
                 }
             }
         }

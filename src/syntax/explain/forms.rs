@@ -250,7 +250,7 @@ fn misplaced(spot: &Spot) -> Found {
         return Some(spot.rewrite(
             "foreign-syntax",
             (first, first),
-            "A file is loaded with `use`.",
+            format!("ToadScript has no `{}`.", spot.head(0)),
             "use",
         ));
     }

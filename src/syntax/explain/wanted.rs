@@ -93,7 +93,11 @@ fn unfinished(spot: &Spot) -> Option<Box<Fault>> {
         );
     }
     if spot.wants_value() && !spot.ends_value(-1) {
-        return needs("A value", format!("Add one, or remove the `{last}`."));
+        let help = match last {
+            "=" | ":" | "=>" => format!("Write one, as in `{so_far} 10`."),
+            _ => format!("Add one, or remove the `{last}`."),
+        };
+        return needs("A value", help);
     }
     if spot.ends_value(-1) && spot.wants(Rule::want_end) || spot.wants(Rule::add) {
         return None;

@@ -75,6 +75,10 @@ fn depth_without_brackets_is_bounded_too() {
             let found = codes(&format!("{}1", link.repeat(5000)));
             assert!(found == ["too-deep"] || found == ["chain-too-long"], "{link}: {found:?}");
         }
+        let signs = "- ".repeat(900);
+        for link in [format!("{signs}not "), format!("fn() => 1 + {signs}")] {
+            assert_eq!(codes(&format!("{}1", link.repeat(4))), ["too-deep"]);
+        }
         assert_eq!(codes(&nested("(", "1", &format!("{})", " + 1".repeat(900)), 5)), ["too-deep"]);
     });
 }

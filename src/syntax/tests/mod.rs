@@ -4,6 +4,7 @@ mod format;
 mod limits;
 mod properties;
 mod reading;
+mod slips;
 mod tools;
 
 use super::{Parsed, parse};
