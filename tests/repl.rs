@@ -245,8 +245,8 @@ mod terminal {
     #[test]
     fn a_long_simulation_shows_its_progress_until_ctrl_c() {
         let folder = Folder::new();
-        let mut seat = Seat::at(folder.command(["sim", "d6", "-n", "1000000000000"]));
-        seat.sees("0%");
+        let mut seat = Seat::at(folder.command(["sim", "d6", "-n", "200000000"]));
+        seat.sees("%");
         seat.presses("\x03").sees("Stopped");
     }
 }

@@ -102,6 +102,12 @@ impl Diagnostic {
         self.0.place.as_ref().map(|place| place.line_and_column().1)
     }
 
+    /// The bytes that it marks in its file's text, counted with every line ending as `\n` and
+    /// without a byte order mark.
+    pub fn range(&self) -> Option<std::ops::Range<usize>> {
+        self.span().map(Span::range)
+    }
+
     pub(crate) fn span(&self) -> Option<Span> {
         self.0.fault.span
     }

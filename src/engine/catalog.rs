@@ -101,7 +101,13 @@ fn options(machine: &mut Machine, names: &[Named]) -> Eval<Data> {
     for named in names {
         if let Some(option) = named.option {
             let value = machine.option(option)?;
-            rows.push(row(&named.name, Some(("value", machine.snapshot(&value)?)), &named.doc));
+            let value = match machine.snapshot(&value)? {
+                Data::Code(code) if code.contains('\n') => {
+                    Data::Code(format!("{} …", code.lines().next().unwrap_or_default()))
+                }
+                value => value,
+            };
+            rows.push(row(&named.name, Some(("value", value)), &named.doc));
         }
     }
     Ok(Data::List(rows))

@@ -1,157 +1,375 @@
-//! What may be typed next: names, fields after a dot, and entry names inside quotes.
+//! What may be typed next: names, fields, arguments, and entry names inside quotes.
 
 use super::catalog::look;
+use super::cursor::{Cursor, Place};
 use super::doc::Topic;
 use super::{Engine, Script};
+use crate::diagnostic::FileId;
 use crate::program::{KindId, Program};
+use crate::resolve::library_names;
 use crate::session::{Loaded, Named, Purpose};
+use crate::syntax::ast::{ExprKind, StmtKind, TextPart};
+use crate::syntax::{is_name, parse};
 use crate::value::Value;
 
 const ODDS_FIELDS: &str = "at_least at_most exactly lost max mean median min outcomes sd";
 
-impl Engine {
-    /// The ways to finish the word or the quoted name that `code` ends in, sorted, and the byte
-    /// offset at which each of them starts. It knows the names that [`Engine::enter`] kept.
-    pub fn completions(&mut self, code: &str) -> (usize, Vec<String>) {
-        let Ok(loaded) = self.browse() else { return (code.len(), Vec::new()) };
-        let names = loaded.names();
-        let (start, mut found) = match open_quote(code) {
-            Some(quote) => (quote + 1, quoted(&loaded, &names, &code[..quote], &code[quote..])),
-            None => {
-                let start = word_start(code);
-                let mut found = self.words(&loaded, &names, &code[..start], &code[start..]);
-                found.retain(|word| word.starts_with(&code[start..]));
-                (start, found)
-            }
-        };
-        found.sort();
-        found.dedup();
-        (start, found)
+/// One way to finish what is being typed.
+pub struct Completion(pub(crate) Topic);
+
+impl Completion {
+    /// What to put in place of the unfinished word. A quoted name comes without its quotes.
+    pub fn text(&self) -> &str {
+        &self.0.name
     }
 
-    fn words(
+    /// What it is, such as `function`, `kind`, `field`, `entry` or `keyword`.
+    pub fn what(&self) -> &str {
+        self.0.what
+    }
+
+    /// How it is called or declared, or an empty text.
+    pub fn signature(&self) -> &str {
+        &self.0.signature
+    }
+
+    /// Its documentation in Markdown, or an empty text.
+    pub fn doc(&self) -> &str {
+        &self.0.doc
+    }
+}
+
+impl Engine {
+    /// The ways to finish the word or quoted name at a cursor, sorted, and the byte offset in
+    /// `before` at which that word starts. `before` is the text up to the cursor.
+    ///
+    /// The names come from `script`, which may be half-written and is not run, and from earlier
+    /// calls of [`Engine::enter`].
+    pub fn completions(&mut self, script: &Script, before: &str) -> (usize, Vec<Completion>) {
+        let loaded = self.session.load(script, Purpose::Browse);
+        self.completions_among(&Scope::of(&loaded, &loaded.names()), before)
+    }
+
+    pub(crate) fn completions_among(
         &mut self,
-        loaded: &Loaded,
-        names: &[Named],
+        scope: &Scope,
         before: &str,
-        typed: &str,
-    ) -> Vec<String> {
-        let Some(receiver) = before.strip_suffix('.').filter(|rest| !rest.ends_with('.')) else {
-            let heads = names.iter().filter_map(|named| named.name.split('.').next());
-            let own = Topic::builtins().chain(Topic::keywords()).map(|topic| topic.name);
-            return heads.map(String::from).chain(own).collect();
+    ) -> (usize, Vec<Completion>) {
+        let cursor = Cursor::after(before);
+        let mut found = match cursor.place {
+            Place::Elsewhere => Vec::new(),
+            Place::Quoted(quote) => scope.quoted(&cursor, quote),
+            Place::Code if cursor.back(cursor.end(), 1) == "." => self.after_dot(scope, &cursor),
+            Place::Code => scope.words(&cursor),
         };
-        let path = plain_path(receiver, names);
-        let behind_alias =
-            |named: &Named| named.name.strip_prefix(path)?.strip_prefix('.').map(String::from);
-        let mut found: Vec<String> = names.iter().filter_map(behind_alias).collect();
-        if found.is_empty() {
-            found = self.fields_of(path).unwrap_or_else(|| {
-                let program = loaded.program();
-                names.iter().flat_map(|it| it.kind).flat_map(|it| fields(program, it)).collect()
-            });
-        }
+        found.retain(|topic| fits(topic, &cursor));
+        found.sort_by(|a, b| a.name.cmp(&b.name));
+        found.dedup_by(|a, b| a.name == b.name);
+        (cursor.start, found.into_iter().map(Completion).collect())
+    }
+
+    fn after_dot(&mut self, scope: &Scope, cursor: &Cursor) -> Vec<Topic> {
+        let dot = cursor.end() - 1;
+        let known = scope.members(cursor, dot).or_else(|| self.members_of_value(&cursor.path(dot)));
+        let mut found = known.unwrap_or_else(|| scope.all_fields());
         // Any function can follow a dot, but the fields come first.
-        if !typed.is_empty() && !found.iter().any(|field| field.starts_with(typed)) {
-            let functions = names.iter().filter(|named| named.what == "function");
-            found.extend(functions.map(|named| named.name.clone()));
-            found.extend(Topic::builtins().map(|topic| topic.name));
+        if !cursor.typed().is_empty() && !found.iter().any(|topic| fits(topic, cursor)) {
+            let functions = scope.names.iter().filter(|named| named.what == "function");
+            found.extend(functions.map(brief).chain(Topic::builtins()));
         }
         found
     }
 
-    /// The fields of the value at the end of a path, if it has one.
-    fn fields_of(&mut self, path: &str) -> Option<Vec<String>> {
+    /// Looks at the value at the end of a path of names. That calls nothing and runs no statement.
+    fn members_of_value(&mut self, path: &str) -> Option<Vec<Topic>> {
         let loaded = self.load(&Script::code(path), Purpose::Run).ok()?;
-        let program = loaded.program();
-        let words = |text: &str| text.split(' ').map(String::from).collect::<Vec<_>>();
         Some(match look(&loaded, |machine| machine.roll(&loaded.main())).ok()? {
             Value::None => return None,
             Value::Record(record) => {
-                let keys = record.keys().filter(|key| word_start(key) == 0);
-                keys.map(ToString::to_string).collect()
+                bare("field", record.keys().map(|key| &**key).filter(|key| is_name(key)))
             }
-            Value::Entry(entry) => fields(program, entry.kind()),
-            Value::Kind(_) => words("all find new"),
-            Value::Scale(scale) => [program[scale].members.clone(), words("all")].concat(),
-            Value::Member(_) => words("name rank"),
-            Value::Odds(_) => words(ODDS_FIELDS),
+            Value::Entry(entry) => Topic::fields(entry.kind(), loaded.program(), 0),
+            Value::Odds(_) => bare("field", ODDS_FIELDS.split(' ')),
             _ => Vec::new(),
         })
     }
 }
 
-fn fields(program: &Program, kind: KindId) -> Vec<String> {
-    let names = program[kind].fields.iter().map(|field| program[field.name].to_string());
-    names.filter(|name| !name.starts_with('_')).collect()
+fn fits(topic: &Topic, cursor: &Cursor) -> bool {
+    match cursor.place {
+        Place::Code => topic.name.starts_with(cursor.typed()),
+        _ => topic.name.to_lowercase().starts_with(&cursor.typed().to_lowercase()),
+    }
 }
 
-fn is_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
+fn bare<'w>(what: &'static str, words: impl IntoIterator<Item = &'w str>) -> Vec<Topic> {
+    words.into_iter().map(|word| Topic::new(word, what, "", "")).collect()
 }
 
-fn word_start(code: &str) -> usize {
-    code.trim_end_matches(is_word).len()
+fn brief(named: &Named) -> Topic {
+    Topic::new(&named.name, named.what, &named.signature, &named.doc)
 }
 
-/// The names and dots that `code` ends in.
-fn dotted(code: &str) -> &str {
-    &code[code.trim_end_matches(|letter| is_word(letter) || letter == '.').len()..]
+/// The names that a script sees.
+pub(crate) struct Scope<'l> {
+    pub program: &'l Program,
+    pub names: &'l [Named],
 }
 
-/// The end of `code` if it only reads values, as `hero.skills` and `spell("Heal").toll` do.
-/// Anything else is left alone, since a call might run for a long time.
-fn plain_path<'c>(code: &'c str, names: &[Named]) -> &'c str {
-    let path = dotted(code);
-    let look_up = code[..code.len() - path.len()].strip_suffix(')').and_then(|call| {
-        let quote = call.chars().next_back().filter(|it| matches!(it, '"' | '\''))?;
-        let (head, name) = call.strip_suffix(quote)?.rsplit_once(quote)?;
-        let head = head.strip_suffix('(').filter(|_| !name.contains('{'))?;
-        kind_called(names, dotted(head))?;
-        Some(&code[head.len() - dotted(head).len()..])
-    });
-    look_up.unwrap_or(path)
-}
+impl<'l> Scope<'l> {
+    pub fn of(loaded: &'l Loaded, names: &'l [Named]) -> Scope<'l> {
+        Scope { program: loaded.program(), names }
+    }
 
-fn kind_called(names: &[Named], name: &str) -> Option<KindId> {
-    names.iter().find(|named| named.name == name)?.kind
-}
+    pub fn named(&self, name: &str) -> Option<&'l Named> {
+        self.names.iter().find(|named| named.name == name)
+    }
 
-/// Where the text that is still open on the last line begins.
-fn open_quote(code: &str) -> Option<usize> {
-    let line = code.rfind('\n').map_or(0, |at| at + 1);
-    let mut open: Option<(usize, char)> = None;
-    let mut letters = code[line..].char_indices();
-    while let Some((at, letter)) = letters.next() {
-        match (open, letter) {
-            (None, '"' | '\'') => open = Some((line + at, letter)),
-            (Some(_), '\\') => _ = letters.next(),
-            (Some((_, quote)), _) if quote == letter => open = None,
-            _ => {}
+    pub fn kind(&self, name: &str) -> Option<KindId> {
+        self.named(name)?.kind
+    }
+
+    pub fn all_fields(&self) -> Vec<Topic> {
+        let kinds = self.names.iter().filter_map(|named| named.kind);
+        kinds.flat_map(|kind| Topic::fields(kind, self.program, 0)).collect()
+    }
+
+    /// The kind of the entry that ends at an index, where the text alone tells: `spell("Heal")`,
+    /// a name that is given a kind as its type, or one that is set to such a look-up.
+    pub fn kind_before(&self, cursor: &Cursor, index: usize) -> Option<KindId> {
+        if cursor.back(index, 1) == ")" {
+            let callee = cursor.path(cursor.opener(index - 1)?);
+            return self.kind(callee.trim_end_matches(".new").trim_end_matches(".find"));
+        }
+        let name = cursor.path(index);
+        let declared = || {
+            let code = self.program.sources.text(self.named(&name)?.declaration);
+            let (head, _) = code.split_once(['(', '\n'])?;
+            self.kind(head.split_once('=')?.1.trim().trim_end_matches(".new"))
+        };
+        cursor.introduction(&name).and_then(|word| self.kind(word)).or_else(declared)
+    }
+
+    /// What may follow the dot at an index, if that can be told without evaluating anything.
+    fn members(&self, cursor: &Cursor, dot: usize) -> Option<Vec<Topic>> {
+        if let Some(kind) = self.kind_before(cursor, dot) {
+            return Some(Topic::fields(kind, self.program, 0));
+        }
+        let callee = cursor.opener(dot.saturating_sub(1)).map(|bracket| cursor.path(bracket));
+        if cursor.back(dot, 1) == ")" && matches!(callee?.as_str(), "odds" | "simulate") {
+            return Some(bare("field", ODDS_FIELDS.split(' ')));
+        }
+        let path = cursor.path(dot);
+        let Some(named) = self.named(&path) else {
+            let behind_alias = |named: &Named| {
+                let name = named.name.strip_prefix(&path)?.strip_prefix('.')?;
+                Some(Topic { name: name.into(), ..brief(named) })
+            };
+            let found: Vec<_> = self.names.iter().filter_map(behind_alias).collect();
+            return Some(found).filter(|found| !found.is_empty());
+        };
+        match named.what {
+            "kind" => Some(bare("function", ["all", "find", "new"])),
+            "member" => Some(bare("field", ["name", "rank"])),
+            _ => self.declared_members(self.program.sources.text(named.declaration)),
         }
     }
-    open.map(|(at, _)| at)
+
+    /// The members of a scale, or the keys of a record that a `let` spells out.
+    fn declared_members(&self, declaration: &str) -> Option<Vec<Topic>> {
+        match parse(FileId::default(), declaration).statements.pop()?.kind {
+            StmtKind::Scale { members, .. } => {
+                let members = bare("member", members.iter().map(|member| member.text.as_str()));
+                Some(members.into_iter().chain(bare("function", ["all"])).collect())
+            }
+            StmtKind::Let { value, .. } | StmtKind::Option { value, .. } => {
+                let ExprKind::Record(fields) = &value.kind else { return None };
+                let keys = fields.iter().filter_map(|(key, _)| match &key.kind {
+                    ExprKind::Text(parts) => match &parts[..] {
+                        [TextPart::Plain(key)] => Some(key.as_str()),
+                        _ => None,
+                    },
+                    _ => None,
+                });
+                Some(bare("field", keys.filter(|key| is_name(key))))
+            }
+            _ => None,
+        }
+    }
+
+    /// The kind whose fields are set between the brackets that open at an index.
+    pub fn kind_inside(&self, cursor: &Cursor, opener: usize) -> Option<KindId> {
+        match (cursor.back(opener, 1), cursor.back(opener, 0)) {
+            ("with", "{") => self.kind_before(cursor, opener - 1),
+            ("new", "(") => self.kind(cursor.path(opener).strip_suffix(".new")?),
+            (_, "{") if cursor.back(opener, 1) != ":" => self.kind(&cursor.head_of(opener)),
+            _ => None,
+        }
+    }
+
+    fn words(&self, cursor: &Cursor) -> Vec<Topic> {
+        let end = cursor.end();
+        if cursor.back(end, 1) == "use" && !cursor.starts_line(end) {
+            return bare("library", library_names());
+        }
+        let opener = cursor.opener(end);
+        let starts_item = matches!(cursor.back(end, 1), "{" | "(" | ",") || cursor.starts_line(end);
+        let mut found = Vec::new();
+        if let Some(kind) = opener.and_then(|opener| self.kind_inside(cursor, opener)) {
+            found = Topic::fields(kind, self.program, if starts_item { 2 } else { 0 });
+            if starts_item {
+                found.retain(|field| field.what != "derived field");
+                return found;
+            }
+        }
+        if let Some(bracket) = opener.filter(|&at| starts_item && cursor.back(at, 0) == "(") {
+            found.extend(self.arguments(&cursor.path(bracket)));
+        }
+        found.extend(self.names.iter().map(|named| match named.name.split_once('.') {
+            Some((alias, _)) => Topic::new(alias, "library", "", ""),
+            None => brief(named),
+        }));
+        found.extend(Topic::builtins().chain(Topic::keywords().filter(|it| it.name != "dice")));
+        found.extend(bare("let", cursor.locals()));
+        found
+    }
+
+    /// The parameters of a function that have a default, which are the ones usually named.
+    fn arguments(&self, callee: &str) -> Vec<Topic> {
+        let Some(named) = self.named(callee) else { return Vec::new() };
+        let declaration = format!("fn {} => 0", named.signature);
+        let statement = parse(FileId::default(), &declaration).statements.pop();
+        let Some(StmtKind::Fn { function, .. }) = statement.map(|it| it.kind) else {
+            return Vec::new();
+        };
+        let optional = function.params.iter().filter(|param| param.default.is_some());
+        optional
+            .map(|it| Topic::new(&format!("{}:", it.name.text), "argument", &named.signature, ""))
+            .collect()
+    }
+
+    /// The entries or worlds that a text may name.
+    fn quoted(&self, cursor: &Cursor, quote: char) -> Vec<Topic> {
+        let (program, end) = (self.program, cursor.end());
+        let is_world = match cursor.back(end, 1) {
+            "like" => cursor.back(end, 3) == "world",
+            "use" | "test" | "world" => return Vec::new(),
+            word => word == "within",
+        };
+        let mut found: Vec<Topic> = if is_world {
+            program.catalog.worlds.values().map(|&world| Topic::world(world, program)).collect()
+        } else {
+            let all = || self.names.iter().filter_map(|named| named.kind).collect();
+            let kinds = self.kind_wanted(cursor).map_or_else(all, |kind| vec![kind]);
+            let entries = kinds.into_iter().flat_map(|kind| &program[kind].entries);
+            entries.map(|&entry| Topic::entry(entry, program)).collect()
+        };
+        for Topic { name, .. } in &mut found {
+            *name = name
+                .replace('\\', "\\\\")
+                .replace('{', "\\{")
+                .replace(quote, &format!("\\{quote}"));
+        }
+        found
+    }
+
+    /// The kind that a text at the cursor would be looked up in, where that can be told.
+    pub fn kind_wanted(&self, cursor: &Cursor) -> Option<KindId> {
+        let end = cursor.end();
+        let mut head = end;
+        // Back over the earlier names of `deny spell "A", "B"` and `spell "A" like "B"`.
+        while matches!(cursor.back(head, 1), "," | "like")
+            && cursor.back(head, 2).ends_with(['"', '\''])
+        {
+            head -= 2;
+        }
+        let head = cursor.path(head - usize::from(cursor.back(head, 1) == "("));
+        self.kind(head.trim_end_matches(".find")).or_else(|| {
+            // The value of a field, or an item or a key in it.
+            let at = if cursor.back(end, 1) == ":" { end } else { cursor.opener(end)? };
+            let kind = self.kind_inside(cursor, cursor.opener(at)?)?;
+            let field = self.program[kind].field(self.program.symbols.find(cursor.back(at, 2))?)?;
+            referred_kind(&field.ty)
+        })
+    }
 }
 
-/// The entries or worlds whose names start as `text` does, each with its closing quote.
-fn quoted(loaded: &Loaded, names: &[Named], before: &str, text: &str) -> Vec<String> {
-    let (quote, typed) = text.split_at(1);
-    let program = loaded.program();
-    let head = dotted(before.trim_end_matches([' ', '(']));
-    let candidates: Vec<&str> = if head == "within" {
-        program.catalog.worlds.values().map(|&world| program[world].name.as_str()).collect()
-    } else {
-        let kinds = match kind_called(names, head.trim_end_matches(".find")) {
-            Some(kind) => vec![kind],
-            None => names.iter().filter_map(|named| named.kind).collect(),
-        };
-        let entries = kinds.into_iter().flat_map(|kind| &program[kind].entries);
-        entries.map(|&entry| program[entry].name.as_str()).collect()
-    };
-    let typed = typed.to_lowercase();
-    let fitting = candidates.into_iter().filter(|name| name.to_lowercase().starts_with(&typed));
-    let escaped = |name: &str| {
-        name.replace('\\', "\\\\").replace('{', "\\{").replace(quote, &format!("\\{quote}"))
-    };
-    fitting.map(|name| format!("{}{quote}", escaped(name))).collect()
+fn referred_kind(ty: &crate::program::Type) -> Option<KindId> {
+    use crate::program::Type::{Kind, List, Optional, Record};
+    match ty {
+        Kind(kind) => Some(*kind),
+        List(inner) | Optional(inner) => referred_kind(inner),
+        Record(key, value) => referred_kind(key).or_else(|| referred_kind(value)),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use crate::{Engine, Host, Script, Settings};
+
+    struct NoPrinting;
+
+    impl Host for NoPrinting {
+        fn print(&self, text: &str) {
+            panic!("a statement ran, and printed {text}");
+        }
+    }
+
+    const RULES: &str = "print(1)\nscale Size { Small, Large }\nkind food {}\nfood \"Grub\" {}\n\
+        kind pet { legs = 4, eats: [food] = [], speed: Number = 1, size: Size = Small }\n\
+        pet \"Great Newt\" {}\nworld \"Garden\" {}\nlet newt = pet(\"Great Newt\")\n\
+        let purse = { gold: 1, gems: 2 }\nfn feed(p, meals = 1) => p\n";
+
+    fn offers(half: &str) -> String {
+        let before = format!("{RULES}{half}");
+        let script = Script::unsaved("a.toad", format!("{before}\n\nfn later() => 1"));
+        let mut engine = Engine::new(Arc::new(NoPrinting), Settings::default());
+        let (_, found) = engine.completions(&script, &before);
+        found.iter().map(|it| it.text()).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn names_in_half_written_code() {
+        assert_eq!(offers("let x = (fe"), "feed");
+        assert_eq!(offers("let x = lat"), "later");
+        assert_eq!(offers("fn f(hunger) {\n  let hurry = 1\n  hu"), "hunger hurry");
+        assert_eq!(offers("feed(newt, meal"), "meals:");
+        assert_eq!(offers("print(\"a {pur"), "purse");
+        assert_eq!(offers("use wi"), "wild");
+        assert_eq!(offers("# fe"), "");
+    }
+
+    #[test]
+    fn fields_after_a_dot() {
+        assert_eq!(offers("newt."), "doc eats legs name size speed");
+        assert_eq!(offers("pet(\"Great Newt\").l"), "legs");
+        assert_eq!(offers("fn f(x: food) => x."), "doc name");
+        assert_eq!(offers("purse."), "gems gold");
+        assert_eq!(offers("Size."), "Large Small all");
+        assert_eq!(offers("pet."), "all find new");
+        assert_eq!(offers("odds(d6).me"), "mean median");
+        assert_eq!(offers("newt.fe"), "feed");
+    }
+
+    #[test]
+    fn fields_that_may_be_set() {
+        assert_eq!(offers("pet \"Toad\" {\n  speed: 2\n  "), "eats size speed");
+        assert_eq!(offers("pet \"Toad\" { size: La"), "Large");
+        assert_eq!(offers("newt with { s"), "size speed");
+        assert_eq!(offers("pet.new(e"), "eats");
+        assert_eq!(offers("world \"W\" { patch pet where legs > 1 { e"), "eats");
+    }
+
+    #[test]
+    fn names_inside_quotes() {
+        assert_eq!(offers("feed(\"gr"), "Great Newt Grub");
+        assert_eq!(offers("pet('g"), "Great Newt");
+        assert_eq!(offers("pet \"Toad\" { eats: [\"Grub\", \""), "Grub");
+        assert_eq!(offers("pet \"Toad\" like \""), "Great Newt");
+        assert_eq!(offers("world \"W\" { deny food \""), "Grub");
+        assert_eq!(offers("within \"g"), "Garden");
+    }
 }

@@ -7,9 +7,10 @@ use super::keywords::KEYWORDS;
 use super::{Answer, Engine, Failure};
 use crate::diagnostic::{Fault, did_you_mean, error};
 use crate::display::{self, Style};
-use crate::program::{Builtin, Field, Program, Type, lookup_key};
+use crate::program::{Builtin, EntryId, Field, KindId, Program, Type, WorldId, lookup_key};
 use crate::report;
 use crate::session::Named;
+use crate::syntax::quote;
 
 /// Longer declarations are shown by their head alone.
 const MOST_LINES: usize = 40;
@@ -30,7 +31,7 @@ pub(crate) struct Topic {
 }
 
 impl Topic {
-    fn new(name: &str, what: &'static str, signature: impl Into<String>, doc: &str) -> Topic {
+    pub fn new(name: &str, what: &'static str, signature: impl Into<String>, doc: &str) -> Topic {
         let (name, signature, doc) = (name.into(), signature.into(), doc.into());
         Topic { name, what, signature, doc, fields: Vec::new() }
     }
@@ -51,15 +52,30 @@ impl Topic {
         let signature = if in_full { whole } else { &named.signature };
         let mut topic = Topic::new(&named.name, named.what, signature, &named.doc);
         if let Some(kind) = named.kind {
-            // Every entry has `name` and `doc`, which come first.
-            let own = program[kind].fields.iter().skip(2);
-            let public = own.filter(|field| !program[field.name].starts_with('_'));
-            topic.fields = public.map(|field| Topic::field(field, program)).collect();
+            topic.fields = Topic::fields(kind, program, 2);
         }
         topic
     }
 
-    fn field(field: &Field, program: &Program) -> Topic {
+    /// The public fields of a kind, but for the first few: every entry has `name` and `doc`.
+    pub fn fields(kind: KindId, program: &Program, skipped: usize) -> Vec<Topic> {
+        let fields = program[kind].fields.iter().skip(skipped);
+        let public = fields.filter(|field| !program[field.name].starts_with('_'));
+        public.map(|field| Topic::field(field, program)).collect()
+    }
+
+    pub fn entry(entry: EntryId, program: &Program) -> Topic {
+        let entry = &program[entry];
+        let head = format!("{} {}", program[entry.kind].name, quote(&entry.name));
+        Topic::new(&entry.name, "entry", head, &entry.doc)
+    }
+
+    pub fn world(world: WorldId, program: &Program) -> Topic {
+        let world = &program[world];
+        Topic::new(&world.name, "world", format!("world {}", quote(&world.name)), &world.doc)
+    }
+
+    pub fn field(field: &Field, program: &Program) -> Topic {
         let name = &program[field.name];
         let mut signature = name.to_string();
         if field.ty != Type::Any {
@@ -175,15 +191,11 @@ fn content_called(name: &str, program: &Program) -> Vec<Topic> {
     let mut ids: Vec<_> = families.filter_map(|family| family.get(&key).copied()).collect();
     ids.sort();
     let entries = ids.into_iter().map(|id| {
-        let entry = &program[id];
-        let head = format!("{} \"{}\"", program[entry.kind].name, entry.name);
-        let doc = format!("{}\n\n`toad show {head}` shows it in full.", entry.doc);
-        Topic::new(&entry.name, "entry", head, doc.trim_start())
+        let topic = Topic::entry(id, program);
+        let doc = format!("{}\n\n`toad show {}` shows it in full.", topic.doc, topic.signature);
+        Topic { doc: doc.trim_start().into(), ..topic }
     });
-    let world = program.find_world(name).map(|id| {
-        let world = &program[id];
-        Topic::new(&world.name, "world", format!("world \"{}\"", world.name), &world.doc)
-    });
+    let world = program.find_world(name).map(|id| Topic::world(id, program));
     entries.chain(world).collect()
 }
 

@@ -3,6 +3,7 @@
 mod answer;
 mod catalog;
 mod complete;
+mod cursor;
 mod doc;
 mod keywords;
 mod question;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 pub use answer::{Answer, Failure};
 pub(crate) use catalog::{find_kind, look};
+pub use complete::Completion;
 pub use question::Question;
 
 use crate::diagnostic::Diagnostic;

@@ -14,7 +14,7 @@ use super::commands::COMMANDS;
 use super::input::is_unfinished;
 use crate::cli::Console;
 use crate::display;
-use crate::engine::Engine;
+use crate::engine::{Engine, Script};
 use crate::syntax::{TokenKind, tokens};
 
 pub(super) struct Helper {
@@ -65,9 +65,12 @@ impl Completer for Helper {
             _ => {
                 // Reading a field runs its code, which the limits must be able to stop.
                 self.console.begin();
-                let found = self.engine.borrow_mut().completions(typed);
+                let (start, found) = self.engine.borrow_mut().completions(&Script::code(""), typed);
                 self.console.end();
-                found
+                let quote =
+                    typed[..start].chars().next_back().filter(|it| matches!(it, '"' | '\''));
+                let close = quote.filter(|&quote| !line[at..].starts_with(quote));
+                (start, found.iter().map(|it| it.text().chars().chain(close).collect()).collect())
             }
         };
         let pair = |word: String| {
