@@ -147,7 +147,8 @@ fn literal(reader: &Reader, data: &Data, ty: &Type) -> Option<Literal> {
         Data::None => Literal::none(),
         Data::Bool(truth) => Literal::Word(truth.to_string()),
         Data::Number(number) => Literal::number(*number),
-        Data::Text(text) | Data::Reference(text) => Literal::Text(text.clone()),
+        Data::Text(text) => Literal::Text(text.clone()),
+        Data::Reference(name) if matches!(ty, Type::Kind(_)) => Literal::Text(name.clone()),
         Data::Member(_, member) => Literal::Word(reader.member_code(*member, *ty == Type::Any)),
         Data::Code(code) => Literal::Word(code.clone()),
         Data::List(items) => Literal::List(
@@ -158,7 +159,7 @@ fn literal(reader: &Reader, data: &Data, ty: &Type) -> Option<Literal> {
                 |(key, value): &(String, Data)| Some((key.clone(), literal(reader, value, inner)?));
             Literal::Record(fields.iter().map(field).collect::<Option<_>>()?)
         }
-        Data::Range(..) | Data::Entry(_) | Data::Odds(_) => return None,
+        Data::Range(..) | Data::Reference(_) | Data::Entry(_) | Data::Odds(_) => return None,
     })
 }
 

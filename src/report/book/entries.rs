@@ -21,7 +21,9 @@ pub(super) fn plural_heading(kind: &str) -> String {
     let name = heading(kind);
     match name.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u'])) {
         Some(stem) => format!("{stem}ies"),
-        None if ["ss", "us", "x", "ch", "sh"].iter().any(|end| name.ends_with(end)) => name + "es",
+        None if ["ss", "us", "x", "ch", "sh", "ero"].iter().any(|end| name.ends_with(end)) => {
+            name + "es"
+        }
         None if name.ends_with('s') => name,
         None => name + "s",
     }

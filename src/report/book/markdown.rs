@@ -32,7 +32,7 @@ fn escape(text: &str) -> String {
     let line = one_line(text);
     for (at, c) in line.char_indices() {
         let before = &line[..at];
-        let marks_list = matches!(c, '-' | '+' | '=' | '.' | ')')
+        let marks_list = matches!((c, at), ('-' | '+' | '=', 0) | ('.' | ')', 1..))
             && line[at + 1..].chars().next().is_none_or(|next| next == ' ' || next == c)
             && at < 10
             && before.chars().all(|c| c.is_ascii_digit());
