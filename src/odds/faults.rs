@@ -1,7 +1,76 @@
 //! The ways in which a question can have no answer.
 
-use crate::diagnostic::{Fault, error, join_words};
+use crate::diagnostic::{Fault, Span, Stop, error, join_words};
 use crate::dice::Rolled;
+use crate::program::GlobalId;
+
+/// Why the solver left its work.
+#[derive(Debug)]
+pub(super) enum Halt {
+    Fault(Box<Fault>),
+    /// It has learnt that a shared pool must be known better, and starts again.
+    Restart,
+    /// This top-level `let` must be rolled first.
+    Global(GlobalId),
+    /// The evaluator stopped for a die that the solver cannot reach.
+    Undecided,
+}
+
+pub(super) type Solve<T> = Result<T, Halt>;
+
+impl From<Box<Fault>> for Halt {
+    fn from(fault: Box<Fault>) -> Halt {
+        Halt::Fault(fault)
+    }
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Halt {
+        match stop {
+            Stop::Fault(fault) => Halt::Fault(fault),
+            Stop::Signal => Halt::Undecided,
+        }
+    }
+}
+
+impl Halt {
+    /// Gives a fault its place, or notes the call that it passed through.
+    #[cold]
+    pub fn through(self, span: Span) -> Halt {
+        match self {
+            Halt::Fault(fault) => crate::eval::through_call(fault.into(), span).into(),
+            other => other,
+        }
+    }
+
+    /// Gives a fault its place, unless it has a closer one already.
+    #[cold]
+    pub fn at(self, span: Span) -> Halt {
+        match self {
+            Halt::Fault(fault) => Halt::Fault(fault.at(span)),
+            other => other,
+        }
+    }
+}
+
+impl Fault {
+    /// Whether this is a limit that anything meets if it grows for long enough.
+    pub(super) fn comes_of_growth(&self) -> bool {
+        matches!(
+            self.code,
+            "overflow" | "too-large" | "too-deep" | "too-many-dice" | "odds-too-large"
+        )
+    }
+
+    /// Whether one path through the dice leads to it.
+    pub(super) fn has_a_path(&self) -> bool {
+        !self.is_interrupt()
+            && !matches!(
+                self.code,
+                "too-deep" | "odds-too-large" | "endless-loop" | "nothing-given"
+            )
+    }
+}
 
 /// How many outcomes or states one step may have.
 pub(super) const MOST_STATES: usize = 10_000_000;
@@ -12,6 +81,11 @@ const SAMPLE_INSTEAD: &str = "Estimate the odds with `toad sim` or `simulate`, o
 pub(super) fn too_many_outcomes() -> Box<Fault> {
     error("odds-too-large", "This has too many outcomes to work out its odds exactly.")
         .help(SAMPLE_INSTEAD)
+}
+
+pub(super) fn endless() -> Box<Fault> {
+    error("endless-loop", "This may never end: with some dice, it goes round for ever.")
+        .help("Make sure that from every turn there is a chance of reaching the end.")
 }
 
 pub(super) fn nothing_left() -> Box<Fault> {

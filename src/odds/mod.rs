@@ -1,20 +1,58 @@
-//! Exact odds.
+//! Exact odds. `docs/odds.md` describes the method.
+//!
+//! The solver walks the same tree as the evaluator, with a weighted set of frames in the place of
+//! one. Whatever does not roll is left to the evaluator, and so is every operation on values.
 
 mod answer;
+mod apply;
+mod arithmetic;
+mod blame;
+mod budget;
+mod builtins;
+mod calls;
+mod chain;
+mod dense;
+mod effects;
+mod facts;
 mod faults;
+mod flows;
+mod for_loops;
+mod operations;
+mod pools;
+mod question;
 mod replay;
+mod slots;
+mod solver;
+mod statements;
+mod states;
 mod tally;
+mod tree;
+mod values;
 mod weight;
+mod while_loops;
 
 use std::rc::Rc;
 
-use self::replay::Replay;
-use self::tally::Tally;
+use self::budget::Budget;
+use self::faults::{Halt, too_many_outcomes};
+use self::replay::{Follower, Replay};
+use self::solver::Solver;
+use self::tally::{Odds, Tally};
 use self::weight::{Fraction, Weight};
 use crate::diagnostic::Eval;
+use crate::dice::Chance;
 use crate::eval::{Machine, Mode};
 use crate::program::Role;
 use crate::value::{Distribution, Roll, Value};
+
+/// The share of the whole that may be lost.
+const MOST_LOST: f64 = 5e-13;
+/// What one endless die, loop or recursion may lose at the first attempt.
+const NEGLIGIBLE: f64 = 1e-14;
+/// Below this, a `given` counts as one that cannot be met.
+const LEAST_NEGLIGIBLE: f64 = 1e-150;
+/// How many choices the replay of a whole question may make.
+const REPLAY_ALLOWANCE: u64 = 100_000_000;
 
 /// The exact distribution of a Roll. It takes nothing from the machine's source of chance.
 pub(crate) fn exact(
@@ -22,44 +60,99 @@ pub(crate) fn exact(
     roll: &Rc<Roll>,
     fractions: bool,
 ) -> Eval<Distribution<Value>> {
-    replay(machine, roll, fractions)
-}
-
-/// The same by running every path through the dice.
-pub(crate) fn replay(
-    machine: &mut Machine,
-    roll: &Rc<Roll>,
-    fractions: bool,
-) -> Eval<Distribution<Value>> {
+    let is_outermost = !matches!(machine.mode, Mode::Odds | Mode::Simulation);
     machine.aside(Mode::Odds, |machine| {
-        if fractions {
-            replay_as::<Fraction>(machine, roll)
-        } else {
-            replay_as::<f64>(machine, roll)
-        }
+        machine.deeper(|machine| {
+            if fractions {
+                exact_as::<Fraction>(machine, roll, is_outermost)
+            } else {
+                exact_as::<f64>(machine, roll, is_outermost)
+            }
+        })
     })
 }
 
-fn replay_as<W: Weight>(machine: &mut Machine, roll: &Rc<Roll>) -> Eval<Distribution<Value>> {
-    let mut tally = Tally::<W>::default();
-    let globals = machine.globals.clone();
-    let code = |machine: &mut Machine| {
-        if !is_script(machine, roll) {
-            return machine.roll(roll);
+fn exact_as<W: Weight>(
+    machine: &mut Machine,
+    roll: &Roll,
+    is_outermost: bool,
+) -> Eval<Distribution<Value>> {
+    let mut budget = Budget::new(machine.setup.host, is_outermost);
+    let fuel = std::mem::replace(&mut machine.fuel, u64::MAX);
+    let odds = match precisely::<W>(machine, roll, &mut budget) {
+        Ok(odds) => Ok(odds),
+        Err(Halt::Fault(fault)) if is_outermost && fault.has_a_path() => {
+            Err(blame::with_its_dice(machine, roll, fault).into())
         }
-        let level = machine.chance_level();
-        let outer = std::mem::replace(&mut machine.script_level, level);
-        let result = machine.roll(roll);
-        machine.script_level = outer;
-        machine.globals.clone_from(&globals);
-        result
+        Err(Halt::Fault(fault)) => Err(fault.into()),
+        Err(_) => replayed(machine, roll, REPLAY_ALLOWANCE),
     };
-    tally.leak = Replay::new(1e-14, 100_000_000)
-        .explore(machine, code, |value, weight| tally.add(value, weight))?;
-    answer::answer(machine, tally.finish())
+    machine.fuel = fuel;
+    budget.finish();
+    answer::answer(machine, Rc::unwrap_or_clone(odds?))
 }
 
-/// Whether the question is a whole script, whose top-level `let`s are then part of each outcome.
-fn is_script(machine: &Machine, roll: &Roll) -> bool {
-    matches!(roll, Roll::Code(closure) if machine.program[closure.code].role == Role::Script)
+/// Solves a Roll, and again with more care for as long as too much is lost.
+fn precisely<'p, W: Weight>(
+    machine: &mut Machine<'p>,
+    roll: &Roll,
+    budget: &mut Budget<'p>,
+) -> Result<Odds<W>, Halt> {
+    let (mut negligible, mut depth) = (NEGLIGIBLE, if W::EXACT { 256 } else { 60 });
+    loop {
+        let stop_at_once = Chance::Chosen(Box::new(Follower::default()));
+        let ((result, went_too_deep), _) = machine.with_chance(stop_at_once, |machine| {
+            as_question(machine, roll, |machine, is_script| {
+                let mut solver = Solver::<W>::new(machine, budget.clone(), negligible, depth);
+                let result = solver.solve(roll, is_script);
+                *budget = solver.budget;
+                (result, solver.calls.went_too_deep)
+            })
+        });
+        let odds = result?;
+        let followed: f64 = odds.outcomes.iter().map(|(_, weight)| weight.to_f64()).sum();
+        if odds.leak.lost <= MOST_LOST * followed {
+            return Ok(odds);
+        }
+        if went_too_deep {
+            depth *= 4;
+        } else if negligible > LEAST_NEGLIGIBLE {
+            negligible *= (0.1 * MOST_LOST * followed / odds.leak.lost).max(negligible);
+        } else {
+            return if followed == 0.0 { Ok(odds) } else { Err(too_many_outcomes().into()) };
+        }
+    }
+}
+
+/// If the question is a whole script, its top-level `let`s roll with the present source of chance,
+/// and are forgotten afterwards.
+fn as_question<'p, T>(
+    machine: &mut Machine<'p>,
+    roll: &Roll,
+    inner: impl FnOnce(&mut Machine<'p>, bool) -> T,
+) -> T {
+    if !matches!(roll, Roll::Code(closure) if machine.program[closure.code].role == Role::Script) {
+        return inner(machine, false);
+    }
+    let (globals, level) = (machine.globals.clone(), machine.chance_level());
+    let outer = std::mem::replace(&mut machine.script_level, level);
+    let result = inner(machine, true);
+    (machine.script_level, machine.globals) = (outer, globals);
+    result
+}
+
+fn roll_once(machine: &mut Machine, roll: &Roll) -> Eval<Value> {
+    as_question(machine, roll, |machine, _| machine.roll(roll))
+}
+
+/// The same outcomes as the solver's, from running every path through the dice.
+fn replayed<W: Weight>(machine: &mut Machine, roll: &Roll, allowance: u64) -> Eval<Odds<W>> {
+    let mut tally = Tally::default();
+    let found = |value, weight| tally.add(value, weight);
+    tally.leak = Replay::new(NEGLIGIBLE, allowance).explore(
+        machine,
+        |machine| roll_once(machine, roll),
+        found,
+    )?;
+    Ok(tally.finish())
 }

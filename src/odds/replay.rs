@@ -93,10 +93,10 @@ impl<W: Weight> Replay<W> {
     }
 
     /// Runs `code` along every path, and gives each result to `found`.
-    pub fn explore<T>(
+    pub fn explore<'p, T>(
         mut self,
-        machine: &mut Machine,
-        mut code: impl FnMut(&mut Machine) -> Eval<T>,
+        machine: &mut Machine<'p>,
+        mut code: impl FnMut(&mut Machine<'p>) -> Eval<T>,
         mut found: impl FnMut(T, W),
     ) -> Eval<Leak<W>> {
         let mut next: Option<(Rc<[_]>, W)> = Some((Rc::from([]), W::one()));
@@ -179,10 +179,10 @@ impl<W: Weight> Replay<W> {
 }
 
 /// Runs `code` along one path. Gives the fork at which it stopped, if it got beyond the path.
-fn follow<T>(
-    machine: &mut Machine,
+fn follow<'p, T>(
+    machine: &mut Machine<'p>,
     path: &[u64],
-    code: &mut impl FnMut(&mut Machine) -> Eval<T>,
+    code: &mut impl FnMut(&mut Machine<'p>) -> Eval<T>,
 ) -> (Eval<T>, Option<Fork>) {
     let follower = Follower { choices: path.iter().rev().copied().collect(), fork: None };
     let (result, chance) = machine.with_chance(Chance::Chosen(Box::new(follower)), code);

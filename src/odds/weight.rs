@@ -29,6 +29,21 @@ pub(super) trait Weight: Clone + Debug + PartialEq + 'static {
     /// Such as `1/4`, if the weight is exact.
     fn fraction(&self) -> Option<String>;
 
+    /// The work of one product and one sum, in the units of the budget.
+    fn cost(&self) -> usize;
+
+    fn add_products(sums: &mut [Self], weights: &[Self], scale: &Self) {
+        sums.iter_mut().zip(weights).for_each(|(sum, weight)| sum.add(&weight.times(scale)));
+    }
+
+    fn power(&self, exponent: u64) -> Self {
+        match exponent {
+            0 => Self::one(),
+            _ if exponent % 2 == 1 => self.power(exponent - 1).times(self),
+            _ => self.times(self).power(exponent / 2),
+        }
+    }
+
     fn zero() -> Self {
         Self::ratio(0, 1)
     }
@@ -85,6 +100,16 @@ impl Weight for f64 {
 
     fn fraction(&self) -> Option<String> {
         None
+    }
+
+    #[inline]
+    fn cost(&self) -> usize {
+        1
+    }
+
+    /// Without the floor of [`TINY`], so that it runs on vectors.
+    fn add_products(sums: &mut [f64], weights: &[f64], scale: &f64) {
+        sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight * scale);
     }
 }
 
@@ -183,5 +208,10 @@ impl Weight for Fraction {
     fn fraction(&self) -> Option<String> {
         let Fraction { top, bottom } = Fraction::reduced(self.top.clone(), self.bottom.clone());
         Some(format!("{top}/{bottom}"))
+    }
+
+    fn cost(&self) -> usize {
+        let words = self.bottom.bits() as usize / 64;
+        12 + words + words * words / 64
     }
 }

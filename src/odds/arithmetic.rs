@@ -1,0 +1,100 @@
+//! Operators on two independent whole numbers, without going through every pair.
+
+use std::cmp::Ordering;
+
+use super::budget::Budget;
+use super::dense::{Dense, whole};
+use super::faults::Solve;
+use super::solver::Got;
+use super::tally::{Dist, Odds, Tally, joint_leak};
+use super::weight::Weight;
+use crate::syntax::ast::BinaryOp;
+use crate::value::Value;
+
+pub(super) fn is_whole<W: Weight>(got: &Got<W>) -> bool {
+    match got {
+        Got::One(value) => whole(value).is_some(),
+        Got::Many(odds) => odds.values().all(|value| whole(value).is_some()),
+    }
+}
+
+/// `None` if the pairs must be gone through after all.
+pub(super) fn shortcut<W: Weight>(
+    op: BinaryOp,
+    left: &Dist<W>,
+    right: &Dist<W>,
+    budget: &mut Budget,
+) -> Solve<Option<Odds<W>>> {
+    use BinaryOp::*;
+    if !left.values().chain(right.values()).all(|value| whole(value).is_some()) {
+        return Ok(None);
+    }
+    budget.spend(2 * (left.outcomes.len() + right.outcomes.len()))?;
+    let holds: fn(Ordering) -> bool = match op {
+        Add | Subtract => {
+            let (Some(a), Some(b)) =
+                (Dense::of_values(&left.outcomes), Dense::of_values(&right.outcomes))
+            else {
+                return Ok(None);
+            };
+            let sum = a.plus(&if op == Add { b } else { b.negated() }, budget)?;
+            return Ok(Some(Dist::new(sum.into_values(), joint_leak([left, right]))));
+        }
+        Equal => Ordering::is_eq,
+        NotEqual => Ordering::is_ne,
+        Less => Ordering::is_lt,
+        AtMost => Ordering::is_le,
+        Greater => Ordering::is_gt,
+        AtLeast => Ordering::is_ge,
+        _ => return Ok(None),
+    };
+    let mut tally = Tally::default();
+    tally.leak = joint_leak([left, right]);
+    for order in [Ordering::Less, Ordering::Equal, Ordering::Greater] {
+        pairs(left, right, order, |_, weight| tally.add(holds(order).into(), weight));
+    }
+    Ok(Some(tally.finish()))
+}
+
+/// The higher or the lower of two whole numbers.
+pub(super) fn best_of<W: Weight>(left: &Dist<W>, right: &Dist<W>, best: Ordering) -> Odds<W> {
+    let mut tally = Tally::default();
+    tally.leak = joint_leak([left, right]);
+    for (one, other, order) in
+        [(left, right, best), (right, left, best), (left, right, Ordering::Equal)]
+    {
+        pairs(one, other, order, |n, weight| tally.add(Value::Int(n), weight));
+    }
+    tally.finish()
+}
+
+/// Each number of `one`, with the chance that it comes up and compares so with `other`.
+fn pairs<W: Weight>(
+    one: &Dist<W>,
+    other: &Dist<W>,
+    order: Ordering,
+    mut found: impl FnMut(i64, W),
+) {
+    let rank = |n: i64| if order.is_lt() { !n } else { n };
+    let sorted = |dist: &'_ Dist<W>| {
+        let mut places: Vec<(i64, usize)> =
+            dist.values().filter_map(whole).map(rank).zip(0..).collect();
+        places.sort_unstable();
+        places
+    };
+    let (mut others, mut beaten) = (sorted(other).into_iter().peekable(), W::zero());
+    for (own, place) in sorted(one) {
+        while let Some((_, passed)) = others.next_if(|&(theirs, _)| theirs < own) {
+            beaten.add(&other.outcomes[passed].1);
+        }
+        let tied = others
+            .peek()
+            .filter(|&&(theirs, _)| theirs == own)
+            .map(|&(_, at)| &other.outcomes[at].1);
+        if let Some(chance) =
+            if order.is_eq() { tied } else { Some(&beaten).filter(|beaten| !beaten.is_zero()) }
+        {
+            found(rank(own), one.outcomes[place].1.times(chance));
+        }
+    }
+}

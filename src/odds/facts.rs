@@ -1,0 +1,375 @@
+//! What each expression does with the slots of its frame, worked out before it is solved.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::slots::Slots;
+use super::tree::{as_addition, children, slots_of};
+use crate::program::{Code, CodeId, Expr, ExprKind, Program, Role, Slot};
+
+/// What an expression does, whatever surrounds it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Usage {
+    /// Slots whose earlier value it may read.
+    pub reads: Slots,
+    /// Slots that it may assign.
+    pub assigns: Slots,
+    /// Slots that it has surely assigned when it ends normally.
+    defines: Slots,
+    /// Slots that it uses in any other way than by adding to them.
+    inspects: Slots,
+    pub breaks: bool,
+    continues: bool,
+    pub returns: bool,
+    pub loops: bool,
+}
+
+impl Usage {
+    fn reading(slots: impl IntoIterator<Item = Slot>) -> Usage {
+        let reads: Slots = slots.into_iter().collect();
+        Usage { inspects: reads.clone(), reads, ..Usage::default() }
+    }
+
+    fn assigning(slots: impl IntoIterator<Item = Slot>) -> Usage {
+        let assigns: Slots = slots.into_iter().collect();
+        Usage { defines: assigns.clone(), inspects: assigns.clone(), assigns, ..Usage::default() }
+    }
+
+    fn or(&self, other: &Usage) -> Usage {
+        Usage {
+            reads: self.reads.or(&other.reads),
+            assigns: self.assigns.or(&other.assigns),
+            defines: self.defines.and(&other.defines),
+            inspects: self.inspects.or(&other.inspects),
+            breaks: self.breaks || other.breaks,
+            continues: self.continues || other.continues,
+            returns: self.returns || other.returns,
+            loops: self.loops || other.loops,
+        }
+    }
+
+    fn then(&self, next: &Usage) -> Usage {
+        let reads = self.reads.or(&next.reads.without(&self.defines));
+        Usage { reads, defines: self.defines.or(&next.defines), ..self.or(next) }
+    }
+
+    fn maybe(&self) -> Usage {
+        self.or(&Usage::default())
+    }
+
+    fn repeated(&self) -> Usage {
+        Usage { breaks: false, continues: false, loops: true, ..self.maybe() }
+    }
+}
+
+/// The slots that are read later, for each way of leaving an expression.
+#[derive(Clone, Default)]
+struct Future {
+    after: Slots,
+    at_break: Slots,
+    at_continue: Slots,
+    /// The expression's value is its function's.
+    tail: bool,
+    /// A `return` here ends a function, in the world that it was called in.
+    may_defer: bool,
+}
+
+impl Future {
+    fn on_jumps(&self, usage: &Usage) -> Slots {
+        let only_if = |jumps, live: &Slots| if jumps { live.clone() } else { Slots::default() };
+        only_if(usage.breaks, &self.at_break).or(&only_if(usage.continues, &self.at_continue))
+    }
+
+    fn before(&self, usage: &Usage) -> Slots {
+        usage.reads.or(&self.after.without(&usage.defines)).or(&self.on_jumps(usage))
+    }
+
+    fn followed_by(&self, after: Slots) -> Future {
+        Future { after, tail: false, ..self.clone() }
+    }
+}
+
+/// An expression in its place.
+#[derive(Debug)]
+pub(super) struct Facts<'p> {
+    pub id: usize,
+    pub usage: Usage,
+    pub children: Vec<&'p Expr>,
+    /// The slots that it reads.
+    pub inputs: Vec<Slot>,
+    /// The slots that it may assign and that are read later.
+    pub outputs: Vec<Slot>,
+    /// The slots that it only adds to.
+    pub adds: Slots,
+    /// The inputs that it may read without that being their last use.
+    pub copies: Vec<Slot>,
+    /// The slots that it touches and that nothing reads afterwards.
+    pub dead: Vec<Slot>,
+    pub live_before: Slots,
+    pub live_after: Slots,
+    /// The slots that the loop around it carries from turn to turn.
+    pub carried: Slots,
+    /// It may `break`, `continue` or `return`.
+    pub jumps: bool,
+    /// For a call that ends a function: that function.
+    pub ends: Option<CodeId>,
+    /// For a `for`: the same about its turns, once the list is known.
+    pub turns: Option<Rc<Facts<'p>>>,
+    /// It has been seen to roll, so the ordinary evaluator is not tried again.
+    pub rolls: Cell<bool>,
+    /// Rises when a remembered result is reused, and falls when one has to be worked out.
+    credit: Cell<i32>,
+}
+
+impl Facts<'_> {
+    /// Whether its value is all that comes of it.
+    pub fn is_pure(&self) -> bool {
+        self.outputs.is_empty() && !self.jumps
+    }
+
+    pub fn is_worth_remembering(&self) -> bool {
+        self.credit.get() > 0 || self.inputs.is_empty()
+    }
+
+    pub fn note_lookup(&self, found: bool) {
+        self.credit.set(self.credit.get().saturating_add(if found { 8 } else { -1 }));
+    }
+}
+
+/// How many results are remembered for an expression before any has to prove useful.
+const FIRST_CREDIT: i32 = 300;
+
+pub(super) struct Analysis<'p> {
+    program: &'p Program,
+    usages: FxHashMap<*const Expr, Rc<Usage>>,
+    facts: FxHashMap<*const Expr, Rc<Facts<'p>>>,
+    made: usize,
+    code: CodeId,
+}
+
+impl<'p> Analysis<'p> {
+    pub fn new(program: &'p Program) -> Self {
+        let (usages, facts, made, code) = Default::default();
+        Analysis { program, usages, facts, made, code }
+    }
+
+    /// The facts of a code's body. A Roll that was studied as part of the function around it keeps
+    /// those facts, which only count more slots as live.
+    pub fn of_code(&mut self, id: CodeId) -> Rc<Facts<'p>> {
+        let Code { body, role, .. } = &self.program[id];
+        if !self.facts.contains_key(&std::ptr::from_ref(body)) {
+            let is_function = matches!(role, Role::Function | Role::Table);
+            self.code = id;
+            self.place(
+                body,
+                &Future { tail: is_function, may_defer: is_function, ..Future::default() },
+            );
+        }
+        self.of(body)
+    }
+
+    /// The facts of a part of some code that has been through [`Self::of_code`].
+    #[inline]
+    pub fn of(&self, expr: &Expr) -> Rc<Facts<'p>> {
+        self.facts[&std::ptr::from_ref(expr)].clone()
+    }
+
+    fn usage(&mut self, expr: &'p Expr) -> Rc<Usage> {
+        if let Some(known) = self.usages.get(&std::ptr::from_ref(expr)) {
+            return known.clone();
+        }
+        let mut usage = self.work_out_usage(expr);
+        if let Some((slot, amounts)) = as_addition(expr) {
+            let others = self.in_order(&amounts).inspects;
+            if !others.has(slot) {
+                usage.inspects = others;
+            }
+        }
+        self.usages.entry(expr).or_insert(Rc::new(usage)).clone()
+    }
+
+    fn in_order(&mut self, parts: &[&'p Expr]) -> Usage {
+        parts.iter().fold(Usage::default(), |so_far, part| so_far.then(&self.usage(part)))
+    }
+
+    /// A first part, and then one of the others.
+    fn one_of(&mut self, parts: &[&'p Expr]) -> Usage {
+        let rows = parts[1..].iter().map(|row| Usage::clone(&self.usage(row)));
+        let rows = rows.reduce(|a, b| a.or(&b)).unwrap_or_default();
+        self.usage(parts[0]).then(&rows)
+    }
+
+    fn work_out_usage(&mut self, expr: &'p Expr) -> Usage {
+        use ExprKind::*;
+        let parts = children(self.program, expr);
+        let changing = |slot: Slot| Usage::reading([slot]).then(&Usage::assigning([slot]));
+        match &expr.kind {
+            Local(slot) | Take(slot) => Usage::reading([*slot]),
+            Roll(code) | Closure(code) => Usage::reading(self.captures(*code)),
+            And(_) | Or(_) | Assert(_) => self.usage(parts[0]).then(&self.usage(parts[1]).maybe()),
+            Default(slot, value) => self.usage(value).then(&changing(*slot)).maybe(),
+            If(branches, otherwise) => {
+                let last = Usage::clone(&self.usage(otherwise));
+                branches.iter().rev().fold(last, |rest, [condition, branch]| {
+                    self.usage(condition).then(&self.usage(branch).or(&rest))
+                })
+            }
+            Match(_) => self.one_of(&parts),
+            Assign(slot, value) => self.usage(value).then(&Usage::assigning([*slot])),
+            Update(slot, ..) => self.in_order(&parts).then(&changing(*slot)),
+            Store(store) => self.in_order(&parts).then(&changing(store.slot)),
+            Unpack(pattern, value) => self.usage(value).then(&Usage::assigning(slots_of(pattern))),
+            For(pattern, _) => {
+                let turn = Usage::assigning(slots_of(pattern)).then(&self.usage(parts[1]));
+                self.usage(parts[0]).then(&turn.repeated())
+            }
+            While(_) => {
+                let turns = self.usage(parts[1]).repeated();
+                self.usage(parts[0]).then(&turns)
+            }
+            Break => Usage { breaks: true, ..Usage::default() },
+            Continue => Usage { continues: true, ..Usage::default() },
+            Return(_) => Usage { returns: true, ..self.in_order(&parts) },
+            _ => self.in_order(&parts),
+        }
+    }
+
+    fn captures(&self, code: CodeId) -> impl Iterator<Item = Slot> + use<'p> {
+        self.program[code].captures.iter().map(|&(outer, _)| outer)
+    }
+
+    /// Records the facts of an expression and its parts. Gives the slots that it copies.
+    fn place(&mut self, expr: &'p Expr, future: &Future) -> Slots {
+        use ExprKind::*;
+        let parts = children(self.program, expr);
+        let also = |slot: Slot| future.after.or(&[slot].into_iter().collect());
+        let except = |slots: Vec<Slot>| future.after.without(&slots.into_iter().collect());
+        let mut turns = std::option::Option::None;
+        let copies = match &expr.kind {
+            Local(_) | Take(_) | Roll(_) | Closure(_) => self.usage(expr).reads.and(&future.after),
+            Block(_) => self.place_in_order(&parts, future),
+            And(_) | Or(_) | Assert(_) | Default(..) => {
+                let usage = self.usage(expr);
+                let read_later = if let Default(..) = expr.kind {
+                    usage.reads.clone()
+                } else {
+                    Slots::default()
+                };
+                self.place_choice(&parts, &future.followed_by(future.after.or(&read_later)), true)
+            }
+            If(branches, otherwise) => self.place_if(branches, otherwise, future),
+            Match(_) => self.place_choice(&parts, future, false),
+            Assign(slot, value) => self.place(value, &future.followed_by(except(vec![*slot]))),
+            Unpack(names, value) => self.place(value, &future.followed_by(except(slots_of(names)))),
+            Update(slot, _, value) => self.place(value, &future.followed_by(also(*slot))),
+            Store(store) => {
+                let copies = self.place_in_order(&parts, &future.followed_by(also(store.slot)));
+                copies.or(&[store.slot].into_iter().collect())
+            }
+            Return(value) => {
+                let after = Slots::default();
+                self.place(value, &Future { after, tail: future.may_defer, ..future.clone() })
+            }
+            For(pattern, _) => {
+                let turn = Usage::assigning(slots_of(pattern)).then(&self.usage(parts[1]));
+                let head = future.before(&turn.repeated());
+                let copies = self.place_body(parts[1], &head, future);
+                turns = Some(self.facts_of(Rc::new(turn.repeated()), vec![], &copies, future));
+                copies.or(&self.place(parts[0], &future.followed_by(head)))
+            }
+            While(_) => {
+                let head = future.before(&self.usage(expr));
+                let body = self.usage(parts[1]);
+                let tested = future.after.or(&body.reads).or(&head);
+                let copies = self.place_body(parts[1], &head, future);
+                copies.or(&self.place(parts[0], &future.followed_by(tested)))
+            }
+            Within(_) | Rigged(_) => self.place_in_order(
+                &parts,
+                &Future { tail: false, may_defer: false, ..future.clone() },
+            ),
+            Apply(apply) => {
+                // What the callee's name may mean is looked at, whichever is called.
+                let names = self.in_order(&parts[..apply.candidates.len()]).reads;
+                names.or(&self.place_in_order(&parts, &future.followed_by(future.after.clone())))
+            }
+            _ => self.place_in_order(&parts, &future.followed_by(future.after.clone())),
+        };
+        let usage = self.usage(expr);
+        let mut facts = self.facts_of(usage, parts, &copies, future);
+        facts.turns = turns.map(Rc::new);
+        self.facts.insert(expr, Rc::new(facts));
+        copies
+    }
+
+    fn place_in_order(&mut self, parts: &[&'p Expr], future: &Future) -> Slots {
+        let (mut future, mut copies) = (future.clone(), Slots::default());
+        for part in parts.iter().rev() {
+            copies = copies.or(&self.place(part, &future));
+            future = future.followed_by(future.before(&self.usage(part)));
+        }
+        copies
+    }
+
+    /// A first part, and then one of the others, or none of them if they are optional.
+    fn place_choice(&mut self, parts: &[&'p Expr], future: &Future, optional: bool) -> Slots {
+        let mut live = if optional { future.after.clone() } else { Slots::default() };
+        let mut copies = Slots::default();
+        for row in &parts[1..] {
+            copies = copies.or(&self.place(row, future));
+            live = live.or(&future.before(&self.usage(row)));
+        }
+        copies.or(&self.place(parts[0], &future.followed_by(live)))
+    }
+
+    fn place_if(
+        &mut self,
+        branches: &'p [[Expr; 2]],
+        otherwise: &'p Expr,
+        future: &Future,
+    ) -> Slots {
+        let mut copies = self.place(otherwise, future);
+        let mut live = future.before(&self.usage(otherwise));
+        for [condition, branch] in branches.iter().rev() {
+            let tested = future.followed_by(live.or(&future.before(&self.usage(branch))));
+            copies = copies.or(&self.place(branch, future)).or(&self.place(condition, &tested));
+            live = tested.before(&self.usage(condition));
+        }
+        copies
+    }
+
+    fn place_body(&mut self, body: &'p Expr, head: &Slots, future: &Future) -> Slots {
+        let (at_break, at_continue) = (future.after.clone(), head.clone());
+        self.place(body, &Future { at_break, at_continue, ..future.followed_by(head.clone()) })
+    }
+
+    fn facts_of(
+        &mut self,
+        usage: Rc<Usage>,
+        children: Vec<&'p Expr>,
+        copies: &Slots,
+        future: &Future,
+    ) -> Facts<'p> {
+        self.made += 1;
+        Facts {
+            id: self.made,
+            children,
+            inputs: usage.reads.list(),
+            outputs: usage.assigns.and(&future.after.or(&future.on_jumps(&usage))).list(),
+            adds: usage.assigns.without(&usage.inspects),
+            copies: copies.and(&usage.reads).list(),
+            dead: usage.reads.or(&usage.assigns).without(&future.after).list(),
+            live_before: future.before(&usage),
+            live_after: future.after.clone(),
+            carried: future.at_continue.clone(),
+            jumps: usage.breaks || usage.continues || usage.returns,
+            ends: future.tail.then_some(self.code),
+            turns: None,
+            rolls: Cell::new(false),
+            credit: Cell::new(FIRST_CREDIT),
+            usage: Usage::clone(&usage),
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! What the expressions that evaluate all their parts then do with the values.
+
+use std::cmp::Ordering;
+
+use smallvec::{SmallVec, smallvec};
+
+use super::arithmetic;
+use super::facts::Facts;
+use super::faults::{Halt, Solve};
+use super::pools::Fold;
+use super::solver::{Got, Solver};
+use super::tally::Tally;
+use super::values::Operands;
+use super::weight::Weight;
+use crate::diagnostic::error;
+use crate::dice::Term;
+use crate::eval::keyed_record;
+use crate::number::Number;
+use crate::program::{Builtin, DiceTerm, Expr, ExprKind};
+use crate::syntax::ast::BinaryOp;
+use crate::value::Value;
+
+/// A list of rolls with more outcomes than this stays lazy.
+const MOST_LISTED: f64 = 500.0;
+
+impl<'p, W: Weight> Solver<'_, 'p, W> {
+    /// The outcomes of a strict expression, from those of its independent parts.
+    pub(super) fn combine(
+        &mut self,
+        expr: &'p Expr,
+        facts: &Facts<'p>,
+        mut operands: Operands<W>,
+    ) -> Solve<Got<W>> {
+        let combinations: f64 = operands.iter().map(|operand| operand.len() as f64).product();
+        match &expr.kind {
+            _ if combinations == 0.0 => self.product(operands, |_, _| Err(Halt::Undecided)),
+            ExprKind::Binary(op, _) => self.binary(*op, operands),
+            ExprKind::List(_) if combinations > MOST_LISTED || operands.len() == 1 => {
+                self.list_of(facts.id, operands.into_iter().map(|item| (item, 1)).collect())
+            }
+            ExprKind::List(_) => {
+                self.gather(facts.id, operands, |_, items| Ok(Value::list(items.to_vec())?))
+            }
+            ExprKind::Record(shape, _) => self.gather(facts.id, operands, |solver, values| {
+                Ok(solver.machine.record(*shape, values.to_vec())?)
+            }),
+            ExprKind::KeyedRecord(_) => {
+                self.gather(facts.id, operands, |_, parts| Ok(keyed_record(parts)?))
+            }
+            ExprKind::Builtin(builtin @ (Builtin::Max | Builtin::Min), _)
+                if operands.len() > 1
+                    && combinations > 16.0
+                    && operands.iter().all(arithmetic::is_whole) =>
+            {
+                let best =
+                    if *builtin == Builtin::Max { Ordering::Greater } else { Ordering::Less };
+                let first = operands.remove(0).odds();
+                Ok(Got::of(
+                    operands
+                        .into_iter()
+                        .fold(first, |a, b| arithmetic::best_of(&a, &b.odds(), best)),
+                ))
+            }
+            ExprKind::Call(..)
+                if combinations > MOST_LISTED
+                    && operands.iter().filter(|o| o.len() > 1).count() > 1 =>
+            {
+                let unseen = operands.into_iter().map(|operand| self.pools.hide(operand)).collect();
+                self.product(unseen, |solver, values| solver.operation(expr, facts, values))
+            }
+            _ => self.product(operands, |solver, values| solver.operation(expr, facts, values)),
+        }
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, operands: Operands<W>) -> Solve<Got<W>> {
+        if let [Got::Many(left), Got::Many(right)] = &operands[..]
+            && let Some(odds) = arithmetic::shortcut(op, left, right, &mut self.budget)?
+        {
+            return Ok(Got::of(odds));
+        }
+        self.product(operands, |solver, sides| {
+            if sides.iter().any(|side| solver.pools.is_in(side)) {
+                return solver.binary_on_pools(op, sides);
+            }
+            let (left, right) = (std::mem::take(&mut sides[0]), std::mem::take(&mut sides[1]));
+            Ok(Got::One(solver.machine.binary(op, left, right)?))
+        })
+    }
+
+    fn operation(
+        &mut self,
+        expr: &'p Expr,
+        facts: &Facts<'p>,
+        values: &mut [Value],
+    ) -> Solve<Got<W>> {
+        match &expr.kind {
+            ExprKind::Call(code, args) => {
+                let mut frame = vec![Value::Unset; self.program[*code].frame_size];
+                args.iter()
+                    .zip(values)
+                    .for_each(|((slot, _), value)| frame[*slot] = std::mem::take(value));
+                self.call_from(facts, *code, &frame).map_err(|halt| halt.through(expr.span))
+            }
+            ExprKind::Builtin(builtin, args) => {
+                let count = if builtin.is_variadic() { args.len() } else { builtin.params().len() };
+                let mut bound: SmallVec<[Value; 4]> = smallvec![Value::Unset; count];
+                args.iter()
+                    .zip(values)
+                    .for_each(|((slot, _), value)| bound[*slot] = std::mem::take(value));
+                self.builtin(facts.id, *builtin, &mut bound).map_err(|halt| halt.through(expr.span))
+            }
+            ExprKind::Reroll(_) => self.reroll(std::mem::take(&mut values[0])),
+            ExprKind::Field(_, name) => {
+                let held = self.pass_lazily(values, |solver, values| {
+                    Ok(Got::One(solver.machine.held(&values[0], *name)?))
+                });
+                held.and_then(|held| self.then(held, Self::reroll))
+                    .map_err(|halt| halt.through(expr.span))
+            }
+            ExprKind::Index(_) => match self.item_of_pool(&values[0], &values[1])? {
+                Some(item) => Ok(item),
+                None => self.pass_lazily(values, |solver, sides| {
+                    solver.operate(|machine| machine.index(&sides[0], &sides[1]))
+                }),
+            },
+            ExprKind::Check(value, expected) => {
+                if let Some(sample) = self.pools.stand_in(&values[0])
+                    && self
+                        .machine
+                        .check(sample.clone(), expected, value.span)
+                        .is_ok_and(|same| same.is_identical(&sample))
+                {
+                    return Ok(Got::One(std::mem::take(&mut values[0])));
+                }
+                self.pass_lazily(values, |solver, values| {
+                    Ok(Got::One(solver.machine.check(values[0].clone(), expected, value.span)?))
+                })
+            }
+            _ => self.on_solid(values, |solver, values| solver.plain_operation(expr, values)),
+        }
+    }
+
+    fn plain_operation(&mut self, expr: &'p Expr, values: &mut [Value]) -> Solve<Got<W>> {
+        Ok(Got::One(match &expr.kind {
+            ExprKind::Dice(term) => {
+                return self.term(term, values).and_then(|term| self.total_of(&term));
+            }
+            ExprKind::Pool(term) => {
+                return self.term(term, values).and_then(|term| self.pool_of(&term));
+            }
+            ExprKind::Weighted(weights) => return Ok(weighted((1..).map(Value::Int), weights)),
+            ExprKind::Negate(_) => self.machine.negate(std::mem::take(&mut values[0]))?,
+            ExprKind::Not(operand) => {
+                (!self.machine.truth(&values[0]).map_err(|fault| fault.at(operand.span))?).into()
+            }
+            ExprKind::Interpolate(pieces) => {
+                let mut text = String::new();
+                for ((piece, format), value) in pieces.iter().zip(values) {
+                    self.machine.write_piece(&mut text, value, *format, piece.span)?;
+                }
+                Value::text(text)?
+            }
+            _ => return Err(Halt::Undecided),
+        }))
+    }
+
+    /// A dice term, from the values of its numbers in order.
+    fn term(&self, term: &DiceTerm, values: &[Value]) -> Solve<Term> {
+        let mut values = values.iter();
+        let mut next = |expr: &Expr| {
+            let value = values.next().unwrap_or(&Value::None);
+            value.as_number().ok_or_else(|| {
+                error(
+                    "wrong-type",
+                    format!("Dice need a number here, not {}.", self.machine.describe(value)),
+                )
+                .help("Put a whole number in the brackets, as in `(level)d6`.")
+                .at(expr.span)
+            })
+        };
+        let (count, sides) = (next(&term.count)?, term.sides.try_map(&mut next)?);
+        let modifiers = term.modifiers.iter().map(|modifier| modifier.try_map(&mut next));
+        Ok(Term::new(count, sides, modifiers.collect::<Result<_, _>>()?)?)
+    }
+
+    fn binary_on_pools(&mut self, op: BinaryOp, sides: &mut [Value]) -> Solve<Got<W>> {
+        let shortcut = match (op, &*sides) {
+            (BinaryOp::Add, [left, right]) => self.join_pools(left, right)?,
+            (BinaryOp::In, [item, list]) => self.search_pool(list, item, Fold::Any)?,
+            (BinaryOp::NotIn, [item, list]) => self.search_pool(list, item, Fold::NotAny)?,
+            (BinaryOp::Equal | BinaryOp::NotEqual, [Value::None, _] | [_, Value::None]) => {
+                Some(Got::One((op == BinaryOp::NotEqual).into()))
+            }
+            _ => None,
+        };
+        if let Some(got) = shortcut {
+            return Ok(got);
+        }
+        let apply = |solver: &mut Self, sides: &mut [Value]| {
+            Ok(Got::One(solver.machine.binary(op, sides[0].clone(), sides[1].clone())?))
+        };
+        // Joining two lists or two records only moves what they hold.
+        if op == BinaryOp::Add {
+            self.pass_lazily(sides, apply)
+        } else {
+            self.on_solid(sides, apply)
+        }
+    }
+}
+
+/// One of the items, as likely as its weight. No weight is negative, and one is positive.
+pub(super) fn weighted<W: Weight>(
+    items: impl Iterator<Item = Value>,
+    weights: &[Number],
+) -> Got<W> {
+    let weights: Vec<W> = weights.iter().map(|&weight| W::of(weight)).collect();
+    let (total, mut tally) = (W::sum(&weights), Tally::default());
+    for (item, weight) in items.zip(weights).filter(|(_, weight)| !weight.is_zero()) {
+        tally.add(item, weight.over(&total));
+    }
+    Got::of(tally.finish())
+}

@@ -1,0 +1,212 @@
+//! Lazy pools: lists of dice that are never spelt out unless the code tells their order apart.
+//!
+//! A [`Source`] is the dice, and a [`View`] is what a script has made of them by keeping, sorting,
+//! filtering and mapping. A [`Reading`] folds a view into one value, by a programme over the faces.
+//! A pool in one place only is `Fresh`, and one reading uses it up. Before it is copied it becomes
+//! `Shared`, which fixes the answers to all the readings that its copies will be asked for.
+
+mod consumers;
+mod expand;
+mod faces;
+mod making;
+mod reader;
+mod sharing;
+mod source;
+mod terms;
+mod view;
+mod walker;
+
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use self::consumers::Plan;
+use self::making::{Die, Recipe};
+pub(super) use self::reader::Fold;
+use self::sharing::Site;
+use self::source::Source;
+use self::view::View;
+pub(super) use self::walker::Walker;
+use super::dense::whole;
+use super::solver::Got;
+use super::states::{Key, lazy};
+use super::tally::{Dist, Leak, Map, Odds};
+use super::weight::Weight;
+use crate::dice::Term;
+use crate::eval::WorldKey;
+use crate::program::Builtin;
+use crate::value::{Lazy, Roll, Value};
+
+/// Past this many sources or unseen numbers, no more are made where a script can do without.
+const MOST_KEPT: usize = 4096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Reading {
+    view: usize,
+    fold: Fold,
+}
+
+/// The joint distribution of the answers to some readings.
+pub(super) struct Table<W> {
+    pub rows: Vec<(Vec<Value>, W)>,
+    pub leak: Leak<W>,
+}
+
+pub(super) struct Pools<W> {
+    sources: Vec<Rc<Source<W>>>,
+    views: IndexSet<Rc<View>, FxBuildHasher>,
+    dice: IndexSet<Rc<Die<W>>, FxBuildHasher>,
+    /// The first view of each source, and what is lost in making it.
+    made: FxHashMap<Recipe, (usize, Leak<W>)>,
+    totals: FxHashMap<Term, Got<W>>,
+    answers: FxHashMap<Reading, Got<W>>,
+    tables: FxHashMap<Vec<Reading>, Rc<Table<W>>>,
+    plans: FxHashMap<(usize, Builtin, WorldKey, Key), Option<Plan>>,
+    /// By the place in the code, and the view that is shared there.
+    sites: Map<(usize, usize), Site<W>>,
+    restarts: FxHashMap<usize, usize>,
+    /// By the address of the distribution first given, which is kept so that it stays taken.
+    unseen: Map<*const Dist<W>, [Odds<W>; 2]>,
+    /// A shared pool has been put inside another value.
+    are_nested: bool,
+}
+
+impl<W> Default for Pools<W> {
+    fn default() -> Self {
+        let (sources, views, dice, made, totals, answers, tables, plans, sites, restarts, unseen) =
+            Default::default();
+        Pools {
+            sources,
+            views,
+            dice,
+            made,
+            totals,
+            answers,
+            tables,
+            plans,
+            sites,
+            restarts,
+            unseen,
+            are_nested: false,
+        }
+    }
+}
+
+/// The view of a lazy list.
+fn view_in(value: &Value) -> Option<usize> {
+    match value {
+        Value::Lazy(lazy) => match **lazy {
+            Lazy::Fresh { view } | Lazy::Shared { view, .. } => Some(view),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn fresh_view_in(value: &Value) -> Option<usize> {
+    view_in(value)
+        .filter(|_| matches!(value, Value::Lazy(lazy) if matches!(**lazy, Lazy::Fresh { .. })))
+}
+
+/// Whether a test holds for any lazy value inside another. An entry never holds one.
+fn any_lazy(value: &Value, test: &mut dyn FnMut(&Lazy) -> bool) -> bool {
+    fn in_roll(roll: &Roll, test: &mut dyn FnMut(&Lazy) -> bool) -> bool {
+        match roll {
+            Roll::Code(closure) => closure.captured.iter().any(|part| any_lazy(part, test)),
+            Roll::Fixed(value) => any_lazy(value, test),
+            Roll::Joined(_, sides, _) => sides.iter().any(|side| in_roll(side, test)),
+        }
+    }
+    let parts = match value {
+        Value::Lazy(lazy) => return test(lazy),
+        Value::Roll(roll) => return in_roll(roll, test),
+        Value::List(list) => list.items(),
+        Value::Record(record) => record.values(),
+        Value::Closure(closure) => &closure.captured,
+        _ => return false,
+    };
+    parts.iter().any(|part| any_lazy(part, test))
+}
+
+impl<W: Weight> Pools<W> {
+    pub fn are_in_use(&self) -> bool {
+        !self.views.is_empty() || !self.unseen.is_empty()
+    }
+
+    /// Whether a value is lazy, or holds one that is.
+    #[inline]
+    pub fn is_in(&self, value: &Value) -> bool {
+        matches!(value, Value::Lazy(_)) || self.are_nested && any_lazy(value, &mut |_| true)
+    }
+
+    pub fn is_in_any(&self, got: &Got<W>) -> bool {
+        match got {
+            Got::One(value) => self.is_in(value),
+            Got::Many(odds) => self.are_in_use() && odds.values().any(|value| self.is_in(value)),
+        }
+    }
+
+    /// These values are about to go inside another.
+    pub fn note_nesting(&mut self, values: &[Value]) {
+        self.are_nested |= values.iter().any(|value| matches!(value, Value::Lazy(_)));
+    }
+
+    /// What functions gave for the faces may have rested on a top-level `let`.
+    pub fn forget_functions(&mut self) {
+        self.plans.clear();
+    }
+
+    /// Stands in for the outcomes of a whole number, until [`Self::reveal`].
+    pub fn hide(&mut self, got: Got<W>) -> Got<W> {
+        let Got::Many(odds) = &got else { return got };
+        let index = match self.unseen.get_index_of(&Rc::as_ptr(odds)) {
+            Some(index) => index,
+            None if odds.outcomes.len() < 4
+                || odds.leak.pending > 0.0
+                || self.unseen.len() > MOST_KEPT / 16 =>
+            {
+                return got;
+            }
+            None if !odds.values().all(|value| whole(value).is_some()) => return got,
+            None => {
+                let rescaled = if odds.leak.gone.is_zero() {
+                    odds.clone()
+                } else {
+                    Dist::new(odds.rescaled(), Leak::default())
+                };
+                self.unseen.insert_full(Rc::as_ptr(odds), [odds.clone(), rescaled]).0
+            }
+        };
+        Got::of(Dist::new(vec![(lazy(Lazy::Unseen(index)), odds.mass())], odds.leak.clone()))
+    }
+
+    /// What reading a local gives.
+    #[inline]
+    pub fn reveal(&self, held: &Value) -> Got<W> {
+        match held {
+            Value::Lazy(lazy) if let Lazy::Unseen(index) = **lazy => {
+                Got::Many(self.unseen[index][1].clone())
+            }
+            _ => Got::One(held.clone()),
+        }
+    }
+
+    /// What each face of a lazy list's dice has become. It is `Unset` if it is left out.
+    pub fn items_of(&self, list: &Value) -> Vec<Value> {
+        view_in(list).map(|view| self.views[view].items.0.to_vec()).unwrap_or_default()
+    }
+
+    /// A list of all that a lazy list may hold, to check its type on.
+    pub fn stand_in(&self, list: &Value) -> Option<Value> {
+        Value::list(self.views[view_in(list)?].present().cloned().collect()).ok()
+    }
+
+    fn intern(&mut self, view: View) -> usize {
+        self.views.insert_full(Rc::new(view)).0
+    }
+
+    fn source_of(&self, view: usize) -> &Rc<Source<W>> {
+        &self.sources[self.views[view].source]
+    }
+}

@@ -1,0 +1,611 @@
+//! Carries a weighted set of frames through statements.
+
+use super::facts::Facts;
+use super::faults::{Halt, Solve};
+use super::solver::{Ending, Exit, Got, Solver, in_frame};
+use super::states::{Exits, Frame, States};
+use super::values::is_strict;
+use super::weight::Weight;
+use crate::eval::Step;
+use crate::program::{Access, Expr, ExprKind, Match, Pattern, Slot, Store};
+use crate::syntax::ast::BinaryOp;
+use crate::value::Value;
+
+/// What becomes of a statement's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Want {
+    Nothing,
+    /// It is pushed on the frame.
+    Value,
+    /// It is the result of the call, so the state goes no further.
+    Result,
+}
+
+impl<'p, W: Weight> Solver<'_, 'p, W> {
+    /// The states that reach the end of `expr`, without the locals that are no longer needed.
+    pub(super) fn run(
+        &mut self,
+        expr: &'p Expr,
+        mut states: States<W>,
+        want: Want,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        if states.is_empty() || want == Want::Nothing && matches!(expr.kind, ExprKind::None) {
+            return Ok(states);
+        }
+        self.guard_stack()?;
+        let facts = self.analysis.of(expr);
+        let is_block = matches!(expr.kind, ExprKind::Block(_));
+        if !is_block {
+            states = self.share_copies(&facts, states, exits)?;
+        }
+        let (mut done, mut rest) = (States::default(), States::default());
+        if facts.rolls.get() {
+            rest = states;
+        } else {
+            for (frame, weight) in states.rows {
+                let ending = if self.is_plain(&facts, &frame) {
+                    self.try_plainly(expr, &facts, &frame)?
+                } else {
+                    None
+                };
+                match ending {
+                    Some(ending) => end(&facts, frame, weight, ending, want, exits, &mut done)?,
+                    None => rest.rows.push((frame, weight)),
+                }
+            }
+        }
+        let has_changed = !rest.is_empty() || !facts.outputs.is_empty() || !facts.dead.is_empty();
+        if !rest.is_empty() {
+            use ExprKind::*;
+            done.append(match expr.kind {
+                Block(_) => self.run_directly(expr, &facts, rest, want, exits)?,
+                _ if facts.is_pure() => {
+                    self.for_each_value(rest, want, exits, |solver, frame| {
+                        solver.value_with(expr, &facts, frame)
+                    })?
+                }
+                If(..) | Match(_) | While(_) | Update(..) => {
+                    self.run_remembered(expr, &facts, rest, want, exits)?
+                }
+                Assign(..) if !facts.adds.is_empty() => {
+                    self.run_remembered(expr, &facts, rest, want, exits)?
+                }
+                _ => self.run_directly(expr, &facts, rest, want, exits)?,
+            })?;
+        }
+        if has_changed {
+            self.drop_slots(&mut done, facts.dead.iter().copied())?;
+        }
+        Ok(done)
+    }
+
+    pub(super) fn drop_slots(
+        &mut self,
+        states: &mut States<W>,
+        slots: impl Iterator<Item = Slot> + Clone,
+    ) -> Solve<()> {
+        states.edit(|frame| {
+            slots.clone().for_each(|slot| std::mem::take(&mut frame[slot]).discard())
+        });
+        self.budget.spend(states.len() * 4)?;
+        states.merge()
+    }
+
+    /// Splits each state by the outcomes that `solve` gives for it.
+    pub(super) fn split_each(
+        &mut self,
+        states: States<W>,
+        exits: &mut Exits<W>,
+        mut solve: impl FnMut(&mut Self, &Frame) -> Solve<Got<W>>,
+        mut place: impl FnMut(&mut Frame, Value),
+    ) -> Solve<States<W>> {
+        let (mut next, mut left) = (States::default(), states.len());
+        for (mut frame, weight) in states.rows {
+            match solve(self, &frame)? {
+                Got::One(value) => {
+                    place(&mut frame, value);
+                    next.push(frame, weight)?;
+                }
+                Got::Many(odds) => {
+                    let work = odds.outcomes.len() * (10 + weight.cost());
+                    self.budget.expect(work as f64 * left as f64 / 4.0)?;
+                    self.budget.spend(work)?;
+                    exits.returned.leak.absorb(&odds.leak, &weight);
+                    for (value, own) in &odds.outcomes {
+                        let mut copy = Vec::with_capacity(frame.len() + 1);
+                        copy.extend_from_slice(&frame);
+                        place(&mut copy, value.clone());
+                        next.push(copy, weight.times(own))?;
+                    }
+                }
+            }
+            left -= 1;
+        }
+        Ok(next)
+    }
+
+    fn for_each_value(
+        &mut self,
+        states: States<W>,
+        want: Want,
+        exits: &mut Exits<W>,
+        mut solve: impl FnMut(&mut Self, &Frame) -> Solve<Got<W>>,
+    ) -> Solve<States<W>> {
+        if want == Want::Value {
+            return self.split_each(states, exits, solve, Frame::push);
+        }
+        let mut next = States::default();
+        for (frame, weight) in states.rows {
+            match (solve(self, &frame)?, want) {
+                (got, Want::Result) => {
+                    self.budget.spend(got.len() * (1 + weight.cost()))?;
+                    got.add_to(&mut exits.returned, weight)?;
+                }
+                (Got::One(_), _) => next.rows.push((frame, weight)),
+                (Got::Many(odds), _) => {
+                    exits.returned.leak.absorb(&odds.leak, &weight);
+                    next.rows.extend(
+                        (!odds.outcomes.is_empty()).then(|| (frame, weight.times(&odds.mass()))),
+                    );
+                }
+            }
+        }
+        Ok(next)
+    }
+
+    /// Takes the states through the parts of `expr`.
+    pub(super) fn run_directly(
+        &mut self,
+        expr: &'p Expr,
+        facts: &Facts<'p>,
+        states: States<W>,
+        want: Want,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        let give = |solver: &mut Self, states, exits: &mut Exits<W>, value: Value| {
+            solver.for_each_value(states, want, exits, |_, _| Ok(Got::One(value.clone())))
+        };
+        match &expr.kind {
+            ExprKind::Block(statements) => match statements.split_last() {
+                Some((last, before)) => {
+                    let states = before.iter().try_fold(states, |states, statement| {
+                        self.run(statement, states, Want::Nothing, exits)
+                    })?;
+                    self.run(last, states, want, exits)
+                }
+                None => give(self, states, exits, Value::None),
+            },
+            ExprKind::If(branches, otherwise) => {
+                let (mut done, mut rest) = (States::default(), states);
+                for [condition, branch] in branches {
+                    let (yes, no) = self.test(condition, rest, exits)?;
+                    done.append(self.run_branch(facts, branch, yes, want, exits)?)?;
+                    rest = no;
+                }
+                done.append(self.run_branch(facts, otherwise, rest, want, exits)?)?;
+                Ok(done)
+            }
+            ExprKind::Match(lookup) => self.run_match(lookup, facts, states, want, exits),
+            ExprKind::And(_) | ExprKind::Or(_) => {
+                let (yes, no) = self.test_both(expr, facts, states, exits)?;
+                let mut done = give(self, yes, exits, Value::True)?;
+                done.append(give(self, no, exits, Value::False)?)?;
+                Ok(done)
+            }
+            ExprKind::Return(value) => self.run(value, states, Want::Result, exits),
+            ExprKind::Within(parts) => self.run_within(parts, states, want, exits),
+            _ if is_strict(expr) => self.run_strict(expr, facts, states, want, exits),
+            _ => match self
+                .run_statement(expr, facts, states, exits)
+                .map_err(|halt| halt.at(expr.span))?
+            {
+                Ok(done) if want == Want::Nothing => Ok(done),
+                Ok(done) => give(self, done, exits, Value::None),
+                Err(states) => self.run_by_replay(expr, facts, states, want, exits),
+            },
+        }
+    }
+
+    /// Runs a statement that gives `none`, or hands the states back if there is no shortcut for it.
+    fn run_statement(
+        &mut self,
+        expr: &'p Expr,
+        facts: &Facts<'p>,
+        states: States<W>,
+        exits: &mut Exits<W>,
+    ) -> Solve<Result<States<W>, States<W>>> {
+        let has_pure_parts =
+            |solver: &Self| facts.children.iter().all(|part| solver.analysis.of(part).is_pure());
+        Ok(Ok(match &expr.kind {
+            ExprKind::Assign(slot, value) => self.run_assign(*slot, value, facts, states, exits)?,
+            ExprKind::Update(slot, op, value) => {
+                self.run_update(*slot, *op, value, states, exits)?
+            }
+            ExprKind::Default(slot, value) => {
+                let (mut unset, mut given) = (States::default(), States::default());
+                (unset.rows, given.rows) = states
+                    .rows
+                    .into_iter()
+                    .partition(|(frame, _)| matches!(frame[*slot], Value::Unset));
+                given.append(self.run_assign(*slot, value, facts, unset, exits)?)?;
+                given
+            }
+            ExprKind::Unpack(pattern, value) => {
+                let states = self.run(value, states, Want::Value, exits)?;
+                self.unpack(pattern, states, exits)?
+            }
+            ExprKind::Store(store) if has_pure_parts(self) => {
+                let place = |frame: &mut Frame, value| frame[store.slot] = value;
+                self.split_each(
+                    states,
+                    exits,
+                    |solver, frame| solver.stored(store, facts, frame),
+                    place,
+                )?
+            }
+            ExprKind::For(..) => self.run_for(expr, facts, states, exits)?,
+            ExprKind::While(parts) if !self.analysis.of(&parts[0]).jumps => {
+                self.run_while(parts, facts, states, exits)?
+            }
+            ExprKind::Given(condition) => {
+                let (yes, no) = self.test(condition, states, exits)?;
+                exits.returned.leak.gone.add(&no.mass());
+                yes
+            }
+            ExprKind::Assert(parts) if has_pure_parts(self) => {
+                let before = States::of(states.rows.clone());
+                let mut aside = Exits::default();
+                let (yes, no) = self.test(&parts[0], states, &mut aside)?;
+                if !no.is_empty() {
+                    return Ok(Err(before));
+                }
+                exits.returned.leak.absorb(&aside.returned.leak, &W::one());
+                yes
+            }
+            _ => return Ok(Err(states)),
+        }))
+    }
+
+    /// Splits states into those where a condition is true and those where it is false.
+    pub(super) fn test(
+        &mut self,
+        condition: &'p Expr,
+        states: States<W>,
+        exits: &mut Exits<W>,
+    ) -> Solve<(States<W>, States<W>)> {
+        let (mut yes, mut no) = (States::default(), States::default());
+        let facts = self.analysis.of(condition);
+        let states = if facts.is_pure() {
+            let states = self.share_copies(&facts, states, exits)?;
+            self.split_each(
+                states,
+                exits,
+                |solver, frame| solver.value_with(condition, &facts, frame),
+                Frame::push,
+            )?
+        } else {
+            self.run(condition, states, Want::Value, exits)?
+        };
+        for (mut frame, weight) in states.rows {
+            let truth = self
+                .machine
+                .truth(&frame.pop().unwrap_or_default())
+                .map_err(|fault| fault.at(condition.span))?;
+            if truth { &mut yes } else { &mut no }.rows.push((frame, weight));
+        }
+        Ok((yes, no))
+    }
+
+    fn test_both(
+        &mut self,
+        expr: &'p Expr,
+        facts: &Facts<'p>,
+        states: States<W>,
+        exits: &mut Exits<W>,
+    ) -> Solve<(States<W>, States<W>)> {
+        let (mut yes, mut no) = self.test(facts.children[0], states, exits)?;
+        let open = if matches!(expr.kind, ExprKind::And(_)) { &mut yes } else { &mut no };
+        let (also_yes, also_no) = self.test(facts.children[1], std::mem::take(open), exits)?;
+        yes.append(also_yes)?;
+        no.append(also_no)?;
+        Ok((yes, no))
+    }
+
+    /// Runs one branch of a choice, for which the locals that only the others need are dropped.
+    fn run_branch(
+        &mut self,
+        choice: &Facts,
+        branch: &'p Expr,
+        mut states: States<W>,
+        want: Want,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        if states.len() > 1 {
+            let facts = self.analysis.of(branch);
+            self.drop_slots(
+                &mut states,
+                choice.dead.iter().copied().filter(|&slot| !facts.live_before.has(slot)),
+            )?;
+        }
+        self.run(branch, states, want, exits)
+    }
+
+    fn run_match(
+        &mut self,
+        lookup: &'p Match,
+        facts: &Facts<'p>,
+        states: States<W>,
+        want: Want,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        let mut rows = std::collections::BTreeMap::<usize, States<W>>::new();
+        let states = self.run(&lookup.subject, states, Want::Value, exits)?;
+        for (mut frame, weight) in self.solid_results(states, exits)?.rows {
+            let row = self.machine.choose_row(lookup, &frame.pop().unwrap_or_default())?;
+            rows.entry(row).or_default().rows.push((frame, weight));
+        }
+        let mut done = States::default();
+        for (row, states) in rows {
+            done.append(self.run_branch(facts, &lookup.rows[row].value, states, want, exits)?)?;
+        }
+        Ok(done)
+    }
+
+    /// Spells out any pool in the last value of each frame.
+    fn solid_results(&mut self, states: States<W>, exits: &mut Exits<W>) -> Solve<States<W>> {
+        if !states
+            .rows
+            .iter()
+            .any(|(frame, _)| frame.last().is_some_and(|last| self.pools.is_in(last)))
+        {
+            return Ok(states);
+        }
+        self.split_each(
+            states,
+            exits,
+            |solver, frame| solver.solid(frame.last().unwrap_or(&Value::None)),
+            replace_result,
+        )
+    }
+
+    fn run_within(
+        &mut self,
+        [name, body]: &'p [Expr; 2],
+        states: States<W>,
+        want: Want,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        let (mut done, outer) = (States::default(), self.machine.world());
+        for (world, states) in self.run(name, states, Want::Value, exits)?.split_by_result() {
+            let world = self.machine.world_named(&world).map_err(|fault| fault.at(name.span))?;
+            self.machine.set_world(world);
+            let result = self.run(body, states, want, exits);
+            self.machine.set_world(outer);
+            done.append(result?)?;
+        }
+        Ok(done)
+    }
+
+    /// For operands that assign or jump, and so are not independent.
+    fn run_strict(
+        &mut self,
+        expr: &'p Expr,
+        facts: &Facts<'p>,
+        states: States<W>,
+        want: Want,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        let count = facts.children.len();
+        let states = facts
+            .children
+            .iter()
+            .try_fold(states, |states, part| self.run(part, states, Want::Value, exits))?;
+        let mut done = self.for_each_value(states, want, exits, |solver, frame| {
+            let operands = frame[frame.len() - count..].iter().cloned().map(Got::One).collect();
+            solver.combine(expr, facts, operands).map_err(|halt| halt.at(expr.span))
+        })?;
+        let result = usize::from(want == Want::Value);
+        done.edit(|frame| drop(frame.drain(frame.len() - result - count..frame.len() - result)));
+        Ok(done)
+    }
+
+    fn run_assign(
+        &mut self,
+        slot: Slot,
+        value: &'p Expr,
+        facts: &Facts<'p>,
+        states: States<W>,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        let own = self.analysis.of(value);
+        if !own.is_pure() {
+            let mut done = self.run(value, states, Want::Value, exits)?;
+            done.edit(|frame| frame[slot] = frame.pop().unwrap_or_default());
+            return Ok(done);
+        }
+        // A roll that owes nothing to the states need not multiply them before it is read.
+        let may_wait = !facts.carried.has(slot) && (states.len() == 1 || own.inputs.is_empty());
+        let solve = |solver: &mut Self, frame: &Frame| {
+            let got = solver.value_with(value, &own, frame)?;
+            Ok(if may_wait { solver.pools.hide(got) } else { got })
+        };
+        self.split_each(states, exits, solve, |frame, value| frame[slot] = value)
+    }
+
+    fn run_update(
+        &mut self,
+        slot: Slot,
+        op: BinaryOp,
+        value: &'p Expr,
+        states: States<W>,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        let is_pure = self.analysis.of(value).is_pure();
+        let states = if is_pure { states } else { self.run(value, states, Want::Value, exits)? };
+        let solve = |solver: &mut Self, frame: &Frame| {
+            let right = if is_pure {
+                solver.value(value, frame)?
+            } else {
+                Got::One(frame.last().cloned().unwrap_or_default())
+            };
+            solver.binary(op, [solver.pools.reveal(&frame[slot]), right].into_iter().collect())
+        };
+        self.split_each(states, exits, solve, |frame, value| {
+            frame.truncate(frame.len() - usize::from(!is_pure));
+            frame[slot] = value;
+        })
+    }
+
+    /// Takes the last value off each frame, and binds a pattern to it.
+    pub(super) fn unpack(
+        &mut self,
+        pattern: &Pattern,
+        states: States<W>,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        let solve = |solver: &mut Self, frame: &Frame| {
+            solver.fit_to_pattern(pattern, frame.last().unwrap_or(&Value::None))
+        };
+        let mut states = if self.pools.are_in_use() {
+            self.split_each(states, exits, solve, replace_result)?
+        } else {
+            states
+        };
+        for (frame, _) in &mut states.rows {
+            let value = frame.pop().unwrap_or_default();
+            if !bind(pattern, &value, frame) {
+                self.machine.stack.extend_from_slice(frame);
+                let outer = std::mem::replace(
+                    &mut self.machine.base,
+                    self.machine.stack.len() - frame.len(),
+                );
+                let refused = self.machine.unpack(pattern, value);
+                self.machine.stack.truncate(std::mem::replace(&mut self.machine.base, outer));
+                return Err(refused.map_or_else(Halt::from, |()| Halt::Undecided));
+            }
+        }
+        Ok(states)
+    }
+
+    /// Spells out the pools that a pattern takes apart.
+    fn fit_to_pattern(&mut self, pattern: &Pattern, value: &Value) -> Solve<Got<W>> {
+        match (pattern, value) {
+            (Pattern::List(..), Value::Lazy(_)) => self.solid(value),
+            (Pattern::List(parts, _), Value::List(list)) if self.pools.is_in(value) => {
+                parts
+                    .iter()
+                    .zip(list.items())
+                    .try_for_each(|(part, item)| self.fit_to_pattern(part, item).map(drop))?;
+                Ok(Got::One(value.clone()))
+            }
+            _ => Ok(Got::One(value.clone())),
+        }
+    }
+
+    /// The new values of the local that a [`Store`] changes.
+    fn stored(&mut self, store: &'p Store, facts: &Facts<'p>, frame: &Frame) -> Solve<Got<W>> {
+        let indexes = self
+            .operands(&facts.children[..facts.children.len() - 1], |solver, index| {
+                solver.value(index, frame)
+            })?;
+        self.product(indexes, |solver, indexes| {
+            let mut indexes = indexes.iter();
+            let step = |access: &Access| match access {
+                Access::Field(name, span) => Step::Field(*name, *span),
+                Access::Index(index) => {
+                    Step::Index(indexes.next().cloned().unwrap_or_default(), index.span)
+                }
+            };
+            let path: Vec<Step> = store.path.iter().map(step).collect();
+            let target = &frame[store.slot];
+            solver.spell_out_on_fault(std::slice::from_ref(target), |solver| {
+                let waits =
+                    solver.ask(facts, frame, |machine| machine.store_waits(store, &path))?;
+                let value = solver.value_or_roll(store.value, frame, waits)?;
+                let value = solver.fit_to_store(
+                    facts.id,
+                    value,
+                    target,
+                    store.op.is_none() && path.len() == 1,
+                )?;
+                solver.then(value, |solver, value| {
+                    in_frame(solver.machine, facts, frame, |machine| {
+                        machine.store(store, &path, value)?;
+                        Ok(Got::One(machine.local(store.slot).clone()))
+                    })
+                })
+            })
+        })
+    }
+
+    fn run_by_replay(
+        &mut self,
+        expr: &'p Expr,
+        facts: &Facts<'p>,
+        mut states: States<W>,
+        want: Want,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        for &slot in &facts.inputs {
+            states = self.split_each(
+                states,
+                exits,
+                |solver, frame| solver.solid(&frame[slot]),
+                |frame, value| frame[slot] = value,
+            )?;
+        }
+        let mut done = States::default();
+        for (frame, weight) in states.rows {
+            let (endings, leak) = self.replay_in(expr, facts, &frame)?;
+            exits.returned.leak.absorb(&leak, &weight);
+            for (ending, own) in endings {
+                end(facts, frame.clone(), weight.times(&own), ending, want, exits, &mut done)?;
+            }
+        }
+        Ok(done)
+    }
+}
+
+fn replace_result(frame: &mut Frame, value: Value) {
+    frame.pop();
+    frame.push(value);
+}
+
+/// Binds a pattern's names, and tells whether the value fits it.
+pub(super) fn bind(pattern: &Pattern, value: &Value, frame: &mut Frame) -> bool {
+    match pattern {
+        Pattern::Slot(slot) => {
+            frame[*slot] = value.clone();
+            true
+        }
+        Pattern::List(parts, _) => value.as_items().is_some_and(|items| {
+            items.len() == parts.len() as u64
+                && parts.iter().zip(items.iter()).all(|(part, item)| bind(part, &item, frame))
+        }),
+    }
+}
+
+/// Sends a state on from one ending of a statement.
+fn end<W: Weight>(
+    facts: &Facts,
+    mut frame: Frame,
+    weight: W,
+    (exit, values): Ending,
+    want: Want,
+    exits: &mut Exits<W>,
+    done: &mut States<W>,
+) -> Solve<()> {
+    let mut values = values.0.into_iter();
+    facts.outputs.iter().zip(&mut values).for_each(|(&slot, value)| frame[slot] = value);
+    let value = values.next().unwrap_or_default();
+    match (exit, want) {
+        (Exit::Return, _) | (Exit::Normal, Want::Result) => {
+            Got::One(value).add_to(&mut exits.returned, weight)
+        }
+        _ => {
+            frame.extend((exit == Exit::Normal && want == Want::Value).then_some(value));
+            exits.by(exit, done).push(frame, weight)
+        }
+    }
+}

@@ -1,0 +1,323 @@
+//! The distribution of an expression whose value is all that comes of it.
+
+use smallvec::SmallVec;
+
+use super::budget::room_for;
+use super::facts::Facts;
+use super::faults::{Halt, Solve};
+use super::solver::{Got, Solver, in_frame};
+use super::statements::Want;
+use super::states::{Exits, Frame, Key, States};
+use super::tally::{Odds, Tally, joint_leak};
+use super::weight::Weight;
+use crate::program::{Change, CodeId, Expr, ExprKind, GlobalId};
+use crate::value::Value;
+
+pub(super) type Operands<W> = SmallVec<[Got<W>; 4]>;
+
+/// Whether an expression evaluates all its children in order, and then works on their values.
+pub(super) fn is_strict(expr: &Expr) -> bool {
+    use ExprKind::*;
+    matches!(
+        expr.kind,
+        Interpolate(_)
+            | List(_)
+            | Record(..)
+            | KeyedRecord(_)
+            | Dice(_)
+            | Pool(_)
+            | Weighted(_)
+            | Reroll(_)
+            | Negate(_)
+            | Not(_)
+            | Binary(..)
+            | Field(..)
+            | Index(_)
+            | Check(..)
+            | Call(..)
+            | Builtin(..)
+    )
+}
+
+impl<'p, W: Weight> Solver<'_, 'p, W> {
+    /// Any pool that the expression copies must have been shared by the statement around it.
+    pub(super) fn value(&mut self, expr: &'p Expr, frame: &[Value]) -> Solve<Got<W>> {
+        match expr.kind {
+            ExprKind::Int(n) => Ok(Got::One(Value::Int(n))),
+            ExprKind::Local(slot) | ExprKind::Take(slot) => Ok(self.pools.reveal(&frame[slot])),
+            _ => self.value_with(expr, &self.analysis.of(expr), frame),
+        }
+    }
+
+    pub(super) fn value_with(
+        &mut self,
+        expr: &'p Expr,
+        facts: &Facts<'p>,
+        frame: &[Value],
+    ) -> Solve<Got<W>> {
+        if self.is_plain(facts, frame)
+            && let Some((_, mut values)) = self.try_plainly(expr, facts, frame)?
+        {
+            return Ok(Got::One(values.0.pop().unwrap_or_default()));
+        }
+        if !facts.is_worth_remembering() {
+            return self.work_out(expr, facts, frame);
+        }
+        let question = self.question(facts, Key::of(frame, &facts.inputs));
+        let known = self.memory.values.get(&question);
+        facts.note_lookup(known.is_some());
+        if let Some(known) = known {
+            return Ok(known.clone());
+        }
+        let got = self.work_out(expr, facts, frame)?;
+        if let Some(cells) = cells_to_remember(&got) {
+            self.memory.reserve(cells + question.2.cells());
+            self.memory.values.insert(question, got.clone());
+        }
+        Ok(got)
+    }
+
+    fn work_out(&mut self, expr: &'p Expr, facts: &Facts<'p>, frame: &[Value]) -> Solve<Got<W>> {
+        self.guard_stack()?;
+        self.budget.spend(20)?;
+        let has_pure_parts = || facts.children.iter().all(|part| self.analysis.of(part).is_pure());
+        let is_simple = facts.usage.assigns.is_empty() || has_pure_parts();
+        match &expr.kind {
+            ExprKind::Local(_) | ExprKind::Take(_) => self.value(expr, frame),
+            ExprKind::Global(id) | ExprKind::GlobalIfReady(id) => self.global(*id).map(Got::One),
+            ExprKind::Define(id) => self.global(*id).map(|_| Got::One(Value::None)),
+            ExprKind::Roll(code) => self.capture(*code, frame, true),
+            ExprKind::Closure(code) => self.capture(*code, frame, false),
+            ExprKind::Apply(apply) if is_simple => self.apply(apply, expr, facts, frame),
+            ExprKind::With(object, changes) if is_simple => self.with(object, changes, frame),
+            _ if is_simple && is_strict(expr) => {
+                let operands =
+                    self.operands(&facts.children, |solver, part| solver.value(part, frame))?;
+                self.combine(expr, facts, operands)
+            }
+            _ => {
+                let mut exits = Exits::default();
+                self.run_directly(
+                    expr,
+                    facts,
+                    States::one(only_inputs(facts, frame)),
+                    Want::Result,
+                    &mut exits,
+                )?;
+                Ok(Got::of(exits.returned.finish()))
+            }
+        }
+        .map_err(|halt| halt.at(expr.span))
+    }
+
+    fn global(&mut self, id: GlobalId) -> Solve<Value> {
+        if let Some(value) = self.lazy_globals.get(&id) {
+            return Ok(value.clone());
+        }
+        self.machine.global(id).map_err(|stop| match stop.into() {
+            Halt::Undecided => Halt::Global(id),
+            fault => fault,
+        })
+    }
+
+    /// Solves parts in order. After one that has no outcome, the rest are never reached.
+    pub(super) fn operands<T>(
+        &mut self,
+        parts: impl IntoIterator<Item = T>,
+        mut solve: impl FnMut(&mut Self, T) -> Solve<Got<W>>,
+    ) -> Solve<Operands<W>> {
+        let mut operands = Operands::new();
+        for part in parts {
+            let is_reached = operands.last().is_none_or(|last| last.len() > 0);
+            operands.push(if is_reached { solve(self, part)? } else { Got::Many(Odds::default()) });
+        }
+        Ok(operands)
+    }
+
+    /// The outcomes of `operation` over every combination of independent operands.
+    pub(super) fn product(
+        &mut self,
+        operands: Operands<W>,
+        mut operation: impl FnMut(&mut Self, &mut [Value]) -> Solve<Got<W>>,
+    ) -> Solve<Got<W>> {
+        let mut values = SmallVec::<[Value; 4]>::new();
+        let mut rolled = SmallVec::<[(usize, Odds<W>); 2]>::new();
+        for operand in operands {
+            match operand {
+                Got::One(value) => values.push(value),
+                Got::Many(odds) => {
+                    rolled.push((values.len(), odds));
+                    values.push(Value::None);
+                }
+            }
+        }
+        if rolled.is_empty() {
+            return operation(self, &mut values);
+        }
+        let count: f64 = rolled.iter().map(|(_, odds)| odds.outcomes.len() as f64).product();
+        self.budget.expect(count * 6.0)?;
+        let mut tally = Tally::default();
+        tally.leak = joint_leak(rolled.iter().map(|(_, odds)| &**odds));
+        let mut places = SmallVec::<[usize; 4]>::from_elem(0, rolled.len());
+        for _ in 0..count as u64 {
+            let mut args = values.clone();
+            let mut weight: Option<W> = None;
+            for ((at, odds), &place) in rolled.iter().zip(&places) {
+                let (value, own) = &odds.outcomes[place];
+                args[*at] = value.clone();
+                weight = Some(weight.map_or_else(|| own.clone(), |weight| weight.times(own)));
+            }
+            let (got, weight) = (operation(self, &mut args)?, weight.unwrap_or_else(W::one));
+            self.budget.spend(5 + got.len() * weight.cost())?;
+            got.add_to(&mut tally, weight)?;
+            for (place, (_, odds)) in places.iter_mut().zip(&rolled).rev() {
+                *place = (*place + 1) % odds.outcomes.len();
+                if *place > 0 {
+                    break;
+                }
+            }
+        }
+        Ok(Got::of(tally.finish()))
+    }
+
+    /// Like [`Self::product`], for an operation that keeps all its operands in its result.
+    pub(super) fn gather(
+        &mut self,
+        site: usize,
+        operands: Operands<W>,
+        mut build: impl FnMut(&mut Self, &mut [Value]) -> Solve<Value>,
+    ) -> Solve<Got<W>> {
+        let operands =
+            self.operands(operands, |solver, operand| solver.share_all(site, operand))?;
+        room_for(
+            operands.iter().map(|operand| operand.len() as f64).product(),
+            operands.len() + 8,
+        )?;
+        self.product(operands, |solver, values| {
+            solver.pools.note_nesting(values);
+            build(solver, values).map(Got::One)
+        })
+    }
+
+    /// The outcomes of `next` for each outcome of `first`.
+    pub(super) fn then(
+        &mut self,
+        first: Got<W>,
+        mut next: impl FnMut(&mut Self, Value) -> Solve<Got<W>>,
+    ) -> Solve<Got<W>> {
+        match first {
+            Got::One(value) => next(self, value),
+            many => self.product([many].into_iter().collect(), |solver, values| {
+                next(solver, std::mem::take(&mut values[0]))
+            }),
+        }
+    }
+
+    /// Makes a Roll or a closure.
+    pub(super) fn capture(
+        &mut self,
+        code: CodeId,
+        frame: &[Value],
+        is_roll: bool,
+    ) -> Solve<Got<W>> {
+        let captures = &self.program[code].captures;
+        let operands = captures.iter().map(|&(slot, _)| self.pools.reveal(&frame[slot])).collect();
+        let site = self.analysis.of_code(code).id;
+        self.gather(site, operands, |solver, values| {
+            let machine = &mut *solver.machine;
+            let base = machine.stack.len();
+            machine.stack.resize(base + frame.len(), Value::None);
+            for (&(slot, _), value) in captures.iter().zip(values) {
+                machine.stack[base + slot] = std::mem::take(value);
+            }
+            let outer = std::mem::replace(&mut machine.base, base);
+            let made = if is_roll {
+                machine.make_roll(code)
+            } else {
+                machine.make_closure(code).map_err(Into::into)
+            };
+            machine.base = outer;
+            machine.stack.truncate(base);
+            Ok(made?)
+        })
+    }
+
+    /// An argument or a field's new value: rolled here and now, or kept unrolled.
+    pub(super) fn value_or_roll(
+        &mut self,
+        code: CodeId,
+        frame: &[Value],
+        waits: bool,
+    ) -> Solve<Got<W>> {
+        if waits {
+            self.capture(code, frame, true)
+        } else {
+            self.value(&self.program[code].body, frame)
+        }
+    }
+
+    fn with(&mut self, object: &'p Expr, changes: &'p [Change], frame: &[Value]) -> Solve<Got<W>> {
+        let mut targets = self.value(object, frame)?;
+        for change in changes {
+            let site = self.analysis.of_code(change.value).id;
+            targets = self.then(targets, |solver, target| {
+                let waits = solver.machine.field_waits(&target, change.field);
+                let value = solver.value_or_roll(change.value, frame, waits)?;
+                let value = solver.fit_to_store(site, value, &target, change.op.is_none())?;
+                solver.then(value, |solver, value| {
+                    solver.pass_lazily(&mut [target.clone(), value], |solver, values| {
+                        let mut changed = values[0].clone();
+                        solver.machine.change(&mut changed, change, values[1].clone())?;
+                        Ok(Got::One(changed))
+                    })
+                })
+            })?;
+        }
+        Ok(targets)
+    }
+
+    /// A pool may stay lazy when it replaces a field of a record.
+    pub(super) fn fit_to_store(
+        &mut self,
+        site: usize,
+        value: Got<W>,
+        target: &Value,
+        replaces_field: bool,
+    ) -> Solve<Got<W>> {
+        if !self.pools.is_in_any(&value) {
+            return Ok(value);
+        }
+        self.then(value, |solver, value| {
+            if !(replaces_field && matches!(target, Value::Record(_))) {
+                return solver.solid(&value);
+            }
+            solver.pools.note_nesting(std::slice::from_ref(&value));
+            solver.share(site, &value)
+        })
+    }
+
+    /// Reads one of the evaluator's answers about the frame.
+    pub(super) fn ask<T>(
+        &mut self,
+        facts: &Facts,
+        frame: &[Value],
+        question: impl FnOnce(&mut crate::eval::Machine<'p>) -> crate::diagnostic::Eval<T>,
+    ) -> Solve<T> {
+        Ok(in_frame(self.machine, facts, frame, question)?)
+    }
+}
+
+/// `None` for a result that rests on a recursion that is still being solved.
+pub(super) fn cells_to_remember<W: Weight>(got: &Got<W>) -> Option<usize> {
+    match got {
+        Got::One(value) => Some(super::states::cells_of(value)),
+        Got::Many(odds) => (odds.leak.pending == 0.0).then(|| odds.cells()),
+    }
+}
+
+/// A frame with nothing but what an expression reads.
+pub(super) fn only_inputs(facts: &Facts, frame: &[Value]) -> Frame {
+    let mut own = vec![Value::None; frame.len()];
+    facts.inputs.iter().for_each(|&slot| own[slot] = frame[slot].clone());
+    own
+}
