@@ -12,6 +12,8 @@ mod eval;
 pub mod fuzzing;
 mod host;
 mod limits;
+#[cfg(feature = "cli")]
+mod lsp;
 mod number;
 mod odds;
 mod program;

@@ -57,6 +57,12 @@ pub(super) enum Command {
     Book(BookArgs),
     /// Type rules and see their results (what `toad` alone does)
     Repl(Shared),
+    /// Serve an editor as its language server
+    Lsp {
+        /// Some editors pass this. Standard input and output are used in any case.
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print the script that makes a shell complete toad's commands
     Completions { shell: clap_complete::Shell },
 }

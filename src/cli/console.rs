@@ -87,7 +87,7 @@ pub(super) fn status(stopped: Option<Interrupt>) -> u8 {
 impl Host for Console {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.watched.add(path);
-        let bytes = files::read(path)?;
+        let bytes = files::read_file(path)?;
         // Loading a large file takes memory before any of its code runs.
         if bytes.len() > 1 << 20 {
             self.start_watchdog();

@@ -25,7 +25,7 @@ fn read_limited(source: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
+pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let metadata = fs::metadata(path)?;
     if metadata.is_dir() {
         return Err(ErrorKind::IsADirectory.into());
@@ -35,7 +35,7 @@ pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
 
 /// The bytes of a file, or of standard input for `-`.
 pub(super) fn read_bytes(path: &Path) -> Fallible<Vec<u8>> {
-    let bytes = if is_stdin(path) { read_limited(io::stdin(), 0) } else { read(path) };
+    let bytes = if is_stdin(path) { read_limited(io::stdin(), 0) } else { read_file(path) };
     bytes.map_err(|cause| unreadable(path, &cause))
 }
 

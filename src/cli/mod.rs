@@ -25,8 +25,9 @@ pub(crate) use args::Shared;
 use args::{Cli, Command, DocArgs};
 pub(crate) use console::Console;
 pub(crate) use context::{Context, Done, Fail};
-pub(crate) use files::{LARGEST_FILE, reason, write_file};
-pub(crate) use output::Output;
+pub(crate) use files::{LARGEST_FILE, read_file, reason, write_file};
+pub(crate) use output::{Output, lock};
+pub(crate) use watchdog::is_out_of_memory;
 
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
@@ -71,6 +72,7 @@ fn dispatch(command: Command, is_implied: bool, console: &Arc<Console>) -> Done 
         Command::Export(args) => tools::export(console, &args),
         Command::Book(args) => tools::book(console, args),
         Command::Repl(shared) => crate::repl::run(context(&shared)),
+        Command::Lsp { .. } => crate::lsp::serve(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "toad", &mut script);

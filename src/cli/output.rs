@@ -21,7 +21,7 @@ pub(crate) struct Output {
 }
 
 /// Locks a mutex whose contents stay sound even if another holder panicked.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

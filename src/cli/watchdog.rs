@@ -19,6 +19,10 @@ const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 /// How long work that asks no questions may go on after it was told to stop.
 const GRACE: Duration = Duration::from_secs(2);
 
+pub(crate) fn is_out_of_memory() -> bool {
+    memory_stats::memory_stats().is_some_and(|used| used.physical_mem > MEMORY_LIMIT)
+}
+
 #[derive(Default)]
 pub(crate) struct Watchdog {
     thread: OnceLock<Option<Thread>>,
@@ -131,7 +135,7 @@ impl Console {
         if state.timeout.is_some_and(|timeout| taken >= timeout) {
             watchdog.stop(&mut state, Interrupt::TimedOut);
         }
-        if memory_stats::memory_stats().is_some_and(|used| used.physical_mem > MEMORY_LIMIT) {
+        if is_out_of_memory() {
             watchdog.stop(&mut state, Interrupt::OutOfMemory);
         }
         if let Some((reason, since)) = state.stop

@@ -5,7 +5,7 @@ use serde_json::{Value as Json, json};
 use super::answer::Body;
 use super::keywords::KEYWORDS;
 use super::{Answer, Engine, Failure};
-use crate::diagnostic::{Fault, did_you_mean, error};
+use crate::diagnostic::{Fault, Span, did_you_mean, error};
 use crate::display::{self, Style};
 use crate::program::{Builtin, EntryId, Field, KindId, Program, Type, WorldId, lookup_key};
 use crate::report;
@@ -28,16 +28,22 @@ pub(crate) struct Topic {
     pub doc: String,
     /// The fields of a kind.
     pub fields: Vec<Topic>,
+    /// Its name in its declaration.
+    pub span: Option<Span>,
 }
 
 impl Topic {
     pub fn new(name: &str, what: &'static str, signature: impl Into<String>, doc: &str) -> Topic {
         let (name, signature, doc) = (name.into(), signature.into(), doc.into());
-        Topic { name, what, signature, doc, fields: Vec::new() }
+        Topic { name, what, signature, doc, fields: Vec::new(), span: None }
+    }
+
+    pub fn at(self, span: Span) -> Topic {
+        Topic { span: Some(span), ..self }
     }
 
     pub(super) fn json(&self) -> Json {
-        let Topic { name, what, signature, doc, fields } = self;
+        let Topic { name, what, signature, doc, fields, .. } = self;
         let mut object = json!({ "name": name, "what": what, "signature": signature, "doc": doc });
         if !fields.is_empty() {
             object["fields"] = fields.iter().map(Topic::json).collect();
@@ -50,7 +56,7 @@ impl Topic {
         let is_data = matches!(named.what, "table" | "scale" | "let" | "option" | "letter");
         let in_full = is_data && !whole.is_empty() && whole.lines().count() <= MOST_LINES;
         let signature = if in_full { whole } else { &named.signature };
-        let mut topic = Topic::new(&named.name, named.what, signature, &named.doc);
+        let mut topic = Topic::new(&named.name, named.what, signature, &named.doc).at(named.span);
         if let Some(kind) = named.kind {
             topic.fields = Topic::fields(kind, program, 2);
         }
@@ -67,12 +73,13 @@ impl Topic {
     pub fn entry(entry: EntryId, program: &Program) -> Topic {
         let entry = &program[entry];
         let head = format!("{} {}", program[entry.kind].name, quote(&entry.name));
-        Topic::new(&entry.name, "entry", head, &entry.doc)
+        Topic::new(&entry.name, "entry", head, &entry.doc).at(entry.span)
     }
 
     pub fn world(world: WorldId, program: &Program) -> Topic {
         let world = &program[world];
         Topic::new(&world.name, "world", format!("world {}", quote(&world.name)), &world.doc)
+            .at(world.span)
     }
 
     pub fn field(field: &Field, program: &Program) -> Topic {
@@ -94,7 +101,7 @@ impl Topic {
             Field { required: true, .. } => "required field",
             _ => "field",
         };
-        Topic::new(name, what, signature, &field.doc)
+        Topic::new(name, what, signature, &field.doc).at(field.span)
     }
 
     pub fn builtins() -> impl Iterator<Item = Topic> {

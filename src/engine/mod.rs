@@ -15,6 +15,8 @@ pub use answer::{Answer, Failure};
 pub(crate) use catalog::{find_kind, look};
 pub use complete::Completion;
 pub use question::Question;
+#[cfg(feature = "cli")]
+pub(crate) use {complete::Scope, cursor::Cursor, doc::Topic};
 
 use crate::diagnostic::Diagnostic;
 use crate::display::Style;

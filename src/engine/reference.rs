@@ -6,6 +6,9 @@ use super::doc::Topic;
 use super::keywords::KEYWORDS;
 use super::{Engine, Failure};
 
+/// Marks code that cannot run by itself.
+const FRAGMENT: &str = "toad fragment";
+
 impl Engine {
     /// The reference of every name that the loaded libraries and files declare, by file.
     pub(crate) fn reference(&mut self, title: &str) -> Result<String, Failure> {
@@ -19,7 +22,10 @@ impl Engine {
         );
         for in_file in names.chunk_by(|a, b| a.span.file == b.span.file) {
             page += &format!("\n## {}\n", heading(&program.sources.get(in_file[0].span.file).name));
-            in_file.iter().for_each(|named| page += &section(&Topic::declared(named, program)));
+            for named in in_file {
+                let about = Topic::declared(named, program).markdown(FRAGMENT);
+                page += &format!("\n### {}\n\n{about}", code(&named.name));
+            }
         }
         Ok(page)
     }
@@ -36,7 +42,7 @@ impl Engine {
         page += "\n## Keywords\n";
         for (words, example, doc) in KEYWORDS {
             let words: Vec<String> = words.split(' ').map(code).collect();
-            page += &format!("\n### {}\n\n{}\n{doc}\n", words.join(" "), block(example));
+            page += &format!("\n### {}\n\n{}\n{doc}\n", words.join(" "), block(FRAGMENT, example));
         }
         page
     }
@@ -52,20 +58,24 @@ fn heading(file: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-fn section(topic: &Topic) -> String {
-    let mut text = format!("\n### {}\n\n{}", code(&topic.name), block(&topic.signature));
-    if !topic.doc.is_empty() {
-        text += &format!("\n{}\n", topic.doc);
+impl Topic {
+    /// Its signature in a code block of some language, its documentation, and its fields.
+    pub fn markdown(&self, language: &str) -> String {
+        let mut text = block(language, &self.signature);
+        if !self.doc.is_empty() {
+            text += &format!("\n{}\n", self.doc);
+        }
+        if !self.fields.is_empty() {
+            text += "\n| Field | Meaning |\n|---|---|\n";
+        }
+        for field in &self.fields {
+            let note = field.what.strip_suffix(" field").map(|it| format!(" ({it})"));
+            let signature = cell(&code(&field.signature));
+            text +=
+                &format!("| {signature}{} | {} |\n", note.unwrap_or_default(), cell(&field.doc));
+        }
+        text
     }
-    if !topic.fields.is_empty() {
-        text += "\n| Field | Meaning |\n|---|---|\n";
-    }
-    for field in &topic.fields {
-        let note = field.what.strip_suffix(" field").map(|it| format!(" ({it})"));
-        let signature = cell(&code(&field.signature));
-        text += &format!("| {signature}{} | {} |\n", note.unwrap_or_default(), cell(&field.doc));
-    }
-    text
 }
 
 /// A run of backticks that `text` does not contain.
@@ -80,9 +90,9 @@ fn code(text: &str) -> String {
     format!("{fence}{space}{text}{space}{fence}")
 }
 
-fn block(text: &str) -> String {
+fn block(language: &str, text: &str) -> String {
     let fence = fence(text, 3);
-    format!("{fence}toad fragment\n{text}\n{fence}\n")
+    format!("{fence}{language}\n{text}\n{fence}\n")
 }
 
 fn cell(text: &str) -> String {
