@@ -72,7 +72,8 @@ fn the_command_line_beats_a_world_and_needs_no_quotes_for_a_text() {
 
 #[test]
 fn a_let_is_computed_once_even_if_needed_before_its_line() {
-    let main = "fn early() => luck\nlet before = rigged [] { early() }\nlet luck = d6\n[before, luck]";
+    let main =
+        "fn early() => luck\nlet before = rigged [] { early() }\nlet luck = d6\n[before, luck]";
     assert_eq!(value(&[("main.toad", main)], &["--dice", "4"]), "[4, 4]");
 }
 
@@ -87,7 +88,19 @@ fn a_let_is_computed_in_the_world_of_the_command_line() {
 fn a_let_may_take_the_name_of_the_function_that_it_calls() {
     let files = [
         ("a.toad", "fn score(x) => x * 2"),
-        ("main.toad", "use \"a.toad\"\nfn best() => score(4)\nlet score = best()\nscore + score(1)"),
+        (
+            "main.toad",
+            "use \"a.toad\"\nfn best() => score(4)\nlet score = best()\nscore + score(1)",
+        ),
     ];
     assert_eq!(value(&files, &[]), "10");
+}
+
+#[test]
+fn an_extend_field_stands_beside_a_library_field_of_its_name() {
+    let script = "use toad\nextend character { mus: Text = \"mine\", _traits = 5 }\n\
+        character \"Al\" { mus: \"own\" }\nlet al = character(\"Al\")\n\
+        [al.mus, (al with { mus: \"new\" }).mus, character(\"Baaz\").mus, al._traits, M(al), al.max_vit]";
+    let ran = Folder::new().file("a.toad", script).toad(["a.toad"]).succeeds();
+    ran.prints("[\"own\", \"new\", \"mine\", 5, 50, 50]\n").complains("has a field `mus` here too");
 }

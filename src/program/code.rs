@@ -19,6 +19,8 @@ pub(crate) struct Code {
     /// Empty for an anonymous function, a Roll or a script.
     pub name: String,
     pub role: Role,
+    /// A helper that users cannot name, and that `explain` does not mention.
+    pub is_private: bool,
     /// The function or the expression as written.
     pub span: Span,
     pub params: Vec<Param>,

@@ -1,6 +1,6 @@
 //! Fields, entries and worlds by name, and what to say when one is not there.
 
-use super::{KindId, Program, lookup_key};
+use super::{KindId, Program, Symbol, lookup_key};
 use crate::diagnostic::{Fallible, Fault, Span, article, error, join_words, nearest};
 
 impl Program {
@@ -15,8 +15,23 @@ impl Program {
 
     /// The index of a field that an entry, a patch, `with` or `new` may set.
     pub fn settable_field(&self, kind: KindId, name: &str, span: Span) -> Fallible<usize> {
+        self.settable(kind, self.symbols.find(name), name, span)
+    }
+
+    /// The same for a name in a script, which may mean a user's field beside a library's.
+    pub fn settable_symbol(&self, kind: KindId, name: Symbol, span: Span) -> Fallible<usize> {
+        self.settable(kind, Some(name), &self[name], span)
+    }
+
+    fn settable(
+        &self,
+        kind: KindId,
+        symbol: Option<Symbol>,
+        name: &str,
+        span: Span,
+    ) -> Fallible<usize> {
         let def = &self[kind];
-        let index = self.symbols.find(name).and_then(|name| def.field_index.get(&name));
+        let index = symbol.and_then(|symbol| def.field_index.get(&symbol));
         let Some(&index) = index else {
             let is_settable = |name: &&str| {
                 self.symbols.find(name).and_then(|n| def.field(n)).is_some_and(|f| !f.derived)

@@ -104,7 +104,13 @@ impl Loader {
                 };
                 (Some(name), self.earlier_target(module, &stmt).unwrap_or_else(|| new(self)))
             }
-            StmtKind::Extend { .. } => (None, Target::Extend),
+            StmtKind::Extend { body, .. } => {
+                for name in body.fields.iter().map(|field| &field.name.text) {
+                    let twin = self.program.symbols.intern_twin(name);
+                    self.module_mut(module).extended.insert(name.clone(), twin);
+                }
+                (None, Target::Extend)
+            }
             StmtKind::Entry { .. } => (None, Target::Entry),
             StmtKind::World { .. } => (None, Target::World(self.program.add(World::default()))),
             StmtKind::Test { .. } if with_tests => {

@@ -1,7 +1,7 @@
 //! Following `use` lines.
 
 use std::io::ErrorKind;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::library::{library_names, library_text};
@@ -45,6 +45,7 @@ impl Loader {
         let other = self.modules[used].clone();
         let own = self.module_mut(module);
         own.reach.extend(other.reach.iter().chain([&used]));
+        own.extended.extend(other.extended.clone());
         own.is_incomplete |= other.is_incomplete;
         match alias {
             Some(alias) => {
@@ -99,9 +100,10 @@ impl Loader {
         }
         let path = self.modules[module].folder.join(written.replace('\\', "/"));
         if !self.modules[module].is_library {
-            let path: PathBuf =
-                path.components().filter(|part| *part != Component::CurDir).collect();
-            return self.load_file(host, &path);
+            // Behind a link, `..` may lead elsewhere than it seems to.
+            let tidy =
+                Some(tidy_path(&path)).filter(|it| host.identify(it) == host.identify(&path));
+            return self.load_file(host, &tidy.unwrap_or(path));
         }
         let inside = tidy_path(&path).to_string_lossy().replace('\\', "/");
         self.load_embedded(host, inside)

@@ -70,6 +70,7 @@ impl Loader {
         };
         Code {
             name: name.text.clone(),
+            is_private: name.text.starts_with('_') || self.is_hidden(module),
             role,
             frame_size: params.len(),
             params,

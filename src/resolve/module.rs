@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Loader;
 use crate::diagnostic::Span;
-use crate::program::{CodeId, GlobalId, KindId, Member, OptionId, ScaleId, Type, WorldId};
+use crate::program::{CodeId, GlobalId, KindId, Member, OptionId, ScaleId, Symbol, Type, WorldId};
 use crate::syntax::ast::Stmt;
 
 pub(super) type ModuleId = usize;
@@ -28,6 +28,8 @@ pub(super) struct Module {
     pub search: Vec<ModuleId>,
     /// Every module that it uses, directly or not, with or without `as`.
     pub reach: FxHashSet<ModuleId>,
+    /// The fields that a user's `extend` adds, here or in a file that it uses.
+    pub extended: FxHashMap<String, Symbol>,
     pub decls: Vec<DeclId>,
     /// A `use` failed, so unknown names are to be expected.
     pub is_incomplete: bool,
@@ -44,6 +46,7 @@ impl Module {
             kept: FxHashMap::default(),
             search: vec![id],
             reach: FxHashSet::default(),
+            extended: FxHashMap::default(),
             decls: Vec::new(),
             is_incomplete: false,
         }
@@ -163,6 +166,19 @@ impl Loader {
             names
         };
         self.modules[module].search.iter().flat_map(names_of).collect()
+    }
+
+    /// The symbol by which a module's code means a field.
+    pub(super) fn field_symbol(&mut self, module: ModuleId, name: &str) -> Symbol {
+        let extended = self.modules[module].extended.get(name).copied();
+        extended.unwrap_or_else(|| self.program.symbols.intern(name))
+    }
+
+    /// Whether a library keeps this module behind a private alias.
+    pub(super) fn is_hidden(&self, module: ModuleId) -> bool {
+        let shows =
+            |top: &Arc<Module>| top.name.ends_with("/main.toad") && top.search.contains(&module);
+        self.modules[module].is_library && !self.modules.iter().any(shows)
     }
 
     /// Whether `module` is `other` or uses it.

@@ -98,16 +98,7 @@ impl Loader {
             Some("array") => "`[Number]`",
             _ => "`Number`, `Text`, `Bool`, `Roll`, a scale or a kind",
         };
-        self.unknown_declaration(
-            module,
-            path,
-            "type",
-            is_type,
-            &TYPES,
-            &format!(
-                "Write {meant}."
-            ),
-        );
+        self.unknown_declaration(module, path, "type", is_type, &TYPES, &format!("Write {meant}."));
         Type::Any
     }
 

@@ -118,7 +118,11 @@ impl Loader {
     pub(super) fn report_unknown_methods(&mut self) {
         for (name, fault) in std::mem::take(&mut self.unsure_methods) {
             let program = &self.program;
-            let is_field = program.shapes.iter().any(|shape| shape.contains(&name))
+            let is_field = program
+                .shapes
+                .iter()
+                .flat_map(|shape| &**shape)
+                .any(|&key| program[key] == program[name])
                 || program.kinds.iter().any(|kind| kind.field_index.contains_key(&name));
             if !is_field && !self.makes_keys {
                 self.found.faults.push(fault);

@@ -101,7 +101,7 @@ impl Resolver<'_> {
         }
         let receiver =
             Arg { name: None, value: self.waiting(object.span, |resolver| resolver.expr(object)) };
-        let method = Method { name: self.symbol(&name.text), span: name.span, on_place };
+        let method = Method { name: self.field_symbol(&name.text), span: name.span, on_place };
         if candidates.is_empty() {
             let fault = self.loader.unknown_method(self.module, name, &self.local_names());
             self.loader.unsure_methods.extend(fault.map(|fault| (method.name, *fault)));
@@ -117,7 +117,7 @@ impl Resolver<'_> {
     ) -> ExprKind {
         let (method, receiver) = method.unzip();
         let arg = |arg: &ast::Arg| Arg {
-            name: arg.name.as_ref().map(|name| (self.symbol(&name.text), name.span)),
+            name: arg.name.as_ref().map(|name| (self.field_symbol(&name.text), name.span)),
             value: self.waiting(arg.value.span, |resolver| resolver.expr(&arg.value)),
         };
         let args = receiver.into_iter().chain(args.iter().map(arg)).collect();

@@ -129,7 +129,7 @@ impl Resolver<'_> {
                 .member_of(scale, name)
                 .map_or(ExprKind::None, |member| ExprKind::Constant(Constant::Member(member)));
         }
-        ExprKind::Field(Box::new(object), self.symbol(&name.text))
+        ExprKind::Field(Box::new(object), self.field_symbol(&name.text))
     }
 
     fn with(&mut self, object: &ast::Expr, changes: &[ast::FieldValue]) -> ExprKind {
@@ -139,7 +139,7 @@ impl Resolver<'_> {
             set.map(|change| (change.name.text.as_str(), change.name.span)),
         ));
         let change = |change: &ast::FieldValue| Change {
-            field: self.symbol(&change.name.text),
+            field: self.field_symbol(&change.name.text),
             span: change.name.span,
             op: change.op,
             value: self.waiting(change.value.span, |resolver| resolver.expr(&change.value)),

@@ -64,6 +64,10 @@ impl<'l> Resolver<'l> {
         self.loader.program.symbols.intern(text)
     }
 
+    fn field_symbol(&mut self, name: &str) -> Symbol {
+        self.loader.field_symbol(self.module, name)
+    }
+
     fn code(&self, body: Expr, span: Span) -> Code {
         Code { body, span, frame_size: self.frame.size, ..Code::default() }
     }

@@ -221,7 +221,7 @@ impl Resolver<'_> {
         self.frame.events.push(Event::Read(slot));
         let access = |step: &&ast::Expr| match &step.kind {
             ast::ExprKind::Field(_, field) => {
-                Some(Access::Field(self.symbol(&field.text), field.span))
+                Some(Access::Field(self.field_symbol(&field.text), field.span))
             }
             ast::ExprKind::Index(_, index) => {
                 self.note_made_key();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::error;
+use crate::diagnostic::{error, warning};
 use crate::limits::CHAIN_DEPTH;
 use crate::program::{Code, Field, Kind, KindId, Rule, Symbol, Type};
 use crate::resolve::Loader;
@@ -37,7 +37,8 @@ impl Loader {
         name: &str,
         module: ModuleId,
     ) -> Option<&Field> {
-        let field = self.program[kind].field(self.program.symbols.find(name)?)?;
+        let extended = self.modules[module].extended.get(name).copied();
+        let field = self.program[kind].field(extended.or(self.program.symbols.find(name))?)?;
         let home = self.content.field_homes.get(&(kind, field.name));
         home.is_none_or(|&home| self.reaches(module, home)).then_some(field)
     }
@@ -105,8 +106,8 @@ impl Loader {
     }
 
     fn field(&mut self, module: ModuleId, written: &FieldDecl) -> Field {
-        let name = self.program.symbols.intern(&written.name.text);
-        if name == Symbol::NAME || name == Symbol::DOC {
+        let name = self.field_symbol(module, &written.name.text);
+        if ["name", "doc"].contains(&written.name.text.as_str()) {
             let fault = error(
                 "declared-twice",
                 format!("Every entry has a `{}` already.", written.name.text),
@@ -195,20 +196,52 @@ impl Loader {
                 kind.rules.extend(body.rules.iter().cloned());
             }
         }
+        for (index, field) in kind.fields.iter().enumerate() {
+            if let Some(twin) = self.program.symbols.twin(field.name) {
+                kind.field_index.entry(twin).or_insert(index);
+            }
+        }
         self.program[id] = kind;
+    }
+
+    /// Whether one of two fields of one name is a library's, and the other a user's extension. Each
+    /// side then keeps its own, so a field that a library gains never breaks a script.
+    fn stand_apart(&mut self, kind: KindId, earlier: &Field, field: &Field, body: &Body) -> bool {
+        let is_library = |field: &Field| self.program.sources.is_library(field.span);
+        let own = match (is_library(earlier), is_library(field)) {
+            (true, false) if body.is_extension => field,
+            (false, true) => earlier,
+            _ => return false,
+        };
+        let (name, kind) = (&self.program[own.name], &self.program[kind].name);
+        if !name.starts_with('_') {
+            let message = format!(
+                "The library has a field `{name}` here too. Its rules go on reading that one."
+            );
+            let help = format!(
+                "Rename yours, or change theirs in a world: `patch {kind} {{ {name}: … }}`."
+            );
+            self.report(warning("field-beside-library", message).at(own.span).help(help));
+        }
+        true
     }
 
     /// A field that is stated again keeps its place, and its doc unless it has a new one.
     fn add_field(&mut self, id: KindId, kind: &mut Kind, field: &Field, body: &Body) {
-        let index = *kind.field_index.entry(field.name).or_insert(kind.fields.len());
+        let namesake =
+            self.program.symbols.twin(field.name).and_then(|twin| kind.field_index.get(&twin));
+        let shared =
+            namesake.copied().filter(|&at| !self.stand_apart(id, &kind.fields[at], field, body));
+        let index =
+            *kind.field_index.entry(field.name).or_insert(shared.unwrap_or(kind.fields.len()));
         match kind.fields.get_mut(index) {
             Some(earlier) => {
                 let doc =
                     if field.doc.is_empty() { earlier.doc.clone() } else { field.doc.clone() };
                 let ty = if field.derived { earlier.ty.clone() } else { field.ty.clone() };
-                *earlier = Field { doc, ty, ..field.clone() };
+                *earlier = Field { name: earlier.name, doc, ty, ..field.clone() };
                 if !body.is_extension {
-                    self.content.field_homes.remove(&(id, field.name));
+                    self.content.field_homes.remove(&(id, earlier.name));
                 }
             }
             None => {

@@ -100,7 +100,8 @@ impl Loader {
         let setting =
             |written: &FieldValue| {
                 let Name { text, span } = &written.name;
-                let index = self.program.settable_field(kind, text, *span);
+                let symbol = self.field_symbol(module, text);
+                let index = self.program.settable_symbol(kind, symbol, *span);
                 let field =
                     &self.attempt(index).map(|index| self.program[kind].fields[index].clone())?;
                 if field.name == Symbol::NAME {
