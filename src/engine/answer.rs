@@ -43,10 +43,7 @@ impl Answer {
     /// As the `toad` command prints it, without a final newline. It is empty for `none`.
     pub fn text(&self) -> String {
         let style = self.style;
-        let shown = |value: &Data| match value {
-            Data::None => String::new(),
-            value => display::result(value, style),
-        };
+        let shown = |value| self.shown(value);
         match &self.body {
             Body::Value(value) => shown(value),
             Body::Listing(Data::List(rows)) if rows.is_empty() => "There are none.".into(),
@@ -62,6 +59,20 @@ impl Answer {
             Body::Topics(topics) => doc::text(topics, style),
             Body::Index(topics) => doc::index(topics, style),
         }
+    }
+
+    /// The value as `toad run` prints it, without the dice or the working.
+    pub fn value_text(&self) -> String {
+        match &self.body {
+            Body::Rolled(value, _) | Body::Entered(value, _) | Body::Explained(value, _) => {
+                self.shown(value)
+            }
+            _ => self.text(),
+        }
+    }
+
+    fn shown(&self, value: &Data) -> String {
+        if matches!(value, Data::None) { String::new() } else { display::result(value, self.style) }
     }
 
     /// The JSON document that `--json` prints.

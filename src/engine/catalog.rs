@@ -7,6 +7,7 @@ use crate::diagnostic::{Eval, Fallible, did_you_mean, error, join_words};
 use crate::eval::{Machine, Mode};
 use crate::number::Number;
 use crate::program::KindId;
+use crate::report::book::{Selection, gather};
 use crate::session::{Loaded, Named};
 use crate::value::{Data, Value};
 
@@ -44,6 +45,13 @@ impl Engine {
             Ok(Body::Entry(machine.snapshot(&entry)?, sheet))
         })?;
         Ok(self.answer(body))
+    }
+
+    /// What the world offers as a rulebook: one HTML page that needs no other file.
+    pub fn book(&mut self, title: &str) -> Result<String, Failure> {
+        let loaded = self.browse()?;
+        let selection = Selection { title: title.into(), kinds: Vec::new(), homebrew: false };
+        Ok(look(&loaded, |machine| gather(machine, &loaded.names(), &selection))?.html())
     }
 }
 

@@ -9,6 +9,7 @@ mod keywords;
 mod question;
 mod reference;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use answer::{Answer, Failure};
@@ -23,6 +24,7 @@ use crate::display::Style;
 use crate::host::Host;
 use crate::session::{Loaded, Purpose, Session, Show};
 pub use crate::session::{Script, Settings};
+use crate::syntax::{self, TokenKind};
 use answer::Body;
 
 /// Runs, explains, checks and solves scripts. It does no input or output: its [`Host`] does.
@@ -88,6 +90,29 @@ impl Engine {
         let loaded = self.load(script, Purpose::Test)?;
         loaded.diagnostics.iter().for_each(|warning| self.host.warn(warning));
         Ok(loaded.run_tests().into_iter().map(|(name, result)| (name, result.err())).collect())
+    }
+
+    /// The text of a file, however it was saved, without a byte order mark and with `\n` for
+    /// every line ending.
+    pub fn decode(bytes: &[u8]) -> Result<String, Failure> {
+        Ok(syntax::decode(bytes)?)
+    }
+
+    /// The bytes of each token of any text, and what to colour it as: `comment`, `doc`, `keyword`,
+    /// `name`, `number`, `dice`, `text`, `operator` or `bracket`.
+    pub fn highlight(text: &str) -> Vec<(Range<usize>, &'static str)> {
+        let name = |kind| match kind {
+            TokenKind::Comment => "comment",
+            TokenKind::Doc => "doc",
+            TokenKind::Keyword => "keyword",
+            TokenKind::Name => "name",
+            TokenKind::Number => "number",
+            TokenKind::Dice => "dice",
+            TokenKind::Text => "text",
+            TokenKind::Operator => "operator",
+            TokenKind::Bracket => "bracket",
+        };
+        syntax::tokens(text).into_iter().map(|token| (token.range, name(token.kind))).collect()
     }
 
     fn play(&mut self, script: &Script, show: Show) -> Result<Answer, Failure> {

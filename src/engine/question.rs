@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::answer::Body;
 use super::catalog::look;
 use super::{Answer, Engine, Failure, Script};
-use crate::diagnostic::{Eval, Fault, FileId, error};
+use crate::diagnostic::{Eval, Fallible, Fault, FileId, error};
 use crate::eval::Machine;
 use crate::number::Number;
 use crate::program::GlobalId;
@@ -117,6 +117,7 @@ impl Engine {
                 let odds = solve(&mut machine, &loaded.main())
                     .and_then(|odds| snapshot(&mut machine, odds))
                     .map_err(|stop| loaded.diagnose(stop))?;
+                let odds = meant_odds(odds, question.fractions)?;
                 let bindings = case.into_iter().map(|it| (it.name, it.value)).collect();
                 series.push(Series { source: label.clone(), bindings, odds });
                 if let Some(reason) = self.host.interrupt().filter(|_| index > 0) {
@@ -248,4 +249,28 @@ fn snapshot(machine: &mut Machine, odds: Distribution<Value>) -> Eval<Distributi
     });
     let outcomes = outcomes.collect::<Eval<_>>()?;
     Ok(Distribution { outcomes, lost: odds.lost, trials: odds.trials })
+}
+
+/// A script that ends in `odds(…)` is asking for those odds, and not for the odds of getting them.
+fn meant_odds(mut odds: Distribution<Data>, wants_fractions: bool) -> Fallible<Distribution<Data>> {
+    let has_odds = odds.outcomes.iter().any(|outcome| matches!(outcome.value, Data::Odds(_)));
+    let leave_out = "Leave out the `odds(…)` in the script's last line, and keep what is inside.";
+    match &mut odds.outcomes[..] {
+        [Outcome { value: Data::None, .. }] => {
+            Err(error("no-value", "The script has no value to find the odds of.")
+                .help("Its last line should be a value, such as `2d6` or `d20 + 3 >= 15`."))
+        }
+        [Outcome { value: Data::Odds(_), .. }] if wants_fractions => {
+            Err(error("odds-of-odds", "The script's value is odds that have no fractions.")
+                .help(leave_out))
+        }
+        [Outcome { value: Data::Odds(inner), .. }] => {
+            Ok(Distribution { outcomes: std::mem::take(&mut inner.outcomes), ..**inner })
+        }
+        _ if has_odds => {
+            let message = "The script's value is odds, and which odds depends on an earlier roll.";
+            Err(error("odds-of-odds", message).help(leave_out))
+        }
+        _ => Ok(odds),
+    }
 }

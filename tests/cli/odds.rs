@@ -20,6 +20,14 @@ fn several_sources_are_labelled() {
 }
 
 #[test]
+fn a_script_that_ends_in_odds_means_those_odds() {
+    assert_eq!(toad(["odds", "odds(2d6)"]).succeeds().stdout, toad(["odds", "2d6"]).stdout);
+    toad(["odds", "let n = d2; odds((n)d6)"]).fails(1).complains("Leave out the `odds(…)`");
+    toad(["odds", "odds(d6)", "--fractions"]).fails(1).complains("Leave out the `odds(…)`");
+    toad(["sim", "let x = d6"]).fails(1).complains("last line should be a value");
+}
+
+#[test]
 fn the_view_follows_its_flag() {
     toad(["odds", "d4"]).omits("75");
     toad(["odds", "d4", "--at-least"]).mentions("75");
