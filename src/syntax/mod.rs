@@ -9,6 +9,7 @@ mod brackets;
 mod build;
 mod decode;
 mod explain;
+mod figures;
 mod format;
 mod grammar;
 mod highlight;

@@ -66,11 +66,12 @@ impl<'a> Builder<'a> {
             .unwrap_or(otherwise)
     }
 
+    #[expect(clippy::boxed_local, reason = "faults are built in boxes")]
     fn report(&mut self, fault: Box<Fault>) {
         let is_first_error =
             || fault.is_error() && !self.faults.last().is_some_and(Fault::is_error);
         if self.faults.len() < MOST_FAULTS || is_first_error() {
-            self.faults.extend([*fault]);
+            self.faults.push(*fault);
         }
     }
 

@@ -107,7 +107,6 @@ impl Builder<'_> {
         let mut rest = line;
         while let Some((before, after)) = rest.split_once('\\') {
             plain.push_str(before);
-            rest = after;
             match escape(after) {
                 Some((c, length)) => {
                     plain.push(c);
