@@ -1,8 +1,8 @@
 //! From bytes to a spanned tree.
 //!
-//! `scan` cuts the text into tokens; `brackets`, `layout` and `limits` find each top-level statement
-//! and make sure that it is safe to parse; the grammar parses it; and `build` makes the tree. When
-//! the grammar refuses a statement, `explain` says why in the author's terms.
+//! `scan` cuts the text into tokens; `brackets`, `layout` and `limits` find each top-level
+//! statement and make sure that it is safe to parse; the grammar parses it; and `build` makes the
+//! tree. When the grammar refuses a statement, `explain` says why in the author's terms.
 
 pub(crate) mod ast;
 mod brackets;
@@ -25,7 +25,7 @@ pub(crate) use format::format;
 pub(crate) use highlight::{Token, TokenKind, tokens};
 pub(crate) use outline::{Heading, outline};
 pub(crate) use parse::{Parsed, is_incomplete, parse, parse_at, parse_expression};
-pub(crate) use words::{KEYWORDS, is_name, quote};
+pub(crate) use words::{is_name, quote};
 
 #[cfg(test)]
 mod tests;

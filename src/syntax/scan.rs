@@ -238,7 +238,7 @@ impl<'a> Scanner<'a> {
         self.take(first.len_utf8(), if known { Kind::Mark } else { Kind::Unknown })
     }
 
-    /// The length of another language's comment. As one token, it makes one fault, whatever it says.
+    /// The length of another language's comment. As one token, it makes just one fault.
     fn foreign_comment(&self) -> Option<usize> {
         let rest = self.rest();
         if rest.starts_with("/*") && self.short_hole.is_none() {

@@ -3,7 +3,7 @@
 use super::scan::{Kind, Scanner};
 
 /// The reserved words. Every other keyword is special only where its form starts.
-pub(crate) const KEYWORDS: [&str; 21] = [
+pub(super) const KEYWORDS: [&str; 21] = [
     "let", "fn", "if", "else", "match", "for", "in", "while", "break", "continue", "return", "and",
     "or", "not", "div", "mod", "of", "with", "true", "false", "none",
 ];

@@ -75,11 +75,18 @@ impl Builder<'_> {
 
     fn check_weight(&mut self, keys: &[Key]) {
         match keys {
-            [] | [Key { kind: KeyKind::One(KeyValue::Number(Decimal { digits: 0.., .. })), .. }] => {}
+            []
+            | [Key { kind: KeyKind::One(KeyValue::Number(Decimal { digits: 0.., .. })), .. }] => {}
             [first, ..] => self.report(
-                error("bad-weight", "Each row of a weighted table starts with one number, 0 or more.")
-                    .at(first.span.to(keys[keys.len() - 1].span))
-                    .help("Write the row's weight, as in `3 => \"copper\"`; for ranges, use `roll` instead of `weighted`."),
+                error(
+                    "bad-weight",
+                    "Each row of a weighted table starts with one number, 0 or more.",
+                )
+                .at(first.span.to(keys[keys.len() - 1].span))
+                .help(
+                    "Write the row's weight, as in `3 => \"copper\"`; for ranges, use `roll` \
+                     instead of `weighted`.",
+                ),
             ),
         }
     }

@@ -142,11 +142,20 @@ impl Builder<'_> {
             "r" => {
                 // The comparison of `r<3` was read as an operator.
                 let rest = self.layout.text.get(suffix.end as usize..).unwrap_or_default();
-                let end = rest.find(|c: char| !(c.is_ascii_digit() || "<>=".contains(c))).unwrap_or(rest.len());
-                let face = if number.is_empty() && (1..10).contains(&end) { &rest[..end] } else { one };
-                return error("ambiguous-dice", "`r` rerolls once in some dice rollers, and again and again in others.")
-                    .at(suffix)
-                    .help(format!("Write `{dice}ro{face}` to reroll once, or `{dice}rr{face}` to reroll until it no longer applies."));
+                let end = rest
+                    .find(|c: char| !(c.is_ascii_digit() || "<>=".contains(c)))
+                    .unwrap_or(rest.len());
+                let face =
+                    if number.is_empty() && (1..10).contains(&end) { &rest[..end] } else { one };
+                return error(
+                    "ambiguous-dice",
+                    "`r` rerolls once in some dice rollers, and again and again in others.",
+                )
+                .at(suffix)
+                .help(format!(
+                    "Write `{dice}ro{face}` to reroll once, or `{dice}rr{face}` to reroll until \
+                     it no longer applies."
+                ));
             }
             word @ ("k" | "d" | "ro" | "rr" | "cs" | "min" | "max") => {
                 let example = match word {
@@ -156,18 +165,29 @@ impl Builder<'_> {
                 };
                 return error("bad-dice", format!("`{letters}` needs a number straight after it."))
                     .at(suffix)
-                    .help(format!("Write it without spaces, as in `{dice}{word}{example}`, and put a name in brackets: `{word}(n)`."));
+                    .help(format!(
+                        "Write it without spaces, as in `{dice}{word}{example}`, and put a name \
+                         in brackets: `{word}(n)`."
+                    ));
             }
-            "x" if !number.is_empty() => format!("To multiply, write `{dice} * {number}`; to explode, `{dice}!`."),
+            "x" if !number.is_empty() => {
+                format!("To multiply, write `{dice} * {number}`; to explode, `{dice}!`.")
+            }
             "x" | "e" | "ie" | "ex" => format!("To explode the dice, write `{dice}!`."),
             "xo" => format!("To explode the dice once, write `{dice}!o`."),
             "h" | "b" | "keep" | "adv" => format!("To keep the highest, write `{dice}kh{one}`."),
-            "l" | "w" | "dis" => format!("To keep the lowest, write `{dice}kl{one}`; to drop it, `{dice}dl{one}`."),
+            "l" | "w" | "dis" => {
+                format!("To keep the lowest, write `{dice}kl{one}`; to drop it, `{dice}dl{one}`.")
+            }
             "mi" => format!("To set the least that a die shows, write `{dice}min{one}`."),
             "ma" => format!("To set the most that a die shows, write `{dice}max{one}`."),
             "s" | "sd" | "sa" => format!("To see the dice in order, write `pool({dice})`."),
-            "t" | "f" | "cf" | "c" => format!("To count dice, write `cs` and a comparison, as in `{dice}cs>=5`."),
-            _ => "Dice take `kh kl dh dl` (keep, drop), `! !! !o` (explode), `ro rr` (reroll), `min max` and `cs` (count).".into(),
+            "t" | "f" | "cf" | "c" => {
+                format!("To count dice, write `cs` and a comparison, as in `{dice}cs>=5`.")
+            }
+            _ => "Dice take `kh kl dh dl` (keep, drop), `! !! !o` (explode), `ro rr` (reroll), \
+                  `min max` and `cs` (count)."
+                .into(),
         };
         error("bad-dice", format!("`{written}` means nothing after `{dice}`."))
             .at(suffix)
@@ -220,9 +240,15 @@ impl Builder<'_> {
         {
             let (dice, face) = (self.quoted(left.span, "…"), self.quoted(right.span, "…"));
             self.report(
-                warning("glued-comparison", format!("`{dice}{sign}{face}` compares the total of the dice, not each die."))
-                    .at(left.span.to(right.span))
-                    .help(format!("Write `{dice}cs{sign}{face}` to count successes, or `{dice} {sign} {face}` for the total.")),
+                warning(
+                    "glued-comparison",
+                    format!("`{dice}{sign}{face}` compares the total of the dice, not each die."),
+                )
+                .at(left.span.to(right.span))
+                .help(format!(
+                    "Write `{dice}cs{sign}{face}` to count successes, or `{dice} {sign} {face}` \
+                     for the total."
+                )),
             );
         }
     }

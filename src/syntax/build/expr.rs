@@ -203,9 +203,14 @@ impl Builder<'_> {
             let (middle, last) = (self.quoted(middle.span, "b"), self.quoted(right.span, "c"));
             let first = self.quoted(first.span, "a");
             let (first_op, op) = (first_op.symbol(), op.symbol());
-            self.report(error("chained-comparison", "Comparisons cannot be chained.").at(span).help(format!(
-                "Join two of them with `and`: `{first} {first_op} {middle} and {middle} {op} {last}`."
-            )));
+            self.report(
+                error("chained-comparison", "Comparisons cannot be chained.").at(span).help(
+                    format!(
+                        "Join two of them with `and`: `{first} {first_op} {middle} and {middle} \
+                         {op} {last}`."
+                    ),
+                ),
+            );
         } else if op == BinaryOp::Range && *first_op == BinaryOp::Range {
             self.report(
                 error("chained-range", "A range has just two ends.")

@@ -97,7 +97,8 @@ impl Builder<'_> {
             low - high
         );
         self.report(error("printed-range", message).at(expr.span).help(format!(
-            "Write `{roll}` to roll it, `{low}..{high}` for the range, or `{low} - {high}` to subtract."
+            "Write `{roll}` to roll it, `{low}..{high}` for the range, or `{low} - {high}` to \
+             subtract."
         )));
     }
 

@@ -116,10 +116,16 @@ impl Builder<'_> {
                     let at = start + line.len() - after.len() - 1;
                     let span = Span::new(self.layout.file, at, at + 1);
                     self.report(
-                        error("unknown-escape", "In a text, a backslash only starts `\\\"`, `\\\\`, `\\{`, `\\n` or `\\t`.")
-                            .at(span)
-                            .help("Write `\\\\` for a plain backslash; in the name of a file, write `/`.")
-                            .fix(span, "\\\\"),
+                        error(
+                            "unknown-escape",
+                            "In a text, a backslash only starts `\\\"`, `\\\\`, `\\{`, `\\n` or \
+                             `\\t`.",
+                        )
+                        .at(span)
+                        .help(
+                            "Write `\\\\` for a plain backslash; in the name of a file, write `/`.",
+                        )
+                        .fix(span, "\\\\"),
                     );
                     // The others on this line have the same cause.
                     return;
@@ -133,11 +139,19 @@ impl Builder<'_> {
     fn format(&mut self, span: Span) -> Format {
         let written = self.source(span).trim_start_matches(':').trim();
         let fault = match read_format(written) {
-            Some(format) if format.width.max(format.decimals.unwrap_or(0)) <= WIDEST_FORMAT => return format,
+            Some(format) if format.width.max(format.decimals.unwrap_or(0)) <= WIDEST_FORMAT => {
+                return format;
+            }
             Some(_) => error("bad-format", "A format cannot be more than 1,000 characters wide.")
                 .help("Use a smaller number."),
-            None => error("bad-format", format!("`{}` is not a way to format a value.", self.quoted(span, ":…")))
-                .help("Write `{x:.1}` for one decimal, `{x:+}` for a sign, or `{x:>6}` to pad; for a plain brace, write `\\{`."),
+            None => error(
+                "bad-format",
+                format!("`{}` is not a way to format a value.", self.quoted(span, ":…")),
+            )
+            .help(
+                "Write `{x:.1}` for one decimal, `{x:+}` for a sign, or `{x:>6}` to pad; for a \
+                 plain brace, write `\\{`.",
+            ),
         };
         self.report(fault.at(span));
         Format::default()

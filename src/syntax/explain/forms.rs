@@ -117,8 +117,10 @@ fn colon(spot: &Spot) -> Found {
             .help(format!("Write `{} = …`.", spot.shown(spot.first(), -1)))
             .fix(spot.span(0), " =")
     } else if is_label && spot.opener.is_some() {
-        fault("These braces hold statements, so a field cannot stand in them.")
-            .help("To give a record, put it in braces of its own: `{ { hp: 1 } }`; to make a name, write `let hp = 1`.")
+        fault("These braces hold statements, so a field cannot stand in them.").help(
+            "To give a record, put it in braces of its own: `{ { hp: 1 } }`; to make a name, \
+             write `let hp = 1`.",
+        )
     } else if is_label {
         fault("A field cannot stand outside the braces of an entry or a record.")
             .help(format!("To make a name, write `let {} = …`.", spot.shown(-1, -1)))
@@ -231,7 +233,10 @@ fn brackets(spot: &Spot) -> Found {
     } else if spot.is(spot.first(), Kind::Keyword)
         || matches!(spot.head(1), "(" | "+" | "-" | "*" | "+=" | "-=")
     {
-        Some(fault("Here `{` starts a record, not a block of statements.").help("A block follows `if`, `for`, `while` or `fn`; to group a calculation, use round brackets."))
+        Some(fault("Here `{` starts a record, not a block of statements.").help(
+            "A block follows `if`, `for`, `while` or `fn`; to group a calculation, use round \
+             brackets.",
+        ))
     } else {
         None
     }
@@ -329,6 +334,8 @@ fn is_operator(spot: &Spot) -> bool {
 
 fn leading_operator(spot: &Spot) -> Box<Fault> {
     let word = spot.word(0);
-    spot.fault("leading-operator", 0, format!("A line cannot start with `{word}`."))
-        .help(format!("To carry on the line above, move the `{word}` to its end, or put round brackets around both lines."))
+    spot.fault("leading-operator", 0, format!("A line cannot start with `{word}`.")).help(format!(
+        "To carry on the line above, move the `{word}` to its end, or put round brackets around \
+         both lines."
+    ))
 }

@@ -213,7 +213,10 @@ fn single(spot: &Spot) -> Found {
         "~" if !is_infix => "Write `not` to turn a condition round.",
         "`" => {
             let fault = spot.fault("foreign-syntax", 0, "A backtick does not start a text.");
-            return Some(fault.help("Use double quotes, as in `\"hit for {damage}\"`; leave out the backticks around pasted code."));
+            return Some(fault.help(
+                "Use double quotes, as in `\"hit for {damage}\"`; leave out the backticks around \
+                 pasted code.",
+            ));
         }
         "«" | "»" | "″" | "´" => "Put text between straight quotes: `\"Long Sword\"`.",
         "½" | "¼" | "¾" | "⅓" | "⅔" => "Write a fraction as `1/2` or `0.5`.",

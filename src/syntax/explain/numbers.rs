@@ -57,7 +57,8 @@ fn stuck_letters(spot: &Spot) -> Found {
             return dice(
                 format!("`{sides}` is not a number of sides."),
                 format!(
-                    "Write the number, as in `{number}d6`, or put a name in brackets: `{number}d({sides})`."
+                    "Write the number, as in `{number}d6`, or put a name in brackets: \
+                     `{number}d({sides})`."
                 ),
             );
         }
@@ -194,11 +195,26 @@ fn point(spot: &Spot) -> Found {
         return None;
     }
     match (spot.is(-2, Kind::Number) || spot.is(-2, Kind::Dice), spot.is(0, Kind::Number)) {
-        (true, false) => Some(spot.rewrite("bad-number", (-2, -1), "This point has no decimals after it.", spot.word(-2))),
-        (true, true) => Some(spot.fault("bad-number", -1, "There cannot be a decimal point here.").help("A number has one point at most, and a die has a whole number of sides; a range has two dots: `1..6`.")),
+        (true, false) => Some(spot.rewrite(
+            "bad-number",
+            (-2, -1),
+            "This point has no decimals after it.",
+            spot.word(-2),
+        )),
+        (true, true) => {
+            Some(spot.fault("bad-number", -1, "There cannot be a decimal point here.").help(
+                "A number has one point at most, and a die has a whole number of sides; a range \
+                 has two dots: `1..6`.",
+            ))
+        }
         (false, true) => {
             let mended = format!("[{}]", spot.word(0));
-            Some(spot.rewrite("foreign-syntax", (-1, 0), "An item of a list is read with square brackets.", &mended))
+            Some(spot.rewrite(
+                "foreign-syntax",
+                (-1, 0),
+                "An item of a list is read with square brackets.",
+                &mended,
+            ))
         }
         (false, false) => None,
     }
@@ -220,14 +236,29 @@ fn neighbour(spot: &Spot) -> Found {
         return None;
     }
     if number.ends_with('%') && spot.starts_value(0) && spot.bracket() != "[" {
-        return Some(spot.fault("missing-operator", 0, format!("An operator is missing between `{number}` and `{word}`.")).help(format!(
-            "Write `{number} of {word}` to take that share, or `{} mod {word}` for a remainder.",
-            number.trim_end_matches('%')
-        )));
+        return Some(
+            spot.fault(
+                "missing-operator",
+                0,
+                format!("An operator is missing between `{number}` and `{word}`."),
+            )
+            .help(format!(
+                "Write `{number} of {word}` to take that share, or `{} mod {word}` for a \
+                 remainder.",
+                number.trim_end_matches('%')
+            )),
+        );
     }
     let is_alone = spot.index(1).is_none() || matches!(spot.word(1), "," | "}" | ")" | ";");
     (spot.is(0, Kind::Name) && is_alone && spot.bracket() != "(").then(|| {
-        spot.fault("bad-number", 0, format!("A number cannot be followed by a word such as `{word}`."))
-            .help(format!("Write `{number}` alone, `{number} * {word}` to multiply, or `\"{number} {word}\"` for a text."))
+        spot.fault(
+            "bad-number",
+            0,
+            format!("A number cannot be followed by a word such as `{word}`."),
+        )
+        .help(format!(
+            "Write `{number}` alone, `{number} * {word}` to multiply, or `\"{number} {word}\"` \
+             for a text."
+        ))
     })
 }

@@ -139,7 +139,8 @@ fn heading_help(spot: &Spot) -> String {
             let (kind, name) =
                 (spot.shown(spot.first(), spot.first()), spot.shown(spot.first() + 1, -1));
             return format!(
-                "Write `{kind} {name} {{ … }}` to declare an entry, or `{kind}({name})` to look one up."
+                "Write `{kind} {name} {{ … }}` to declare an entry, or `{kind}({name})` to look \
+                 one up."
             );
         }
     };
@@ -169,9 +170,15 @@ fn bad_item(spot: &Spot) -> Option<Box<Fault>> {
             None => fault,
         }
     } else if spot.wants(Rule::want_row_end) {
-        cannot("A row").help("Start it with a key: a number, a range such as `..5` or `10..`, a text, a member of a scale, or `else`.")
+        cannot("A row").help(
+            "Start it with a key: a number, a range such as `..5` or `10..`, a text, a member of \
+             a scale, or `else`.",
+        )
     } else if spot.wants(Rule::want_field_end) {
-        cannot("A field").help("Start it with its name, as in `hp: 10` or `\"Long Sword\": 2`; several values go in square brackets.")
+        cannot("A field").help(
+            "Start it with its name, as in `hp: 10` or `\"Long Sword\": 2`; several values go in \
+             square brackets.",
+        )
     } else if spot.wants(Rule::want_member_end) {
         cannot("A member of a scale")
             .help("Write its name, as in `scale Heat { Cold, Warm, Hot }`.")
@@ -222,14 +229,23 @@ fn left_over(spot: &Spot) -> Box<Fault> {
         let is_sure =
             is_field || spot.word(1) == "=>" || spot.bracket() == "[" || !spot.wants(Rule::add);
         return match (is_sure, on_new_line) {
-            (_, true) => fault.help("Add it at the end of the line above: inside `[ ]` and `( )`, a line break does not separate items.").fix(spot.after(-1), ","),
+            (_, true) => fault
+                .help(
+                    "Add it at the end of the line above: inside `[ ]` and `( )`, a line break \
+                     does not separate items.",
+                )
+                .fix(spot.after(-1), ","),
             (true, _) => fault.help("Add the comma.").fix(spot.after(-1), ","),
             _ => fault.help("Add the comma, or an operator such as `+` if these belong together."),
         };
     }
     if spot.word(0) == "{" {
-        return spot.fault("unexpected", 0, "Nothing before this `{` takes a block or fields.")
-            .help("An entry has a name, as in `spell \"Heal\" { … }`; a function starts with `fn`; and a changed copy is `hero with { … }`.");
+        return spot
+            .fault("unexpected", 0, "Nothing before this `{` takes a block or fields.")
+            .help(
+                "An entry has a name, as in `spell \"Heal\" { … }`; a function starts with `fn`; \
+                 and a changed copy is `hero with { … }`.",
+            );
     }
     if starts_item {
         let message =

@@ -2,6 +2,7 @@
 
 use super::{SAMPLE, read};
 use crate::syntax::ast::{ExprKind, TextPart};
+use crate::syntax::words::KEYWORDS;
 use crate::syntax::*;
 
 #[test]
