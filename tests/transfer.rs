@@ -112,6 +112,7 @@ fn faults_of_the_whole_sheet_name_their_cause() {
         ("name,formula\n\"A,KI2\nB,KI2\n", "never closed"),
         ("name,formula\n#REF!,KI2\n", "a spreadsheet's error"),
         ("name,formula\nA,KI2\nname,formula,cost\nB,KI2,1\n", "different headers"),
+        (&format!("name,formula{}", ",x".repeat(499)), "limit of 500 columns"),
         ("PK\x03\x04", "CSV"),
     ] {
         import("skill", sheet).fails(1).complains(cause);

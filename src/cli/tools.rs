@@ -207,7 +207,10 @@ pub(super) fn book(console: &Arc<Console>, mut args: BookArgs) -> Done {
         return Err(error("empty-book", "There is nothing to put in this book.").help(help).into());
     }
     let as_markdown = args.markdown || ending.is_some_and(|ending| ending == "md");
-    deliver(console, output, "book", &if as_markdown { book.markdown() } else { book.html() })
+    let text = if as_markdown { book.markdown() } else { book.html() };
+    // Freeing a large book would only delay the exit.
+    std::mem::forget((book, loaded));
+    deliver(console, output, "book", &text)
 }
 
 impl Target {

@@ -16,7 +16,9 @@ pub(crate) fn is_unsafe(c: char) -> bool {
 
 /// The text with a visible stand-in for each unsafe character. Newlines and tabs stay.
 pub(crate) fn safe(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unsafe) {
+    // Every unsafe character has one of these bytes, and most text has none.
+    let is_suspect = |byte: u8| matches!(byte, 0..=8 | 11..=31 | 0x7f | 0xc2 | 0xe2);
+    if !text.bytes().any(is_suspect) || !text.contains(is_unsafe) {
         return text.into();
     }
     let stand_in = |c: char| match c {

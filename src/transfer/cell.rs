@@ -1,5 +1,7 @@
 //! Reading one cell by its field's type.
 
+use std::cell::{Cell, RefCell};
+
 use rustc_hash::FxHashMap;
 
 use super::arithmetic::arithmetic;
@@ -28,14 +30,16 @@ pub(super) struct Reader<'a> {
     pub own_names: FxHashMap<String, String>,
     /// What each name in scope is.
     scope: FxHashMap<&'a str, &'static str>,
-    suggestions: std::cell::Cell<usize>,
+    suggestions: Cell<usize>,
+    /// What needed the parser, since a sheet repeats the same few dice, formulas and defaults.
+    parsed: RefCell<FxHashMap<(KindId, &'static str, String), Literal>>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(program: &'a Program, names: &'a [Named], kind: KindId) -> Reader<'a> {
         let scope = names.iter().map(|named| (named.name.as_str(), named.what)).collect();
-        let (own_names, suggestions) = Default::default();
-        Reader { program, kind, numbers: Numbers::EXPORTED, own_names, scope, suggestions }
+        let (own_names, suggestions, parsed) = Default::default();
+        Reader { program, kind, numbers: Numbers::EXPORTED, own_names, scope, suggestions, parsed }
     }
 
     /// Whether a cell only holds the dash that rulebooks print for nothing.
@@ -56,14 +60,28 @@ impl<'a> Reader<'a> {
             Type::Number => self.number(text),
             Type::Bool => yes_or_no(text),
             Type::Text => Ok(Literal::Text(unquoted(text).unwrap_or(text.into()))),
-            Type::Roll => self.roll(text),
-            Type::Formula => self.formula(text),
+            Type::Roll => self.remembered("roll", text, || self.roll(text)),
+            Type::Formula => self.remembered("formula", text, || self.formula(text)),
             Type::Fn => self.function(text),
             Type::Scale(scale) => self.member(text, *scale),
             Type::Kind(kind) => self.reference(text, *kind).map(Literal::Text),
             Type::List(item) => self.list(text, item),
             Type::Record(key, item) => self.record(text, key, item),
         }
+    }
+
+    /// The result of `parse`, which is asked once for each `purpose` and text that it accepts.
+    pub fn remembered<E>(
+        &self,
+        purpose: &'static str,
+        text: &str,
+        parse: impl FnOnce() -> Result<Literal, E>,
+    ) -> Result<Literal, E> {
+        let key = (self.kind, purpose, text.to_string());
+        if let Some(known) = self.parsed.borrow().get(&key) {
+            return Ok(known.clone());
+        }
+        parse().inspect(|literal| drop(self.parsed.borrow_mut().insert(key, literal.clone())))
     }
 
     fn number(&self, text: &str) -> Read<Literal> {

@@ -39,6 +39,10 @@ pub(crate) fn import_entries(
     };
     let rows: Vec<Row> = upload.rows(separator).skip_while(|row| row.number < header_row).collect();
     let Some((header, rows)) = rows.split_first() else { return Ok(draft) };
+    if let Err(fault) = header.check_width() {
+        draft.faults.push(*fault);
+        return Ok(draft);
+    }
     draft.faults.extend(family.earlier_header(upload, separator, header).map(|fault| *fault));
     let columns = family.columns(header, upload, &mut draft.faults);
     let reader = Reader::new(machine.program, names, kind);
@@ -56,7 +60,7 @@ pub(crate) fn import_entries(
     import.survey(&rows, separator);
     let mut was_line = false;
     for row in rows {
-        machine.work(row.cells.len())?;
+        machine.work(header.cells.len())?;
         if let Some(entry) = import.entry(machine, row)? {
             was_line = import.write(row, &entry, was_line);
         }

@@ -1,5 +1,6 @@
 //! Entries as cells that read back as the same values.
 
+use std::iter::{once, once_with};
 use std::rc::Rc;
 
 use indexmap::IndexSet;
@@ -10,6 +11,7 @@ use super::literal::{Literal, quoted};
 use crate::diagnostic::Eval;
 use crate::display::{inline, is_blank};
 use crate::eval::Machine;
+use crate::number::Number;
 use crate::program::{Field, KindId, Program, Symbol, Type};
 use crate::report::{push_row, text_cell};
 use crate::session::Named;
@@ -68,7 +70,9 @@ pub(super) fn fixed_default(reader: &Reader, field: &Field) -> Option<Literal> {
     match field.ty {
         Type::Scale(_) | Type::Formula => reader.read(source, &field.ty).ok(),
         Type::Roll if program[code].captures.is_empty() => reader.read(source, &field.ty).ok(),
-        _ => Literal::parse(source, &|_| None),
+        _ => reader
+            .remembered("default", source, || Literal::parse(source, &|_| None).ok_or(()))
+            .ok(),
     }
 }
 
@@ -117,12 +121,15 @@ pub(super) fn written(
     let Some(value) = value else {
         return Ok(Written { text: inline(&data), is_number: false, is_code: true });
     };
+    let is_number = matches!(&value, Literal::Number(code) if !code.contains('/'));
+    if is_number && matches!(data, Data::Number(Number::Int(_))) {
+        return Ok(Written { text: bare, is_number, is_code: false });
+    }
     let reads_back = |text: &String| {
         let is_filled = !text.is_empty() && !Reader::is_dash(text, &field.ty);
         is_filled && reader.read(text, &field.ty).is_ok_and(|read| agrees(&read, &value))
     };
-    let is_number = matches!(&value, Literal::Number(code) if !code.contains('/'));
-    Ok(match [bare.clone(), value.code()].into_iter().find(reads_back) {
+    Ok(match once(bare.clone()).chain(once_with(|| value.code())).find(reads_back) {
         Some(text) => Written { text, is_number, is_code: false },
         None => Written { text: bare, is_number, is_code: true },
     })

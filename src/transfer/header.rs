@@ -1,7 +1,7 @@
 //! Finding the header of a sheet of entries, and the field that each column is for.
 
 use super::loosely;
-use super::sheet::{Cell, OPENING_ROWS, Row, SEPARATORS, Upload, column_letters};
+use super::sheet::{Cell, MOST_COLUMNS, OPENING_ROWS, Row, SEPARATORS, Upload, column_letters};
 use crate::diagnostic::{Fallible, Fault, did_you_mean, error, join_words};
 use crate::display::clip;
 use crate::program::{Field, KindId, Program, Symbol};
@@ -76,7 +76,7 @@ impl<'a> Family<'a> {
                 let known = row
                     .cells
                     .iter()
-                    .take(1_000)
+                    .take(MOST_COLUMNS)
                     .filter(|cell| self.column(&cell.text).is_some())
                     .count();
                 let has_name = row.cells.iter().any(|cell| loosely(&cell.text) == "name");
@@ -105,8 +105,12 @@ impl<'a> Family<'a> {
         header: &Row,
     ) -> Option<Box<Fault>> {
         let is_header = |row: &Row| {
-            let columns: Vec<Column> =
-                row.cells.iter().take(1_000).filter_map(|cell| self.column(&cell.text)).collect();
+            let columns: Vec<Column> = row
+                .cells
+                .iter()
+                .take(MOST_COLUMNS)
+                .filter_map(|cell| self.column(&cell.text))
+                .collect();
             columns.len() > 1 && columns.contains(&Column::Field(Symbol::NAME))
         };
         let earlier = upload

@@ -49,6 +49,9 @@ impl Numbers {
 
     /// The number as code, or `None` if the text is not one.
     pub fn read(self, text: &str) -> Read<Option<String>> {
+        if let Ok(whole) = text.parse::<i64>() {
+            return Ok(Some(whole.to_string()));
+        }
         let clean = plain(text);
         let sign = if clean.starts_with('-') { "-" } else { "" };
         let body = clean.strip_prefix(['-', '+']).unwrap_or(&clean).trim_start();

@@ -15,6 +15,8 @@ use crate::syntax::decode;
 pub(super) const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
 /// The header is looked for among this many rows that are not empty.
 pub(super) const OPENING_ROWS: usize = 50;
+/// Every row is read under every heading, so this bounds the work that a small file can cause.
+pub(super) const MOST_COLUMNS: usize = 500;
 /// What a spreadsheet shows for a formula that went wrong.
 const SPREADSHEET_ERRORS: [&str; 6] = ["#REF!", "#N/A", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!"];
 
@@ -123,6 +125,16 @@ impl Row {
             "Mend the formula there, and save the file again.",
         );
         Some(self.bad_cell(cell, "", problem))
+    }
+
+    /// Refuses a header with more columns than the limit.
+    pub fn check_width(&self) -> Fallible<()> {
+        let Some(cell) = self.cells.get(MOST_COLUMNS) else { return Ok(()) };
+        let fault = error(
+            "too-many-columns",
+            format!("This sheet has more than the limit of {MOST_COLUMNS} columns."),
+        );
+        Err(fault.at(cell.span).help("Give each entry a row, and each field a column."))
     }
 
     pub fn bad_cell(&self, cell: &Cell, heading: &str, problem: Problem) -> Box<Fault> {

@@ -114,6 +114,7 @@ impl Layout {
 
     /// The result columns, each with its name as a field.
     fn results(&self, upload: &Upload) -> Fallible<Vec<(usize, String)>> {
+        self.header.iter().chain(self.rows.first()).try_for_each(Row::check_width)?;
         let mut columns: Vec<usize> = match &self.header {
             Some(header) => header.cells.iter().map(|cell| cell.column).collect(),
             None => self

@@ -35,7 +35,7 @@ impl Page {
     }
 
     fn element(&mut self, tag: &str, attributes: &str, text: &str) {
-        self.add(&format!("<{tag}{attributes}>{}</{tag}>", escape(text)));
+        self.0.extend(["<", tag, attributes, ">", &escape(text), "</", tag, ">"]);
     }
 
     fn link(&mut self, id: &str, text: &str) {
