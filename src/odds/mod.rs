@@ -26,6 +26,8 @@ mod solver;
 mod statements;
 mod states;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod values;
 mod weight;
