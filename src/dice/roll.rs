@@ -76,7 +76,7 @@ impl Tray {
         self.kept().try_fold(0, i64::checked_add).ok_or_else(overflow)
     }
 
-    fn kept_mut(&mut self) -> impl Iterator<Item = &mut Die> {
+    fn kept_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut Die> {
         self.dice.iter_mut().filter(|die| die.is_kept())
     }
 
@@ -113,8 +113,14 @@ impl Tray {
 
     /// Drops the kept dice that come first by `rank`. Of equal dice, the later is dropped.
     fn drop_first(&mut self, count: usize, rank: impl Fn(i64) -> i64) {
-        let mut kept: SmallVec<[&mut Die; 16]> = self.kept_mut().collect();
-        kept.reverse();
+        if count <= 2 {
+            for _ in 0..count {
+                let first = self.kept_mut().rev().min_by_key(|die| rank(die.value));
+                first.into_iter().for_each(|die| die.dropped = true);
+            }
+            return;
+        }
+        let mut kept: SmallVec<[&mut Die; 16]> = self.kept_mut().rev().collect();
         kept.sort_by_key(|die| rank(die.value));
         kept.into_iter().take(count).for_each(|die| die.dropped = true);
     }

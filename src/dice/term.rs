@@ -23,12 +23,22 @@ impl Term {
         sides: Sides<Number>,
         modifiers: Vec<Modifier<Number>>,
     ) -> Fallible<Term> {
-        let modifiers = modifiers.iter().map(|m| m.try_map(|&n| whole(n, "A dice modifier")));
-        let term = Term {
+        Term::of(count, sides, &modifiers)
+    }
+
+    pub fn of(
+        count: Number,
+        sides: Sides<Number>,
+        modifiers: &[Modifier<Number>],
+    ) -> Fallible<Term> {
+        let mut term = Term {
             count: checked_count(count)?,
             sides: sides.try_map(|&n| checked_sides(n))?,
-            modifiers: modifiers.collect::<Fallible<_>>()?,
+            modifiers: Vec::with_capacity(modifiers.len()),
         };
+        for modifier in modifiers {
+            term.modifiers.push(modifier.try_map(|&n| whole(n, "A dice modifier"))?);
+        }
         term.check()?;
         Ok(term)
     }

@@ -3,27 +3,105 @@
 use super::Machine;
 use crate::diagnostic::{Eval, Fallible, Fault, Span, did_you_mean, error, join_words, plural};
 use crate::program::{Builtin, Expr, ExprKind, Member, Symbol};
-use crate::value::{Entry, Text, Value};
+use crate::value::{Entry, Record, Text, Value};
+
+/// A failed peek is tried again one step further in, so a long path must not be followed far.
+const LONGEST_PEEK: u32 = 4;
+
+/// The item at a place from 1.
+#[inline(always)]
+fn list_item(value: &Value, position: i64) -> Option<&Value> {
+    let Value::List(list) = value else { return None };
+    list.items().get(usize::try_from(position).ok()?.checked_sub(1)?)
+}
 
 impl Machine<'_> {
-    #[inline(never)]
-    pub(super) fn eval_field(&mut self, object: &Expr, name: Symbol, whole: &Expr) -> Eval<Value> {
-        // A local record's field is read without touching the record's reference count.
-        if let ExprKind::Local(slot) = object.kind
-            && let Value::Record(record) = self.local(slot)
-            && let Some(key) = &self.texts[name.0 as usize]
-            && let Some(value) = record.get(key)
-        {
-            return Ok(value.clone());
+    /// The value of a local, or of a part of one, where it lies. That spares counting references
+    /// along a path such as `sides[n].plan`. `None` means that the expression must be evaluated.
+    #[inline(always)]
+    pub(super) fn peek(&self, expr: &Expr) -> Option<&Value> {
+        match &expr.kind {
+            ExprKind::Local(slot) => Some(self.local(*slot)),
+            ExprKind::Field(..) | ExprKind::Index(_) => self.peek_part(expr, LONGEST_PEEK),
+            _ => None,
         }
+    }
+
+    fn peek_part(&self, expr: &Expr, steps_left: u32) -> Option<&Value> {
+        let peek = |inner: &Expr| match inner.kind {
+            ExprKind::Local(slot) => Some(self.local(slot)),
+            _ => self.peek_part(inner, steps_left.checked_sub(1)?),
+        };
+        match &expr.kind {
+            ExprKind::Field(object, name) => self.record_field(peek(object)?, *name),
+            ExprKind::Index(sides) => {
+                let position = self.plain_int(&sides[1])?;
+                list_item(peek(&sides[0])?, position)
+            }
+            _ => None,
+        }
+    }
+
+    /// A whole number that is written out, or that a local holds.
+    #[inline(always)]
+    pub(super) fn plain_int(&self, expr: &Expr) -> Option<i64> {
+        match expr.kind {
+            ExprKind::Int(n) => Some(n),
+            ExprKind::Local(slot) => self.local(slot).as_int(),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn record_position(&self, record: &Record, name: Symbol) -> Option<usize> {
+        record.field_position(name, self.texts[name.0 as usize].as_ref()?)
+    }
+
+    #[inline(always)]
+    fn record_field<'v>(&self, value: &'v Value, name: Symbol) -> Option<&'v Value> {
+        let Value::Record(record) = value else { return None };
+        record.values().get(self.record_position(record, name)?)
+    }
+
+    /// `value.name`, if that needs nothing computed or rolled.
+    #[inline(always)]
+    fn field_at_hand(&self, value: &Value, name: Symbol) -> Option<Value> {
+        let Value::Entry(entry) = value else {
+            return self.record_field(value, name).map(Value::copy);
+        };
+        let kind = &self.program[entry.kind()];
+        let held = entry.recall(*kind.field_index.get(&name)?, kind, self.stamp);
+        held.filter(|held| !matches!(held, Value::Roll(_)))
+    }
+
+    #[inline(always)]
+    pub(super) fn eval_field(&mut self, object: &Expr, name: Symbol, span: &Span) -> Eval<Value> {
+        match self.peek(object).and_then(|value| self.field_at_hand(value, name)) {
+            Some(value) => Ok(value),
+            None => self.eval_any_field(object, name, *span),
+        }
+    }
+
+    #[inline(never)]
+    fn eval_any_field(&mut self, object: &Expr, name: Symbol, whole: Span) -> Eval<Value> {
         let value = self.eval(object)?;
         self.field(&value, name).map_err(|stop| {
             let length = self.program[name].len() as u32;
-            let end = whole.span.end;
-            let word = Span { start: end.saturating_sub(length), ..whole.span };
+            let word = Span { start: whole.end.saturating_sub(length), ..whole };
             let is_last = self.program.sources.text(word) == &self.program[name];
-            super::through_call(stop, if is_last { word } else { whole.span })
+            super::through_call(stop, if is_last { word } else { whole })
         })
+    }
+
+    #[inline(always)]
+    pub(super) fn eval_index(&mut self, sides: &[Expr; 2]) -> Eval<Value> {
+        if let Some(position) = self.plain_int(&sides[1])
+            && let Some(item) = self.peek(&sides[0]).and_then(|list| list_item(list, position))
+        {
+            return Ok(item.copy());
+        }
+        let (object, index) = (self.eval(&sides[0])?, self.eval(&sides[1])?);
+        self.index(&object, &index)
     }
 
     /// `value.name`.
@@ -36,7 +114,10 @@ impl Machine<'_> {
     pub fn held(&mut self, value: &Value, name: Symbol) -> Eval<Value> {
         let program = self.program;
         let found = match value {
-            Value::Record(record) => record.get(self.text_of(name)).cloned(),
+            Value::Record(record) => {
+                let position = record.field_position(name, self.text_of(name));
+                position.map(|position| record.values()[position].copy())
+            }
             Value::Entry(entry) => match program[entry.kind()].field_index.get(&name) {
                 Some(&index) => return self.held_field(entry, index),
                 None => None,
@@ -77,6 +158,9 @@ impl Machine<'_> {
 
     /// `value[index]`.
     pub fn index(&mut self, value: &Value, index: &Value) -> Eval<Value> {
+        if let Some(item) = index.as_int().and_then(|position| list_item(value, position)) {
+            return Ok(item.copy());
+        }
         if let Some(items) = value.as_items() {
             return Ok(items.get(self.position(index, items.len())?).unwrap_or_default());
         }

@@ -36,7 +36,9 @@ impl<'p> Machine<'p> {
         let (callee, rest) = match (&apply.method, apply.args.split_first()) {
             (Some(method), Some((first, rest))) => {
                 let (callee, receiver) = self.choose_method(method, first, found)?;
-                passed.extend(receiver.map(|value| self.pass(first, value)));
+                if let Some(receiver) = receiver {
+                    passed.push(self.pass(first, receiver));
+                }
                 (callee, rest)
             }
             _ => match found {
@@ -222,12 +224,16 @@ impl<'p> Machine<'p> {
             && code.params.iter().all(|param| matches!(param.ty, Type::Any))
         {
             let base = self.reserve(code);
-            self.stack[base..base + args.len()].clone_from_slice(args);
+            for (slot, arg) in self.stack[base..].iter_mut().zip(args) {
+                std::mem::replace(slot, arg.copy()).discard();
+            }
             self.fill_captures(code, base, captured);
             return self.enter(code, base);
         }
-        let pass = |value: &Value| Passed { name: None, value: value.clone(), span: None };
-        let mut passed: SmallVec<[Passed; 4]> = args.iter().map(pass).collect();
+        let mut passed: SmallVec<[Passed; 4]> = SmallVec::new();
+        for value in args {
+            passed.push(Passed { name: None, value: value.clone(), span: None });
+        }
         self.invoke(&Callee::Value(callable.clone()), &mut passed)
     }
 
@@ -292,7 +298,8 @@ impl<'p> Machine<'p> {
         args: &mut [Passed],
     ) -> Eval<SmallVec<[Value; 4]>> {
         let count = if builtin.is_variadic() { args.len() } else { builtin.params().len() };
-        let mut values: SmallVec<[Value; 4]> = (0..count).map(|_| Value::Unset).collect();
+        let mut values = SmallVec::new();
+        (0..count).for_each(|_| values.push(Value::Unset));
         self.bind(Signature::Builtin(builtin), args, |_, index, value, _| {
             values[index] = value;
             Ok(())

@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use smallvec::SmallVec;
-
 use super::{Machine, Signal};
 use crate::diagnostic::{Eval, Fallible, Span, Stop};
 use crate::program::{Builtin, Code, CodeId, Expr, ExprKind, Role, Slot, roll_escapes};
@@ -25,20 +23,23 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn reserve(&mut self, code: &Code) -> usize {
         let base = self.stack.len();
-        self.stack.resize_with(base + code.frame_size, || Value::Unset);
+        self.stack.extend((0..code.frame_size).map(|_| Value::Unset));
         base
     }
 
     #[inline(always)]
     pub(super) fn release(&mut self, base: usize) {
         while self.stack.len() > base {
-            self.stack.pop().into_iter().for_each(Value::discard);
+            if let Some(value) = self.stack.pop() {
+                value.discard();
+            }
         }
     }
 
+    #[inline]
     pub(super) fn fill_captures(&mut self, code: &Code, base: usize, captured: &[Value]) {
         for (&(_, slot), value) in code.captures.iter().zip(captured) {
-            self.stack[base + slot] = value.clone();
+            std::mem::replace(&mut self.stack[base + slot], value.copy()).discard();
         }
     }
 
@@ -54,7 +55,10 @@ impl Machine<'_> {
     #[inline(always)]
     fn enter_untraced(&mut self, code: &Code, base: usize) -> Eval<Value> {
         let outer = std::mem::replace(&mut self.base, base);
-        let result = self.deeper(|machine| machine.eval(&code.body));
+        let result = self.deeper(
+            #[inline(always)]
+            |machine| machine.eval(&code.body),
+        );
         self.base = outer;
         self.release(base);
         match result {
@@ -101,12 +105,12 @@ impl Machine<'_> {
         Ok((result?, frame))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn eval_call(
         &mut self,
         code: CodeId,
         args: &[(Slot, Expr)],
-        call: &Expr,
+        call: &Span,
     ) -> Eval<Value> {
         let code = &self.program[code];
         let base = self.reserve(code);
@@ -121,22 +125,43 @@ impl Machine<'_> {
                 }
             }
         }
-        self.enter(code, base).map_err(|stop| through_call(stop, call.span))
+        self.enter(code, base).map_err(|stop| through_call(stop, *call))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn eval_builtin(
         &mut self,
         builtin: Builtin,
         args: &[(Slot, Expr)],
-        call: Span,
+        call: &Span,
     ) -> Eval<Value> {
-        let count = if builtin.is_variadic() { args.len() } else { builtin.params().len() };
-        let mut values: SmallVec<[Value; 4]> = (0..count).map(|_| Value::Unset).collect();
-        for (slot, arg) in args {
-            values[*slot] = self.eval(arg)?;
+        if let (Builtin::Len, [(_, list)]) = (builtin, args)
+            && let Some(Value::List(list)) = self.peek(list)
+        {
+            return Ok(Value::Int(list.items().len() as i64));
         }
-        self.builtin(builtin, &mut values).map_err(|stop| through_call(stop, call))
+        let count = if builtin.is_variadic() { args.len() } else { builtin.params().len() };
+        match count {
+            1 => self.call_builtin(builtin, args, [const { Value::Unset }; 1], call),
+            2 => self.call_builtin(builtin, args, [const { Value::Unset }; 2], call),
+            3 => self.call_builtin(builtin, args, [const { Value::Unset }; 3], call),
+            _ => self.call_builtin(builtin, args, vec![Value::Unset; count], call),
+        }
+    }
+
+    #[inline]
+    fn call_builtin(
+        &mut self,
+        builtin: Builtin,
+        args: &[(Slot, Expr)],
+        mut values: impl AsMut<[Value]>,
+        call: &Span,
+    ) -> Eval<Value> {
+        let values = values.as_mut();
+        for (slot, arg) in args {
+            std::mem::replace(&mut values[*slot], self.eval(arg)?).discard();
+        }
+        self.builtin(builtin, values).map_err(|stop| through_call(stop, *call))
     }
 
     fn capture(&self, id: CodeId) -> Fallible<Closure> {

@@ -35,8 +35,11 @@ fn class(value: &Value) -> Class {
 impl Machine<'_> {
     pub(super) fn compare(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Eval<bool> {
         Ok(match op {
+            BinaryOp::Equal | BinaryOp::NotEqual if left.is_none() || right.is_none() => {
+                (left.is_none() == right.is_none()) == (op == BinaryOp::Equal)
+            }
             BinaryOp::Equal | BinaryOp::NotEqual => {
-                if !left.is_none() && !right.is_none() && !self.comparable(left, right) {
+                if !self.comparable(left, right) {
                     return Err(self.cannot_compare(left, right).into());
                 }
                 self.equal(left, right)? == (op == BinaryOp::Equal)
@@ -64,7 +67,17 @@ impl Machine<'_> {
     }
 
     /// Equality as it is inside lists and records: values of differing types are unequal.
+    #[inline]
     pub fn equal(&mut self, left: &Value, right: &Value) -> Eval<bool> {
+        match (left, right) {
+            (Value::Int(a), Value::Int(b)) => Ok(a == b),
+            (Value::Member(a), Value::Member(b)) => Ok(a == b),
+            (Value::Text(a), Value::Text(b)) if a.is(b) || a.length() != b.length() => Ok(a.is(b)),
+            _ => self.equal_inside(left, right),
+        }
+    }
+
+    fn equal_inside(&mut self, left: &Value, right: &Value) -> Eval<bool> {
         if let (Some(a), Some(b)) = (left.as_number(), right.as_number()) {
             return Ok(a.compare(b).is_eq());
         }

@@ -5,7 +5,7 @@ use crate::diagnostic::{article, plural};
 use crate::program::{Builtin, Role, Type};
 use crate::value::Value;
 
-impl Machine<'_> {
+impl<'p> Machine<'p> {
     /// Such as "the number 3" or "a list of 5 items".
     pub fn describe(&self, value: &Value) -> String {
         let program = self.program;
@@ -47,8 +47,8 @@ impl Machine<'_> {
     }
 
     /// What `type_of` gives.
-    pub fn type_name(&self, value: &Value) -> String {
-        let name = match value {
+    pub fn type_name(&self, value: &Value) -> &'p str {
+        match value {
             Value::None | Value::Unset => "None",
             Value::True | Value::False => "Bool",
             Value::Int(_) | Value::Ratio(_) | Value::Approx(_) => "Number",
@@ -62,8 +62,7 @@ impl Machine<'_> {
             Value::Formula(_) => "Formula",
             Value::Odds(_) => "Odds",
             Value::Roll(_) => "Roll",
-        };
-        name.into()
+        }
     }
 
     /// Such as "a number" or "a list in which each item is a skill".

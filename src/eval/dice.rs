@@ -1,5 +1,7 @@
 //! Dice terms, pools and picks.
 
+use smallvec::SmallVec;
+
 use super::{Machine, Working};
 use crate::diagnostic::{Eval, Span, Stop, error};
 use crate::dice::{Chance, Choice, Die, MOST_DICE, Rolled, Term, places_of};
@@ -13,7 +15,7 @@ const MOST_LOGGED: usize = 10_000;
 
 impl Machine<'_> {
     /// Rolls a term for its total.
-    #[inline]
+    #[inline(always)]
     pub fn dice(&mut self, term: &DiceTerm, span: Span) -> Eval<Value> {
         if let Sides::Numbered(sides) = &term.sides
             && term.modifiers.is_empty()
@@ -22,7 +24,10 @@ impl Machine<'_> {
             && let Some(sides @ 1..=0xffff_ffff) = self.plain_number(sides)
             && let Chance::Seeded(rng) = &mut self.chance
         {
-            let total = count + (0..count).map(|_| rng.below(sides)).sum::<u64>();
+            let mut total = count;
+            for _ in 0..count {
+                total += rng.below(sides);
+            }
             self.rolls += 1;
             self.work(count as usize).map_err(|stop| stop.at(span))?;
             return Ok(Value::Int(total as i64));
@@ -32,14 +37,9 @@ impl Machine<'_> {
 
     #[inline(always)]
     fn plain_number(&self, expr: &Expr) -> Option<u64> {
-        match &expr.kind {
-            ExprKind::Int(n) => Some(*n as u64),
-            ExprKind::Local(slot) => match self.local(*slot) {
-                Value::Int(n) => Some(*n as u64),
-                _ => None,
-            },
-            _ => None,
-        }
+        let number =
+            if let ExprKind::Int(n) = expr.kind { n } else { self.peek(expr)?.as_int()? };
+        Some(number as u64)
     }
 
     #[inline(never)]
@@ -56,11 +56,17 @@ impl Machine<'_> {
     pub fn term(&mut self, term: &DiceTerm) -> Eval<Term> {
         let count = self.dice_number(&term.count)?;
         let sides = term.sides.try_map(|sides| self.dice_number(sides))?;
-        let modifiers = term.modifiers.iter().map(|m| m.try_map(|n| self.dice_number(n)));
-        Ok(Term::new(count, sides, modifiers.collect::<Eval<_>>()?)?)
+        let mut modifiers: SmallVec<[_; 4]> = SmallVec::new();
+        for modifier in &term.modifiers {
+            modifiers.push(modifier.try_map(|n| self.dice_number(n))?);
+        }
+        Ok(Term::of(count, sides, &modifiers)?)
     }
 
     fn dice_number(&mut self, expr: &Expr) -> Eval<Number> {
+        if let Some(n) = self.plain_int(expr) {
+            return Ok(Number::Int(n));
+        }
         let value = self.eval(expr)?;
         value.as_number().ok_or_else(|| {
             let message = format!("Dice need a number here, not {}.", self.describe(&value));

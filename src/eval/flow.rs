@@ -1,22 +1,29 @@
 //! Blocks, conditions, loops, and the statements that steer a script.
 
+use std::ops::RangeInclusive;
+
 use super::{Machine, Mode, Signal, operator};
-use crate::diagnostic::{Eval, Fallible, Fault, Stop, error, plural};
+use crate::diagnostic::{Eval, Fallible, Fault, Span, Stop, error, plural};
 use crate::dice::Chance;
-use crate::program::{Expr, ExprKind, Pattern};
+use crate::program::{Expr, ExprKind, Pattern, Slot};
+use crate::syntax::ast::BinaryOp;
 use crate::value::Value;
 
 impl Machine<'_> {
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn eval_block(&mut self, statements: &[Expr]) -> Eval<Value> {
         let Some((last, before)) = statements.split_last() else { return Ok(Value::None) };
         for statement in before {
-            self.eval(statement)?.discard();
+            match &statement.kind {
+                ExprKind::Assign(slot, value) => self.eval_assign(*slot, value)?.discard(),
+                ExprKind::If(branches, otherwise) => self.eval_if(branches, otherwise)?.discard(),
+                _ => self.eval(statement)?.discard(),
+            }
         }
         self.eval(last)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn eval_if(&mut self, branches: &[[Expr; 2]], otherwise: &Expr) -> Eval<Value> {
         for [condition, branch] in branches {
             if self.holds(condition)? {
@@ -29,11 +36,17 @@ impl Machine<'_> {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn eval_return(&mut self, value: &Expr) -> Eval<Value> {
+        let value = self.eval(value)?;
+        self.raise(Signal::Return(value))
+    }
+
     /// Evaluates a condition.
     #[inline(always)]
     pub fn holds(&mut self, condition: &Expr) -> Eval<bool> {
         let value = match &condition.kind {
-            ExprKind::Binary(op, sides) => {
+            ExprKind::Binary(op, sides) if op.is_comparison() => {
                 let (left, right) = (self.eval(&sides[0])?, self.eval(&sides[1])?);
                 if let (Value::Int(a), Value::Int(b)) = (&left, &right)
                     && let Some(truth) = operator::compare_whole_numbers(*op, *a, *b)
@@ -41,24 +54,36 @@ impl Machine<'_> {
                     std::mem::forget((left, right));
                     return Ok(truth);
                 }
-                self.binary(*op, left, right).map_err(|stop| stop.at(condition.span))?
+                return self.compare_at(*op, left, right, condition);
             }
             ExprKind::Not(_) | ExprKind::And(_) | ExprKind::Or(_) => return self.logic(condition),
             _ => self.eval(condition)?,
         };
-        let truth = self.truth(&value).map_err(|fault| fault.at(condition.span).into());
-        value.discard();
-        truth
+        let Some(truth) = value.as_bool() else {
+            return Err(self.not_a_condition(&{ value }).at(condition.span).into());
+        };
+        std::mem::forget(value);
+        Ok(truth)
     }
 
     #[inline(never)]
-    fn logic(&mut self, condition: &Expr) -> Eval<bool> {
-        Ok(match &condition.kind {
-            ExprKind::Not(operand) => !self.holds(operand)?,
-            ExprKind::And(sides) => self.holds(&sides[0])? && self.holds(&sides[1])?,
-            ExprKind::Or(sides) => self.holds(&sides[0])? || self.holds(&sides[1])?,
-            _ => false,
-        })
+    fn compare_at(&mut self, op: BinaryOp, left: Value, right: Value, whole: &Expr) -> Eval<bool> {
+        let truth = self.compare(op, &left, &right).map_err(|stop| stop.at(whole.span));
+        left.discard();
+        right.discard();
+        truth
+    }
+
+    /// `and`, `or` and `not`.
+    #[inline(never)]
+    pub(super) fn logic(&mut self, condition: &Expr) -> Eval<bool> {
+        let (sides, decisive) = match &condition.kind {
+            ExprKind::Not(operand) => return Ok(!self.holds(operand)?),
+            ExprKind::And(sides) => (sides, false),
+            ExprKind::Or(sides) => (sides, true),
+            _ => return Ok(false),
+        };
+        if self.holds(&sides[0])? == decisive { Ok(decisive) } else { self.holds(&sides[1]) }
     }
 
     #[inline(always)]
@@ -105,21 +130,37 @@ impl Machine<'_> {
         Ok(())
     }
 
-    #[inline(never)]
-    pub(super) fn eval_for(&mut self, pattern: &Pattern, items: &Expr, body: &Expr) -> Eval<()> {
-        let list = self.eval(items)?;
-        let list = self.loop_items(list).map_err(|stop| stop.at(items.span))?;
-        if let (Value::Range(range), Pattern::Slot(slot)) = (&list, pattern) {
-            for step in 0..range.count {
-                self.set_local(*slot, Value::Int(range.first + step as i64));
-                if !self.turn(body)? {
-                    break;
+    #[inline(always)]
+    pub(super) fn eval_for(&mut self, pattern: &Pattern, [items, body]: &[Expr; 2]) -> Eval<()> {
+        let list = match (&items.kind, pattern) {
+            // Counting needs no range to be made.
+            (ExprKind::Binary(BinaryOp::Range, ends), Pattern::Slot(slot)) => {
+                match (self.eval(&ends[0])?, self.eval(&ends[1])?) {
+                    (Value::Int(first), Value::Int(last)) if first.abs_diff(last) < 1 << 62 => {
+                        return self.count_through(*slot, first..=last, body);
+                    }
+                    (first, last) => self.operate(BinaryOp::Range, first, last, &items.span)?,
                 }
             }
-            return Ok(());
-        }
-        for item in list.as_items().into_iter().flat_map(|items| items.iter()) {
+            _ => self.eval(items)?,
+        };
+        let list = self.loop_items(list).map_err(|stop| stop.at(items.span))?;
+        let Some(items) = list.as_items() else { return Ok(()) };
+        let mut index = 0;
+        while let Some(item) = items.get(index) {
             self.unpack(pattern, item)?;
+            if !self.turn(body)? {
+                break;
+            }
+            index += 1;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn count_through(&mut self, slot: Slot, numbers: RangeInclusive<i64>, body: &Expr) -> Eval<()> {
+        for number in numbers {
+            self.set_local(slot, Value::Int(number));
             if !self.turn(body)? {
                 break;
             }
@@ -128,6 +169,7 @@ impl Machine<'_> {
     }
 
     /// The list or range that a `for` goes through.
+    #[inline]
     pub fn loop_items(&mut self, value: Value) -> Eval<Value> {
         let help = match &value {
             Value::List(_) | Value::Range(_) => return Ok(value),
@@ -150,21 +192,26 @@ impl Machine<'_> {
     }
 
     /// Binds a pattern's names in the current frame.
+    #[inline(always)]
     pub fn unpack(&mut self, pattern: &Pattern, value: Value) -> Eval<()> {
-        let (parts, span) = match pattern {
-            Pattern::Slot(slot) => {
-                self.set_local(*slot, value);
-                return Ok(());
-            }
-            Pattern::List(parts, span) => (parts, *span),
-        };
+        match pattern {
+            Pattern::Slot(slot) => self.set_local(*slot, value),
+            Pattern::List(parts, span) => self.unpack_list(parts, *span, value)?,
+        }
+        Ok(())
+    }
+
+    fn unpack_list(&mut self, parts: &[Pattern], span: Span, value: Value) -> Eval<()> {
         let Some(items) = value.as_items().filter(|items| items.len() == parts.len() as u64) else {
             let (wanted, found) = (plural(parts.len(), "item"), self.describe(&value));
             let message = format!("These names need a list of {wanted}, but are given {found}.");
             let fault = error("cannot-unpack", message).help("Write one name for each item.");
             return Err(fault.at(span).into());
         };
-        parts.iter().zip(items.iter()).try_for_each(|(part, item)| self.unpack(part, item))
+        for (index, part) in parts.iter().enumerate() {
+            self.unpack(part, items.get(index as u64).unwrap_or_default())?;
+        }
+        Ok(())
     }
 
     pub(super) fn eval_given(&mut self, condition: &Expr) -> Eval<()> {

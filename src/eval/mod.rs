@@ -22,6 +22,7 @@ mod store;
 mod table;
 mod trace;
 mod types;
+mod walk;
 mod world;
 
 use std::rc::Rc;
@@ -120,6 +121,8 @@ pub(crate) struct Machine<'p> {
     outer_chances: Vec<Chance>,
     /// What is being computed, if that must come out the same every time: "a field", "an option".
     sealed: Option<&'static str>,
+    /// The fault on its way out of a node of the walk.
+    fault: Option<Box<Fault>>,
     world: WorldKey,
     stamp: Stamp,
     depth: u32,
@@ -158,6 +161,7 @@ impl<'p> Machine<'p> {
             script_level: 0,
             outer_chances: Vec::new(),
             sealed: None,
+            fault: None,
             world: WorldKey::default(),
             stamp: Stamp::default(),
             depth: 0,
@@ -178,6 +182,11 @@ impl<'p> Machine<'p> {
     }
 
     #[inline(always)]
+    fn take_local(&mut self, slot: Slot) -> Value {
+        std::mem::take(&mut self.stack[self.base + slot])
+    }
+
+    #[inline(always)]
     pub fn set_local(&mut self, slot: Slot, value: Value) {
         std::mem::replace(&mut self.stack[self.base + slot], value).discard();
     }
@@ -187,6 +196,14 @@ impl<'p> Machine<'p> {
     pub fn text_of(&mut self, symbol: Symbol) -> &Text {
         let program = self.program;
         self.texts[symbol.0 as usize].get_or_insert_with(|| program[symbol].into())
+    }
+
+    /// A short text, in the allocation that literals use if the program has one like it.
+    pub fn shared_text(&mut self, text: &str) -> Text {
+        match self.program.symbols.find(text) {
+            Some(symbol) => self.text_of(symbol).clone(),
+            None => text.into(),
+        }
     }
 
     /// Counts work done, in units of about one item or one turn of a loop, and heeds the host.
@@ -259,7 +276,11 @@ impl<'p> Machine<'p> {
     /// Leaves the current expression with a signal.
     #[inline]
     pub fn raise<T>(&mut self, signal: Signal) -> Eval<T> {
-        self.signal = signal;
+        // The signal before was taken or holds nothing, so there is rarely anything to drop.
+        match std::mem::replace(&mut self.signal, signal) {
+            Signal::Return(value) => value.discard(),
+            other => std::mem::forget(other),
+        }
         Err(Stop::Signal)
     }
 
@@ -269,6 +290,7 @@ impl<'p> Machine<'p> {
     }
 }
 
+#[cold]
 pub(crate) fn too_deep() -> Box<Fault> {
     error("too-deep", "The calls here go too deep: the limit is 10,000 inside one another.")
         .help("A function that calls itself needs a case in which it stops.")

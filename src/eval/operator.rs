@@ -16,6 +16,7 @@ pub(super) fn on_whole_numbers(op: BinaryOp, a: i64, b: i64) -> Option<Value> {
         BinaryOp::Add => a.checked_add(b).map(Value::Int),
         BinaryOp::Subtract => a.checked_sub(b).map(Value::Int),
         BinaryOp::Multiply => a.checked_mul(b).map(Value::Int),
+        BinaryOp::Divide if b > 0 && a % b == 0 => Some(Value::Int(a / b)),
         BinaryOp::Div if b > 0 => Some(Value::Int(a.div_euclid(b))),
         BinaryOp::Mod if b > 0 => Some(Value::Int(a.rem_euclid(b))),
         _ => compare_whole_numbers(op, a, b).map(Value::from),

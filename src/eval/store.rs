@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::Machine;
+use super::{Machine, operator};
 use crate::diagnostic::{Eval, Fault, Span, error};
 use crate::program::{Access, Change, Expr, Store, Symbol};
 use crate::syntax::ast::BinaryOp;
@@ -47,8 +47,38 @@ impl Machine<'_> {
         self.edit(target, &[Step::Field(change.field, change.span)], edit)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn eval_store(&mut self, store: &Store) -> Eval<()> {
+        let (&[Access::Field(name, span)], Value::Record(_)) =
+            (&store.path[..], self.local(store.slot))
+        else {
+            return self.eval_any_store(store);
+        };
+        let value = self.eval(&self.program[store.value].body)?;
+        if let Value::Int(n) = value
+            && self.store_whole_number(store, name, n).is_some()
+        {
+            return Ok(());
+        }
+        self.store(store, &[Step::Field(name, span)], value)
+    }
+
+    /// `hero.hp -= 3`, done in place where the record is not shared and nothing can fail.
+    #[inline(always)]
+    fn store_whole_number(&mut self, store: &Store, name: Symbol, n: i64) -> Option<()> {
+        let Value::Record(record) = self.local(store.slot) else { return None };
+        let position = self.record_position(record, name)?;
+        let Value::Record(record) = &mut self.stack[self.base + store.slot] else { return None };
+        let field = Rc::get_mut(record)?.whole_number_mut(position)?;
+        *field = match store.op {
+            Some(op) => operator::on_whole_numbers(op, *field, n)?.as_int()?,
+            None => n,
+        };
+        Some(())
+    }
+
+    #[inline(never)]
+    fn eval_any_store(&mut self, store: &Store) -> Eval<()> {
         let mut path: SmallVec<[Step; 2]> = SmallVec::new();
         for access in &store.path {
             path.push(match access {
@@ -120,7 +150,7 @@ impl Machine<'_> {
         let program = self.program;
         match (&mut *target, step) {
             (Value::Record(record), Step::Field(name, _)) => {
-                match record.position(self.text_of(*name)) {
+                match record.field_position(*name, self.text_of(*name)) {
                     Some(position) => self.edit_record(record, position, rest, edit),
                     None => Err(self.cannot_add_field(target, &program[*name]).into()),
                 }

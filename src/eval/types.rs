@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Machine;
 use crate::diagnostic::{Eval, Fault, Span, Stop, error, join_words};
-use crate::program::{Expected, Symbol, Type};
+use crate::program::{Expected, Expr, Symbol, Type};
 use crate::value::{Items, Record, Text, Value};
 
 /// Who asks for a type, and where the value was written.
@@ -18,12 +18,19 @@ struct Demand<'a> {
 }
 
 impl Machine<'_> {
+    #[inline(always)]
+    pub(super) fn eval_check(&mut self, expr: &Expr, expected: &Expected) -> Eval<Value> {
+        let value = self.eval(expr)?;
+        self.check(value, expected, expr.span)
+    }
+
+    #[inline(always)]
     pub fn check(&mut self, value: Value, expected: &Expected, span: Span) -> Eval<Value> {
         self.admit(value, &expected.ty, expected.name, Some(span))
     }
 
     /// A value as a parameter or a `let` of this type holds it.
-    #[inline]
+    #[inline(always)]
     pub fn admit(
         &mut self,
         value: Value,
@@ -32,7 +39,9 @@ impl Machine<'_> {
         span: Option<Span>,
     ) -> Eval<Value> {
         match (ty, &value) {
-            (Type::Any | Type::Roll, _) | (Type::Number, Value::Int(_)) => Ok(value),
+            (Type::Any | Type::Roll, _)
+            | (Type::Number, Value::Int(_) | Value::Ratio(_))
+            | (Type::Bool, Value::True | Value::False) => Ok(value),
             (Type::Kind(kind), Value::Entry(entry)) if entry.kind() == *kind => Ok(value),
             _ => self.meet(value, Demand { ty, name, span, refresh: false }),
         }

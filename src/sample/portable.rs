@@ -133,7 +133,7 @@ impl<'m, 'p> Unpacker<'m, 'p> {
             Portable::Kind(kind) => Value::Kind(*kind),
             Portable::Function(code) => Value::Function(*code),
             Portable::Builtin(builtin) => Value::Builtin(*builtin),
-            Portable::Text(text) => Value::Text(self.text(text)),
+            Portable::Text(text) => Value::Text(self.machine.shared_text(text)),
             Portable::List(items) => Value::list(self.unpack_all(items)?)?,
             Portable::Range(range) => Value::Range(Rc::new(*range)),
             Portable::Record(record) => {
@@ -175,18 +175,11 @@ impl<'m, 'p> Unpacker<'m, 'p> {
         portables.iter().map(|portable| self.unpack(portable)).collect()
     }
 
-    fn text(&mut self, text: &str) -> Text {
-        match self.machine.program.symbols.find(text) {
-            Some(symbol) => self.machine.text_of(symbol).clone(),
-            None => text.into(),
-        }
-    }
-
     fn shape(&mut self, keys: &Keys) -> Rc<Shape> {
         if let Some(shape) = self.shapes.get(keys) {
             return shape.clone();
         }
-        let shape = Rc::new(Shape::new(keys.iter().map(|key| self.text(key))));
+        let shape = Rc::new(Shape::new(keys.iter().map(|key| self.machine.shared_text(key))));
         self.shapes.insert(keys.clone(), shape.clone());
         shape
     }
@@ -199,7 +192,7 @@ impl<'m, 'p> Unpacker<'m, 'p> {
     ) -> Fallible<Value> {
         let origin = self.origins.entry(key.clone());
         let origin = origin.or_insert_with(|| Origin::new(key.0, key.1, key.2.clone())).clone();
-        let mut entry = Entry::new(origin, self.text(name));
+        let mut entry = Entry::new(origin, self.machine.shared_text(name));
         let kind = &self.machine.program[key.0];
         for (field, value) in pins {
             let index = kind.field_index.get(field).copied().unwrap_or_default();

@@ -11,27 +11,29 @@ use super::{Bulk, Text, Value};
 use crate::diagnostic::Fallible;
 use crate::program::{EntryId, Kind, KindId, PatchId, Symbol};
 
-/// Fields by their index in the kind. Past 128 they share bits, which only costs recomputing.
+/// Fields by their index in the kind. Past 256 they share bits, which only costs recomputing.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct FieldSet([u64; 2]);
+pub(crate) struct FieldSet([u64; 4]);
 
 impl FieldSet {
-    pub const ALL: FieldSet = FieldSet([u64::MAX; 2]);
+    pub const ALL: FieldSet = FieldSet([u64::MAX; 4]);
 
-    #[inline]
+    #[inline(always)]
     pub fn one(index: usize) -> FieldSet {
-        let bit = 1 << (index % 64);
-        FieldSet(if index & 64 == 0 { [bit, 0] } else { [0, bit] })
+        let word = |at| if index / 64 % 4 == at { 1 << (index % 64) } else { 0 };
+        FieldSet([word(0), word(1), word(2), word(3)])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn and(self, other: FieldSet) -> FieldSet {
-        FieldSet([self.0[0] | other.0[0], self.0[1] | other.0[1]])
+        let (a, b) = (self.0, other.0);
+        FieldSet([a[0] | b[0], a[1] | b[1], a[2] | b[2], a[3] | b[3]])
     }
 
-    #[inline]
+    #[inline(always)]
     fn meets(self, other: FieldSet) -> bool {
-        self.0[0] & other.0[0] | self.0[1] & other.0[1] != 0
+        let (a, b) = (self.0, other.0);
+        a[0] & b[0] | a[1] & b[1] | a[2] & b[2] | a[3] & b[3] != 0
     }
 }
 
@@ -132,30 +134,39 @@ impl Entry {
     }
 
     /// A field's value if it is at hand. Counts as reading it.
-    #[inline]
+    #[inline(always)]
     pub fn recall(&self, index: usize, kind: &Kind, stamp: Stamp) -> Option<Value> {
-        self.restamp(kind, stamp);
-        let memo = self.memo.borrow();
-        let read = |value: &Value, inputs| {
-            self.note_reads(inputs);
-            Some(value.clone())
-        };
-        let own = FieldSet::one(index);
+        let (memo, shared) = (self.memo.borrow(), self.origin.shared.borrow());
+        if let Some(Some(known)) = shared.1.get(index)
+            && shared.0 == stamp
+            && memo.stamp == stamp
+            && !known.inputs.meets(memo.pinned)
+        {
+            self.note_reads(known.inputs);
+            return Some(known.value.copy());
+        }
+        drop((memo, shared));
+        self.recall_own(index, kind, stamp)
+    }
+
+    /// The same for a field that this copy has pinned, or computed from one that it has.
+    #[inline(never)]
+    fn recall_own(&self, index: usize, kind: &Kind, stamp: Stamp) -> Option<Value> {
+        if self.memo.borrow().stamp != stamp {
+            self.restamp(kind, stamp);
+            return self.recall(index, kind, stamp);
+        }
+        let (memo, own) = (self.memo.borrow(), FieldSet::one(index));
         if memo.pinned.meets(own) {
             let field = &kind.fields[index];
             if let Some(value) = self.pinned(field.name).filter(|_| !field.ty.has_references()) {
-                return read(value, own);
+                self.note_reads(own);
+                return Some(value.copy());
             }
         }
-        let shared = self.origin.shared.borrow();
-        if let Some(Some(known)) = shared.1.get(index)
-            && shared.0 == stamp
-            && !known.inputs.meets(memo.pinned)
-        {
-            return read(&known.value, known.inputs);
-        }
         let (_, known) = memo.known.iter().find(|(at, _)| *at == index)?;
-        read(&known.value, known.inputs)
+        self.note_reads(known.inputs);
+        Some(known.value.copy())
     }
 
     #[inline]

@@ -86,6 +86,11 @@ impl Value {
         Ok(Value::Record(Rc::new(record)))
     }
 
+    #[inline(always)]
+    pub fn as_int(&self) -> Option<i64> {
+        if let Value::Int(n) = self { Some(*n) } else { None }
+    }
+
     #[inline]
     pub fn as_number(&self) -> Option<Number> {
         match self {
@@ -131,6 +136,12 @@ impl Value {
         matches!(self, None | False | True | Unset | Int(_) | Approx(_) | Member(_))
     }
 
+    /// Clones the value, without a call when it is a whole number.
+    #[inline(always)]
+    pub fn copy(&self) -> Value {
+        if let Value::Int(n) = self { Value::Int(*n) } else { self.clone() }
+    }
+
     /// Drops the value, without a call when it is plain.
     #[inline(always)]
     pub fn discard(self) {
@@ -140,8 +151,12 @@ impl Value {
     }
 
     /// What this value adds to one that holds it.
-    #[inline]
+    #[inline(always)]
     pub fn bulk(&self) -> Bulk {
+        if self.is_plain() { Bulk { size: 1, depth: 0 } } else { self.shared_bulk() }
+    }
+
+    fn shared_bulk(&self) -> Bulk {
         let inside = match self {
             Value::Text(text) => return Bulk { size: text.length().max(1) as u32, depth: 0 },
             Value::List(list) => list.bulk(),

@@ -1,5 +1,6 @@
 //! Records: ordered fields, whose keys are shared by all records of one shape.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
@@ -7,28 +8,41 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Bulk, Text, Value};
 use crate::diagnostic::Fallible;
+use crate::program::Symbol;
 
 /// Up to this many keys, looking for the very same text beats hashing.
 const SCANNED_KEYS: usize = 16;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Shape(IndexSet<Text, FxBuildHasher>);
+pub(crate) struct Shape {
+    keys: IndexSet<Text, FxBuildHasher>,
+    /// Where each field name was last found, by the low bits of its symbol. Only ever a guess.
+    guesses: [Cell<u8>; 32],
+}
 
 impl Shape {
     /// The keys must all differ.
     pub fn new(keys: impl IntoIterator<Item = Text>) -> Shape {
-        Shape(keys.into_iter().collect())
+        Shape { keys: keys.into_iter().collect(), guesses: Default::default() }
     }
 
-    #[inline]
     fn position(&self, key: &Text) -> Option<usize> {
-        let same = self.0.iter().take(SCANNED_KEYS).position(|own| own.is(key));
-        same.or_else(|| self.position_by_content(key))
+        let same = self.keys.iter().take(SCANNED_KEYS).position(|own| own.is(key));
+        same.or_else(|| self.keys.get_index_of(key))
+    }
+
+    #[inline(always)]
+    fn field_position(&self, name: Symbol, key: &Text) -> Option<usize> {
+        let guess = &self.guesses[name.0 as usize % self.guesses.len()];
+        match self.keys.get_index(guess.get().into()) {
+            Some(own) if own.is(key) => Some(guess.get().into()),
+            _ => self.guess_again(guess, key),
+        }
     }
 
     #[inline(never)]
-    fn position_by_content(&self, key: &Text) -> Option<usize> {
-        self.0.get_index_of(key)
+    fn guess_again(&self, guess: &Cell<u8>, key: &Text) -> Option<usize> {
+        self.position(key).inspect(|&position| guess.set(position as u8))
     }
 }
 
@@ -54,7 +68,7 @@ impl Record {
     }
 
     pub fn keys(&self) -> impl ExactSizeIterator<Item = &Text> {
-        self.shape.0.iter()
+        self.shape.keys.iter()
     }
 
     pub fn values(&self) -> &[Value] {
@@ -70,6 +84,12 @@ impl Record {
         self.shape.position(key)
     }
 
+    /// Like [`Self::position`], but quicker, for the text of a symbol.
+    #[inline(always)]
+    pub fn field_position(&self, name: Symbol, key: &Text) -> Option<usize> {
+        self.shape.field_position(name, key)
+    }
+
     #[inline]
     pub fn get(&self, key: &Text) -> Option<&Value> {
         self.values.get(self.position(key)?)
@@ -81,13 +101,19 @@ impl Record {
         self.bulk.replace(&mut self.values[position], value)
     }
 
+    /// The field at a position, if it is a whole number. Changing it leaves the bulk as it is.
+    #[inline(always)]
+    pub fn whole_number_mut(&mut self, position: usize) -> Option<&mut i64> {
+        if let Value::Int(n) = self.values.get_mut(position)? { Some(n) } else { None }
+    }
+
     /// Sets a field, adding it at the end if it is new.
     pub fn insert(&mut self, key: Text, value: Value) -> Fallible<()> {
         if let Some(position) = self.position(&key) {
             return self.replace(position, value).map(drop);
         }
         self.bulk = self.bulk.plus(value.bulk()).plus(key_bulk(&key)).checked()?;
-        Rc::make_mut(&mut self.shape).0.insert(key);
+        Rc::make_mut(&mut self.shape).keys.insert(key);
         self.values.push(value);
         Ok(())
     }

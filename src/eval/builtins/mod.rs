@@ -31,7 +31,7 @@ impl Machine<'_> {
         match builtin {
             Builtin::Print => self.print_values(call.args),
             Builtin::Fail => Err(error("failed", self.to_text(&call[0])?).into()),
-            Builtin::TypeOf => Ok(Value::text(self.type_name(&call[0]))?),
+            Builtin::TypeOf => Ok(Value::Text(self.shared_text(self.type_name(&call[0])))),
 
             Builtin::Abs => self.change_number(call, Number::abs),
             Builtin::Floor => self.change_number(call, Number::floor),
