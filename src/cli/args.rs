@@ -25,7 +25,9 @@ pub(super) struct Cli {
     pub command: Command,
 }
 
+// Deferred, so that a command does not pay for describing the flags of all the others.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(super) enum Command {
     /// Run a script and print its value (the word `run` may be left out)
     Run(RunArgs),
@@ -67,9 +69,9 @@ pub(super) enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// The flags of every command that loads rules.
+// The flags of every command that loads rules. A doc comment here would replace their help.
 #[derive(Args, Clone, Default)]
-#[command(next_help_heading = "Rules and dice", about = None, long_about = None)]
+#[command(next_help_heading = "Rules and dice")]
 pub(crate) struct Shared {
     /// Load a library (toad, wild, tft, edge) or a file first; may be repeated
     #[arg(long = "use", value_name = "LIB|FILE")]

@@ -3,6 +3,7 @@
 //! The command may be left out, flags may come before it, and code may start with a minus. So the
 //! words are sorted into the command, then the flags, then `--` and everything else.
 
+use std::cell::LazyCell;
 use std::ffi::OsString;
 
 use clap::{Arg, Command};
@@ -16,15 +17,17 @@ pub(super) struct Line {
 
 pub(super) fn arrange(cli: &Command, words: impl IntoIterator<Item = OsString>) -> Line {
     let (mut flags, mut others) = (Vec::new(), Vec::new());
-    let mut words = words.into_iter();
+    let mut words = words.into_iter().peekable();
+    let first = words.peek().cloned();
+    let known = LazyCell::new(|| known_flags(cli, first.as_ref()));
     let mut may_be_command = true;
     while let Some(word) = words.next() {
         let text = word.to_string_lossy();
         if text == "--" {
             may_be_command = !others.is_empty();
             others.extend(words.by_ref());
-        } else if is_flag(cli, &text) {
-            let value = if takes_value(cli, &text) { words.next() } else { None };
+        } else if text.starts_with('-') && is_flag(&known, &text) {
+            let value = if takes_value(&known, &text) { words.next() } else { None };
             flags.extend([word].into_iter().chain(value));
         } else {
             others.push(word);
@@ -46,31 +49,39 @@ pub(super) fn arrange(cli: &Command, words: impl IntoIterator<Item = OsString>) 
     Line { words: words.chain(others).collect(), is_implied: !is_named, has_json }
 }
 
-fn all_flags(cli: &Command) -> impl Iterator<Item = &Arg> {
-    cli.get_subcommands().flat_map(Command::get_arguments)
+/// The flags that a line may have: those of its first word, or of every command if that is none.
+fn known_flags(cli: &Command, first: Option<&OsString>) -> Vec<Arg> {
+    let named = first.and_then(|word| cli.find_subcommand(word));
+    let commands: Vec<_> = named.map_or_else(|| cli.get_subcommands().collect(), |it| vec![it]);
+    let flags_of = |command: &Command| {
+        let mut command = command.clone();
+        command.build();
+        command.get_arguments().cloned().collect::<Vec<_>>()
+    };
+    commands.into_iter().flat_map(flags_of).collect()
 }
 
 /// `--seed`, `-n` and `-n5` are flags. `-`, `-1`, `-d6` and `-n + 1` are not.
-fn is_flag(cli: &Command, word: &str) -> bool {
+fn is_flag(known: &[Arg], word: &str) -> bool {
     let mut letters = word.chars();
     match (letters.next(), letters.next()) {
         (Some('-'), Some('-')) => letters.next().is_some_and(char::is_alphabetic),
         (Some('-'), Some(letter)) if letter.is_alphabetic() => {
             let rest = letters.as_str();
             let is_value = rest.starts_with('=') || rest.bytes().all(|it| it.is_ascii_digit());
-            rest.is_empty() || is_value && all_flags(cli).any(|it| it.get_short() == Some(letter))
+            rest.is_empty() || is_value && known.iter().any(|it| it.get_short() == Some(letter))
         }
         _ => false,
     }
 }
 
 /// Whether the next word belongs to this flag.
-fn takes_value(cli: &Command, word: &str) -> bool {
+fn takes_value(known: &[Arg], word: &str) -> bool {
     let is_named = |flag: &&Arg| match word.strip_prefix("--") {
         Some(long) => flag.get_long() == Some(long),
         None => flag.get_short().is_some_and(|short| word.chars().skip(1).eq([short])),
     };
-    all_flags(cli).find(is_named).is_some_and(|flag| flag.get_action().takes_values())
+    known.iter().find(is_named).is_some_and(|flag| flag.get_action().takes_values())
 }
 
 #[cfg(test)]

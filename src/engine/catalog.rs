@@ -16,7 +16,8 @@ impl Engine {
     /// `world`, `option` and `table` list those declarations.
     pub fn list(&mut self, kind: Option<&str>) -> Result<Answer, Failure> {
         let loaded = self.browse()?;
-        let names = loaded.names();
+        let mut names = loaded.names();
+        names.sort_by(|a, b| a.name.cmp(&b.name));
         let Some(word) = kind else {
             return Ok(self.answer(Body::Listing(look(&loaded, |it| kinds(it, &names))?)));
         };

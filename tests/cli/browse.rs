@@ -10,8 +10,8 @@ fn ask(line: &[&str]) -> Ran {
 #[test]
 fn list_alone_counts_the_kinds() {
     let kinds = ask(&["list", "--json", "--world", "Light"]).succeeds().json();
-    assert_eq!(kinds[0]["name"], "weapon");
-    assert_eq!(kinds[0]["entries"], 1);
+    assert_eq!(kinds[1]["name"], "weapon");
+    assert_eq!(kinds[1]["entries"], 1);
     ask(&["list"]).mentions("Something to hit with.").omits("It may be heavy");
 }
 

@@ -71,7 +71,7 @@ fn a_file_named_in_part_is_not_taken_for_code() {
 #[test]
 fn help_and_version_go_to_standard_output() {
     toad(["--help"]).succeeds().quietly().mentions("toad roll 4d6kh3");
-    toad(["help", "odds"]).succeeds().mentions("--at-least");
+    toad(["help", "odds"]).succeeds().mentions("Work out exact odds").mentions("--at-least");
     toad(["sim", "-h"]).succeeds().mentions("--threads");
     toad(["--version"]).succeeds().prints(concat!("toad ", env!("CARGO_PKG_VERSION"), "\n"));
 }
