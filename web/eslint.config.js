@@ -1,0 +1,8 @@
+import js from "@eslint/js";
+import typescript from "typescript-eslint";
+
+export default [
+  { ignores: ["dist", "generated", "target"] },
+  js.configs.recommended,
+  ...typescript.configs.strict,
+];

@@ -1,0 +1,213 @@
+/** Keeps the answers beside the editor in step with the script. */
+
+import { Browser } from "./browser";
+import { rollView } from "./dice";
+import { button, download, find, make, notify, onSubmit } from "./dom";
+import { Engine } from "./engine";
+import { oddsView } from "./odds";
+import { problemList } from "./problems";
+import type { Context, Measure, Problem, Reply, Script } from "./protocol";
+import { Tabs } from "./tabs";
+
+/** Work that ends sooner than this, in milliseconds, needs no Stop button and no word. */
+const PATIENCE = 400;
+
+export interface Bench {
+  script: () => Script;
+  reveal: (problem: Problem) => void;
+  onWorlds: (names: string[]) => void;
+}
+
+export class Answers {
+  /** Follows the script, and drops its work at every change. */
+  private readonly live = new Engine(() => this.offerStop());
+  /** Does what the user asks for by hand, which an edit does not cancel. */
+  private readonly errands = new Engine(() => this.offerStop());
+  private readonly tabs = new Tabs(() => void this.refresh());
+  private readonly browser = new Browser((kind, entry) => this.sheet(kind, entry));
+  private readonly seed = find<HTMLInputElement>("seed");
+  private compared: string[] = [];
+  private samples = false;
+  /** Counts refreshes, so that the answer to an earlier one is dropped. */
+  private turn = 0;
+  private stopTimer?: number;
+
+  constructor(private readonly bench: Bench) {
+    this.seed.value = "7";
+    this.seed.addEventListener("input", () => {
+      this.seed.value = this.seed.value.replace(/\D/g, "").slice(0, 19);
+      void this.refresh();
+    });
+    find("roll").addEventListener("click", () => this.roll());
+    find("stop").addEventListener("click", () => [this.live, this.errands].forEach((it) => it.stop()));
+    find("measure").addEventListener("change", () => void this.refresh());
+    find("book").addEventListener("click", () => void this.book());
+    onSubmit("compare", (code) => this.compare([...this.compared, code]));
+    onSubmit("what-if", (code) => void this.whatIf(code));
+  }
+
+  /** Forgets what belonged to the script that was open before. */
+  reset(): void {
+    this.samples = false;
+    find("what-if-log").replaceChildren();
+    find("what-if-log").hidden = true;
+    this.compare([]);
+  }
+
+  /** The script changed, so its exact odds get another try. */
+  edited(): void {
+    this.samples = false;
+    void this.refresh();
+  }
+
+  roll(): void {
+    this.seed.value = newSeed();
+    if (this.tabs.current === "browse") return this.tabs.choose("play");
+    void this.refresh();
+  }
+
+  private context(shownIn = this.tabs.current as string): Context {
+    // A character of the page's fixed-width type is just under 8 pixels wide.
+    const width = Math.max(36, Math.floor((find(shownIn).clientWidth - 48) / 8));
+    return { ...this.bench.script(), seed: this.seed.value, width };
+  }
+
+  private async refresh(): Promise<void> {
+    const turn = ++this.turn;
+    this.live.stop();
+    const isStale = (): boolean => turn !== this.turn;
+    /** Never settles if a later refresh has begun. */
+    const fresh: Fresh = async (reply) => {
+      const settled = await reply;
+      return isStale() ? new Promise(() => {}) : settled;
+    };
+    const context = this.context();
+    const problems = await this[this.tabs.current](context, fresh);
+    if (problems.some(({ code }) => code === "stopped")) return;
+    const worlds = await fresh(this.live.ask("worlds", { ...context, world: "" }));
+    if ("ok" in worlds) this.bench.onWorlds(worlds.ok.map(({ name }) => name));
+  }
+
+  private async play(context: Context, fresh: Fresh): Promise<Problem[]> {
+    const printed = find("printed");
+    let hasPrinted = false;
+    const print = (text: string): void => {
+      if (!hasPrinted) printed.replaceChildren();
+      hasPrinted = true;
+      printed.append(`${text}\n`);
+    };
+    const running = [make("p", "muted", "Running…")];
+    const reply = await fresh(this.slowly("result", running, this.live.ask("roll", context, print)));
+    if (!hasPrinted) printed.replaceChildren();
+    // A script with `given` has odds, though it cannot be rolled.
+    const problems = this.place("result", reply, ({ value, dice }) => rollView(value, dice));
+    if (problems.some(({ severity, code }) => severity === "error" && code !== "given-outside-odds")) {
+      find("odds").replaceChildren(make("p", "muted", "The odds will show once the script runs."));
+      return problems;
+    }
+    return this.odds(context, fresh);
+  }
+
+  private async odds(context: Context, fresh: Fresh): Promise<Problem[]> {
+    const measure = document.querySelector<HTMLInputElement>("#measure :checked")?.value as Measure;
+    const question = { ...context, measure, compare: this.compared, sample: this.samples };
+    const offer = (words: string): HTMLElement[] => {
+      const sample = (): void => {
+        this.samples = true;
+        void this.refresh();
+      };
+      return [make("p", "muted", words), ...(this.samples ? [] : [button("Sample instead", sample)])];
+    };
+    find("odds-title").textContent = this.samples ? "Sampled odds" : "Exact odds";
+    const asked = this.live.ask("odds", question);
+    const reply = await fresh(this.slowly("odds", offer("Working out the odds…"), asked));
+    const problems = this.place("odds", reply, ({ series, svg }) => oddsView(series, svg, context.name));
+    const codes = problems.map(({ code }) => code);
+    if (codes.includes("no-value")) {
+      const hint = "End the script with a roll, such as 3d6, to see its odds.";
+      find("odds").replaceChildren(make("p", "muted", hint));
+    } else if (codes.includes("odds-too-large") || codes.includes("out-of-memory")) {
+      find("odds").replaceChildren(...offer("There are too many outcomes to count them all."));
+    } else if (codes.includes("stopped")) {
+      find("odds").replaceChildren(...offer("Stopped at your request."));
+    }
+    return problems;
+  }
+
+  private async explain(context: Context, fresh: Fresh): Promise<Problem[]> {
+    const reply = await fresh(this.live.ask("explain", context));
+    return this.place("explain", reply, (text) => make("pre", "", text || "Nothing to explain."));
+  }
+
+  private async browse(context: Context, fresh: Fresh): Promise<Problem[]> {
+    const reply = await fresh(this.live.ask("catalog", context));
+    if (!("ok" in reply)) return this.place("entries", reply, () => make("div", ""));
+    this.browser.show(reply.ok);
+    return [];
+  }
+
+  /** Shows a reply in an element, and gives its problems. */
+  private place<T>(id: string, reply: Reply<T>, view: (answer: T) => HTMLElement): Problem[] {
+    const isOk = "ok" in reply;
+    find(id).replaceChildren(isOk ? view(reply.ok) : problemList(reply.problems, this.bench.reveal));
+    return isOk ? [] : reply.problems;
+  }
+
+  /** Replaces an old answer only if the new one is slow to come, so that typing does not flicker. */
+  private slowly<T>(id: string, meanwhile: HTMLElement[], work: Promise<T>): Promise<T> {
+    const timer = setTimeout(() => find(id).replaceChildren(...meanwhile), PATIENCE);
+    return work.finally(() => clearTimeout(timer));
+  }
+
+  private offerStop(): void {
+    if (this.live.busy || this.errands.busy) {
+      this.stopTimer ??= setTimeout(() => (find("stop").hidden = false), PATIENCE);
+      return;
+    }
+    clearTimeout(this.stopTimer);
+    this.stopTimer = undefined;
+    find("stop").hidden = true;
+  }
+
+  private compare(compared: string[]): void {
+    this.compared = [...new Set(compared)];
+    const item = (code: string): HTMLElement => {
+      const remove = (): void => this.compare(this.compared.filter((other) => other !== code));
+      return make("li", "", make("code", "", code), button("Remove", remove, "quiet"));
+    };
+    find("compared").replaceChildren(...this.compared.map(item));
+    void this.refresh();
+  }
+
+  private async whatIf(code: string): Promise<void> {
+    const log = find("what-if-log");
+    const answer = make("pre", "");
+    const entry = make("div", "", make("code", "asked", code), answer);
+    log.hidden = false;
+    log.append(entry);
+    const question = { ...this.context("editor"), code, seed: newSeed() };
+    const reply = await this.errands.ask("whatIf", question, (text) => answer.append(`${text}\n`));
+    if ("ok" in reply) answer.append(reply.ok);
+    else entry.append(problemList(reply.problems, this.bench.reveal));
+    log.scrollTop = log.scrollHeight;
+  }
+
+  private async sheet(kind: string, entry: string): Promise<HTMLElement> {
+    const reply = await this.errands.ask("sheet", { ...this.context(), kind, entry });
+    return "ok" in reply ? make("pre", "sheet", reply.ok) : problemList(reply.problems);
+  }
+
+  private async book(): Promise<void> {
+    const context = this.context();
+    const stem = context.name.replace(/\.toad$/, "");
+    const reply = await this.errands.ask("book", { ...context, title: context.world || stem });
+    if ("ok" in reply) download(`${stem}.html`, "text/html", reply.ok);
+    else notify(`The book was not made. ${reply.problems.map((it) => it.message).join(" ")}`);
+  }
+}
+
+type Fresh = <T>(reply: Promise<T>) => Promise<T>;
+
+function newSeed(): string {
+  return String(Math.floor(Math.random() * 1_000_000));
+}

@@ -1,0 +1,62 @@
+/** Odds as a chart and as tables. */
+
+import { button, download, make } from "./dom";
+import type { Series } from "./protocol";
+
+const MOST_ROWS = 500;
+
+let chartUrl = "";
+
+function percent(p: number): string {
+  if (p > 0 && p < 0.00005) return "<0.01%";
+  return p < 1 - 1e-12 && p > 0.99995 ? ">99.99%" : `${(p * 100).toFixed(2)}%`;
+}
+
+function figure(number: number): string {
+  return number.toLocaleString("en", { maximumFractionDigits: 4, useGrouping: false });
+}
+
+function label(value: unknown): string {
+  if (value === null) return "none";
+  if (typeof value !== "object") return typeof value === "number" ? figure(value) : String(value);
+  if (Array.isArray(value)) return `[${value.map(label).join(", ")}]`;
+  const fields = Object.entries(value).map(([key, field]) => `${key}: ${label(field)}`);
+  return `{ ${fields.join(", ")} }`;
+}
+
+function table({ label: title, outcomes, mean }: Series): HTMLElement {
+  const tallest = outcomes.reduce((most, { p }) => Math.max(most, p), 0);
+  const whole = outcomes.reduce((sum, { p }) => sum + p, 0);
+  let below = 0;
+  const rows = outcomes.slice(0, MOST_ROWS).map(({ value, p }) => {
+    const bar = make("div", "meter");
+    bar.style.width = `${(p / tallest) * 100}%`;
+    const figures = [p, whole - below, (below += p)].map((it) => make("td", "", percent(it)));
+    return make("tr", "", make("th", "", label(value)), make("td", "wide", bar), ...figures);
+  });
+  const heads = ["Outcome", "", "Exactly", "At least", "At most"];
+  const left = outcomes.length - MOST_ROWS;
+  const notes = [title, mean !== null && `mean ${figure(mean)}`, left > 0 && `${left} more rows`];
+  return make(
+    "table",
+    "",
+    make("caption", "", notes.filter(Boolean).join(" · ")),
+    make("thead", "", make("tr", "", ...heads.map((head) => make(head ? "th" : "td", "", head)))),
+    make("tbody", "", ...rows),
+  );
+}
+
+/** The chart is an image, so nothing in it can run. */
+function chart(svg: string, name: string): HTMLElement {
+  URL.revokeObjectURL(chartUrl);
+  chartUrl = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
+  const image = make("img", "chart");
+  image.src = chartUrl;
+  image.alt = "A chart of the odds in the table below";
+  const save = (): void => download(name.replace(/\.toad$/, ".svg"), "image/svg+xml", svg);
+  return make("figure", "", image, button("Download chart", save, "quiet"));
+}
+
+export function oddsView(series: Series[], svg: string | null, name: string): HTMLElement {
+  return make("div", "", svg !== null && chart(svg, name), ...series.map(table));
+}

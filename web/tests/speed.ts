@@ -1,0 +1,63 @@
+/**
+ * Prints the size of the download, and the time of each odds workload in Chromium as a ratio to the
+ * native command. Run it as `web/test --config tests/speed.config.ts`, after a release build.
+ */
+
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "@playwright/test";
+
+const RUNS = 7;
+const WORKLOADS = "../benches/odds";
+const TOAD = "../target/release/toad";
+
+function native(...args: string[]): { ms: number; output: string } {
+  const runs = Array.from({ length: RUNS }, () => {
+    const start = performance.now();
+    const output = execFileSync(TOAD, args, { encoding: "utf8" }).trim();
+    return { ms: performance.now() - start, output };
+  });
+  return runs.reduce((best, run) => (run.ms < best.ms ? run : best));
+}
+
+test("the download and the odds workloads", async ({ page }) => {
+  const assets = readdirSync("dist/assets").map((name) => `assets/${name}`);
+  const sizes = ["index.html", ...assets].map((name) => gzipSync(readFileSync(`dist/${name}`)).length);
+  console.log(`Download: ${(sizes.reduce((a, b) => a + b) / 1e6).toFixed(2)} MB gzipped\n`);
+
+  const started = page.waitForEvent("worker");
+  await page.goto("/");
+  const address = (await started).url();
+  await expect(page.locator("#odds table")).toBeVisible();
+  const wasm = assets.find((name) => name.endsWith(".wasm")) ?? "";
+  const idle = native("run", "0").ms;
+
+  console.log("| Workload | Native, less start-up | Chromium | Ratio |\n|---|--:|--:|--:|");
+  for (const name of readdirSync(WORKLOADS).filter((file) => file.endsWith(".toad"))) {
+    const text = readFileSync(`${WORKLOADS}/${name}`, "utf8");
+    const request = JSON.stringify({ action: "roll", name, text });
+    const browser = await page.evaluate(
+      async ([address, wasm, request, runs]) => {
+        const worker = new Worker(address, { type: "module" });
+        worker.postMessage({ module: await WebAssembly.compileStreaming(fetch(wasm)) });
+        let best = { ms: Infinity, output: "" };
+        for (let run = 0; run < runs; run++) {
+          const start = performance.now();
+          worker.postMessage({ request });
+          const { data } = await new Promise<MessageEvent>((hear) => (worker.onmessage = hear));
+          const ms = performance.now() - start;
+          if (ms < best.ms) best = { ms, output: JSON.parse(data.reply).ok.value };
+        }
+        worker.terminate();
+        return best;
+      },
+      [address, wasm, request, RUNS] as const,
+    );
+    const command = native("run", `${WORKLOADS}/${name}`);
+    expect(browser.output).toBe(command.output);
+    const work = Math.max(command.ms - idle, 0.1);
+    const cells = [`${work.toFixed(1)} ms`, `${browser.ms.toFixed(1)} ms`, `${(browser.ms / work).toFixed(1)}×`];
+    console.log(`| ${name.replace(".toad", "")} | ${cells.join(" | ")} |`);
+  }
+});
