@@ -185,6 +185,9 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         let base = self.machine.push_frame(callable, &mut with(&shown)).ok()?;
         let mut frame = self.machine.stack.split_off(base);
         for (value, shown) in values.iter().zip(&shown) {
+            if self.pools.is_unseen(value) && !frame.iter().any(|held| held.is_identical(value)) {
+                return None;
+            }
             if let (Value::Lazy(_), Value::List(stand_in)) = (value, shown) {
                 let is_it = |held: &&mut Value| matches!(held, Value::List(list) if std::rc::Rc::ptr_eq(list, stand_in));
                 *frame.iter_mut().find(is_it)? = value.clone();

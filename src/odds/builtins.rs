@@ -109,6 +109,10 @@ impl<W: Weight> Solver<'_, '_, W> {
             }
             (Fold, [start, function]) if function.is_callable() => {
                 let step = |so_far, item: Value| {
+                    let so_far = match super::apply::code_of(function) {
+                        Some(code) => self.pass_unseen(code, 0, None, so_far),
+                        None => so_far,
+                    };
                     self.then(so_far, |solver, so_far| {
                         solver.call_value(site, function, &[so_far, item.clone()])
                     })

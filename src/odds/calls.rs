@@ -17,7 +17,8 @@ use super::values::cells_to_remember;
 use super::weight::Weight;
 use crate::eval::too_deep;
 use crate::limits::CALL_DEPTH;
-use crate::program::{CodeId, Constant, ExprKind};
+use crate::program::{CodeId, Constant, Expr, ExprKind, Slot};
+use crate::syntax::ast::BinaryOp;
 use crate::value::{Exact, Lazy, Roll, Value};
 
 /// A call that is under way, or whose result so far rests on one that is.
@@ -93,7 +94,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         code: CodeId,
         frame: &[Value],
     ) -> Solve<Got<W>> {
-        if !site.ends.is_some_and(|caller| self.may_lead(code, caller)) {
+        if !site.ends.is_some_and(|caller| code == caller || self.may_lead(code, caller)) {
             return self.call(code, frame);
         }
         let inputs = self
@@ -106,11 +107,28 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         Ok(Got::One(lazy(Lazy::Call(code, inputs))))
     }
 
+    /// A roll stays unseen as an argument that the function reads only once. In a recursion, that
+    /// would keep calls from recurring, so there it must be a total that grows, or else be large.
+    pub(super) fn pass_unseen(
+        &mut self,
+        code: CodeId,
+        slot: Slot,
+        arg: Option<&Expr>,
+        got: Got<W>,
+    ) -> Got<W> {
+        let grows = arg.is_some_and(|arg| matches!(&arg.kind, ExprKind::Binary(BinaryOp::Add, sides) if matches!(sides[0].kind, ExprKind::Local(_) | ExprKind::Take(_))));
+        let is_read_once = got.len() > 1 && !self.analysis.of_code(code).copied.has(slot);
+        if is_read_once && (grows || got.len() > 100 || !self.may_lead(code, code)) {
+            self.pools.hide(got)
+        } else {
+            got
+        }
+    }
+
     fn may_lead(&mut self, from: CodeId, to: CodeId) -> bool {
         let program = self.program;
         let search = || {
-            let (mut found, mut waiting) =
-                (FxHashSet::from_iter([from]), vec![&program[from].body]);
+            let (mut found, mut waiting) = (FxHashSet::default(), vec![&program[from].body]);
             while let Some(expr) = waiting.pop() {
                 if let ExprKind::Call(code, _) | ExprKind::Constant(Constant::Function(code)) =
                     expr.kind

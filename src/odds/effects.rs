@@ -129,9 +129,13 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         let mut exits = Exits::default();
         let done = run(self, States::one(start), &mut exits)?;
         let mut moves = Map::default();
+        let (broke, continued) =
+            (std::mem::take(&mut exits.broke), std::mem::take(&mut exits.continued));
         for (exit, states) in
-            [(Exit::Normal, done), (Exit::Break, exits.broke), (Exit::Continue, exits.continued)]
+            [(Exit::Normal, done), (Exit::Break, broke), (Exit::Continue, continued)]
         {
+            // What is remembered may be used again in a Markov chain.
+            let states = self.reveal_all(&facts.outputs, states, &mut exits)?;
             for (mut frame, weight) in states.rows {
                 let mut values = Key::of(&frame, &facts.outputs);
                 values

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::slots::Slots;
-use super::tree::{as_addition, children, slots_of};
-use crate::program::{Code, CodeId, Expr, ExprKind, Program, Role, Slot};
+use super::tree::{Lookup, as_addition, children, lookups_of, measured_by, slots_of};
+use crate::program::{Code, CodeId, Expr, ExprKind, Pattern, Program, Role, Slot};
 
 /// What an expression does, whatever surrounds it.
 #[derive(Clone, Debug, Default)]
@@ -103,8 +103,15 @@ pub(super) struct Facts<'p> {
     pub outputs: Vec<Slot>,
     /// The slots that it only adds to.
     pub adds: Slots,
-    /// The inputs that it may read without that being their last use.
+    /// The slots that it may read without that being their last use.
+    pub copied: Slots,
+    /// Those of them that must be fit to copy before it starts. A choice leaves that to each
+    /// branch, for the slots that end with it.
     pub copies: Vec<Slot>,
+    /// The inputs of which it takes the length before their last use.
+    pub measures: Vec<Slot>,
+    /// For a `for`: the lists that end with it, and that its body only looks its item up in.
+    pub lookups: Vec<(Slot, Lookup)>,
     /// The slots that it touches and that nothing reads afterwards.
     pub dead: Vec<Slot>,
     pub live_before: Slots,
@@ -246,8 +253,8 @@ impl<'p> Analysis<'p> {
         let parts = children(self.program, expr);
         let also = |slot: Slot| future.after.or(&[slot].into_iter().collect());
         let except = |slots: Vec<Slot>| future.after.without(&slots.into_iter().collect());
-        let mut turns = std::option::Option::None;
-        let copies = match &expr.kind {
+        let (mut turns, mut lookups) = (std::option::Option::None, Vec::new());
+        let mut copies = match &expr.kind {
             Local(_) | Take(_) | Roll(_) | Closure(_) => self.usage(expr).reads.and(&future.after),
             Block(_) => self.place_in_order(&parts, future),
             And(_) | Or(_) | Assert(_) | Default(..) => {
@@ -275,7 +282,15 @@ impl<'p> Analysis<'p> {
             For(pattern, _) => {
                 let turn = Usage::assigning(slots_of(pattern)).then(&self.usage(parts[1]));
                 let head = future.before(&turn.repeated());
-                let copies = self.place_body(parts[1], &head, future);
+                let is_done = |slot| !future.after.has(slot) && !turn.assigns.has(slot);
+                if let Pattern::Slot(name) = **pattern
+                    && !self.usage(parts[1]).assigns.has(name)
+                {
+                    lookups = lookups_of(self.program, parts[1], name);
+                    lookups.retain(|&(slot, _)| is_done(slot));
+                }
+                let looked_up = lookups.iter().map(|&(slot, _)| slot).collect();
+                let copies = self.place_body(parts[1], &head, future).without(&looked_up);
                 turns = Some(self.facts_of(Rc::new(turn.repeated()), vec![], &copies, future));
                 copies.or(&self.place(parts[0], &future.followed_by(head)))
             }
@@ -298,7 +313,20 @@ impl<'p> Analysis<'p> {
             _ => self.place_in_order(&parts, &future.followed_by(future.after.clone())),
         };
         let usage = self.usage(expr);
-        let mut facts = self.facts_of(usage, parts, &copies, future);
+        let mut measures: Slots =
+            parts.iter().flat_map(|part| self.of(part).measures.clone()).collect();
+        if measured_by(self.program, expr).is_some() {
+            measures = std::mem::take(&mut copies);
+        }
+        let mut facts = self.facts_of(usage.clone(), parts, &copies, future);
+        let is_choice = |expr: &Expr| matches!(expr.kind, If(..) | Match(_));
+        if is_choice(expr)
+            || matches!(&expr.kind, Assign(_, value) | Return(value) if is_choice(value))
+        {
+            let later = future.after.or(&future.on_jumps(&usage));
+            facts.copies.retain(|&slot| later.has(slot));
+        }
+        (facts.measures, facts.lookups) = (measures.and(&usage.reads).list(), lookups);
         facts.turns = turns.map(Rc::new);
         self.facts.insert(expr, Rc::new(facts));
         copies
@@ -359,7 +387,10 @@ impl<'p> Analysis<'p> {
             inputs: usage.reads.list(),
             outputs: usage.assigns.and(&future.after.or(&future.on_jumps(&usage))).list(),
             adds: usage.assigns.without(&usage.inspects),
+            copied: copies.clone(),
             copies: copies.and(&usage.reads).list(),
+            measures: Vec::new(),
+            lookups: Vec::new(),
             dead: usage.reads.or(&usage.assigns).without(&future.after).list(),
             live_before: future.before(&usage),
             live_after: future.after.clone(),

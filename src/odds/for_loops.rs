@@ -2,27 +2,29 @@
 
 use std::rc::Rc;
 
+use super::assignments::bind;
 use super::dense::{Dense, whole};
 use super::effects::Statement;
 use super::facts::Facts;
 use super::faults::{Halt, Solve};
 use super::pools::Walker;
 use super::solver::{Got, Solver};
-use super::statements::{Want, bind};
+use super::statements::Want;
 use super::states::{Exits, Frame, States};
 use super::tally::{Dist, Leak, Odds};
-use super::tree::slots_of;
+use super::tree::{Lookup, slots_of};
 use super::weight::Weight;
 use crate::program::{Expr, ExprKind, Pattern, Slot};
 use crate::value::Value;
 
-struct Loop<'p> {
+pub(super) struct Loop<'p> {
     pattern: &'p Pattern,
     items: &'p Expr,
     body: &'p Expr,
     body_facts: Rc<Facts<'p>>,
     turns: Rc<Facts<'p>>,
     names: Vec<Slot>,
+    pub lookups: Vec<(Slot, Lookup)>,
 }
 
 impl Loop<'_> {
@@ -56,6 +58,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             body_facts: self.analysis.of(body),
             turns,
             names: slots_of(pattern),
+            lookups: facts.lookups.clone(),
         };
         let states = self.run(items, states, Want::Value, exits)?;
         let statement = Statement { facts: &each.turns, operands: 1, want: Want::Nothing };
@@ -83,7 +86,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         if let Some(done) = self.run_same_turns(each, items.len(), &states, exits)? {
             return Ok(done);
         }
-        let mut left = States::default();
+        let mut left = self.run_lookups(each, items, &mut states, exits)?;
         for item in items.iter() {
             states.edit(|frame| frame.push(item.clone()));
             states = self.for_turn(each, states, &mut left, exits)?;
@@ -96,7 +99,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     }
 
     /// One turn, for the item that is the last value of each frame.
-    fn for_turn(
+    pub(super) fn for_turn(
         &mut self,
         each: &Loop<'p>,
         states: States<W>,
@@ -151,7 +154,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         let ends =
             match self.turn(each.body, States::one(start), &mut States::default(), &mut exits) {
                 Err(Halt::Fault(fault)) if fault.has_a_path() => return Ok(None),
-                ends => ends?,
+                ends => self.reveal_all(sums, ends?, &mut exits)?,
             };
         let amounts = |(frame, weight): (Frame, W)| {
             Some((sums.iter().map(|&slot| whole(&frame[slot])).collect::<Option<_>>()?, weight))
@@ -239,7 +242,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             return Ok(done);
         }
         if let Some(walker) = self.pools.walker(list, sums.is_some()) {
-            done.append(self.walk(each, walker, rest, exits)?)?;
+            done.append(self.walk(each, list, walker, rest, exits)?)?;
             return Ok(done);
         }
         let lists = self.solid(list)?;
@@ -282,43 +285,93 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     fn walk(
         &mut self,
         each: &Loop<'p>,
+        list: &Value,
         mut walker: Walker<W>,
+        states: States<W>,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        let mut states = self.start_walk(&mut walker, states, exits)?;
+        let (mut left, items) = (States::default(), self.pools.items_of(list));
+        while !states.is_empty() {
+            let (mut with_item, mut next) = self.step_walk(&mut walker, states, &mut left)?;
+            with_item = self.for_turn(each, with_item, &mut left, exits)?;
+            let slots: Vec<Slot> =
+                (0..with_item.rows.first().map_or(0, |(frame, _)| frame.len() - 1)).collect();
+            for alike in with_item.split(&slots) {
+                let is_settled = alike.len() > 8
+                    && self.is_settled(each, &alike.rows[0].0[..slots.len()], &items)?;
+                if is_settled { &mut left } else { &mut next }.append(alike)?;
+            }
+            next.merge()?;
+            states = next;
+        }
+        left.edit(|frame| drop(frame.pop()));
+        Ok(left)
+    }
+
+    /// Whether no item can change a frame any more, so that the rest of the pool is no matter.
+    fn is_settled(&mut self, each: &Loop<'p>, frame: &[Value], items: &[Value]) -> Solve<bool> {
+        for item in items.iter().filter(|item| !matches!(item, Value::Unset)) {
+            let (mut left, mut exits) = (States::default(), Exits::default());
+            let start = States::one(frame.iter().chain([item]).cloned().collect());
+            let ends = match self.for_turn(each, start, &mut left, &mut exits) {
+                Err(Halt::Fault(fault)) if fault.has_a_path() => return Ok(false),
+                ends => ends?,
+            };
+            let is_unchanged = matches!(&ends.rows[..], [(end, _)] if end.iter().zip(frame).all(|(a, b)| a.is_identical(b)));
+            if !is_unchanged
+                || !left.is_empty()
+                || exits.returned.any(|_| true)
+                || !exits.returned.leak.gone.is_zero()
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    pub(super) fn start_walk(
+        &mut self,
+        walker: &mut Walker<W>,
         states: States<W>,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
         let starts =
             walker.starts().into_iter().map(|(place, weight)| (Value::Int(place as i64), weight));
         let starts = Got::Many(Dist::new(starts.collect(), Leak::default()));
-        let mut states = self.split_each(states, exits, |_, _| Ok(starts.clone()), Frame::push)?;
-        let mut left = States::default();
-        while !states.is_empty() {
-            let (mut with_item, mut next) = (States::default(), States::default());
-            for (mut frame, weight) in states.rows {
-                let place = frame.last().and_then(whole).unwrap_or_default() as u64;
-                if place == Walker::<W>::END {
-                    left.push(frame, weight)?;
-                    continue;
-                }
-                frame.pop();
-                walker.step(place, &mut self.budget, |item, place, own| {
-                    let mut frame = frame.clone();
-                    frame.extend(
-                        [Value::Int(place as i64)]
-                            .into_iter()
-                            .chain(item.map(|(_, item)| item.clone())),
-                    );
-                    if item.is_some() { &mut with_item } else { &mut next }
-                        .push(frame, weight.times(own))
-                })?;
+        self.split_each(states, exits, |_, _| Ok(starts.clone()), Frame::push)
+    }
+
+    /// Gives the states that have met an item, which is pushed on their frames, and those that have
+    /// not. Those that were at the end go to `left`.
+    pub(super) fn step_walk(
+        &mut self,
+        walker: &mut Walker<W>,
+        states: States<W>,
+        left: &mut States<W>,
+    ) -> Solve<(States<W>, States<W>)> {
+        let (mut with_item, mut without) = (States::default(), States::default());
+        for (mut frame, weight) in states.rows {
+            let place = frame.last().and_then(whole).unwrap_or_default() as u64;
+            if place == Walker::<W>::END {
+                left.push(frame, weight)?;
+                continue;
             }
-            self.budget.spend(10 * (with_item.len() + next.len()))?;
-            with_item.merge()?;
-            next.append(self.for_turn(each, with_item, &mut left, exits)?)?;
-            next.merge()?;
-            states = next;
+            frame.pop();
+            let mut work = 0;
+            walker.step(place, &mut self.budget, |item, place, own| {
+                let added = [Value::Int(place as i64)]
+                    .into_iter()
+                    .chain(item.map(|(_, item)| item.clone()));
+                work += 12;
+                if item.is_some() { &mut with_item } else { &mut without }
+                    .push(frame.iter().cloned().chain(added).collect(), weight.times(own))
+            })?;
+            self.budget.spend(work)?;
         }
-        left.edit(|frame| drop(frame.pop()));
-        Ok(left)
+        with_item.merge()?;
+        without.merge()?;
+        Ok((with_item, without))
     }
 }
 

@@ -6,6 +6,7 @@
 mod answer;
 mod apply;
 mod arithmetic;
+mod assignments;
 mod blame;
 mod budget;
 mod builtins;
@@ -17,6 +18,7 @@ mod facts;
 mod faults;
 mod flows;
 mod for_loops;
+mod lookup_loops;
 mod operations;
 mod pools;
 mod question;

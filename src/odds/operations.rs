@@ -61,12 +61,13 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                         .fold(first, |a, b| arithmetic::best_of(&a, &b.odds(), best)),
                 ))
             }
-            ExprKind::Call(..)
-                if combinations > MOST_LISTED
-                    && operands.iter().filter(|o| o.len() > 1).count() > 1 =>
-            {
-                let unseen = operands.into_iter().map(|operand| self.pools.hide(operand)).collect();
-                self.product(unseen, |solver, values| solver.operation(expr, facts, values))
+            ExprKind::Call(code, args) if combinations > 1.0 => {
+                let operands = operands
+                    .into_iter()
+                    .zip(args)
+                    .map(|(got, (slot, arg))| self.pass_unseen(*code, *slot, Some(arg), got))
+                    .collect();
+                self.product(operands, |solver, values| solver.operation(expr, facts, values))
             }
             _ => self.product(operands, |solver, values| solver.operation(expr, facts, values)),
         }

@@ -20,7 +20,11 @@ impl<W: Weight> Solver<'_, '_, W> {
         let globals = if is_script { self.globals_of(roll) } else { Vec::new() };
         loop {
             let result = self.solve_given(roll, &globals);
-            self.memory.forget();
+            if globals.is_empty() {
+                self.memory.forget_where(|value| self.pools.is_in(value));
+            } else {
+                self.memory.forget();
+            }
             match result {
                 Err(Halt::Restart) => {}
                 result => return result,

@@ -48,6 +48,10 @@ impl<W: Weight> Got<W> {
         }
     }
 
+    pub fn sure(self) -> Option<Value> {
+        if let Got::One(value) = self { Some(value) } else { None }
+    }
+
     pub fn len(&self) -> usize {
         if let Got::Many(odds) = self { odds.outcomes.len() } else { 1 }
     }
@@ -99,6 +103,19 @@ impl<W> Memory<W> {
         }
     }
 
+    /// Keeps only the results that involve no value for which `is_stale` holds.
+    pub fn forget_where(&mut self, is_stale: impl Fn(&Value) -> bool)
+    where
+        W: Weight,
+    {
+        let is_sound = |question: &Question, got: &mut Got<W>| {
+            !question.2.0.iter().chain(got.clone().odds().values()).any(&is_stale)
+        };
+        self.values.retain(is_sound);
+        self.calls.retain(is_sound);
+        self.effects.clear();
+    }
+
     pub fn forget(&mut self) {
         self.values.clear();
         self.calls.clear();
@@ -119,6 +136,8 @@ pub(super) struct Solver<'m, 'p, W> {
     pub lazy_globals: FxHashMap<GlobalId, Value>,
     /// The share of its probability that one endless die, loop or recursion may lose.
     pub negligible: f64,
+    /// A step of a loop's Markov chain is under way.
+    pub is_in_chain: bool,
     stack_floor: usize,
 }
 
@@ -140,6 +159,7 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
             pools: Pools::default(),
             lazy_globals: FxHashMap::default(),
             negligible,
+            is_in_chain: false,
             stack_floor: stack_floor(),
         }
     }

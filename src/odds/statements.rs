@@ -1,14 +1,12 @@
 //! Carries a weighted set of frames through statements.
 
 use super::facts::Facts;
-use super::faults::{Halt, Solve};
-use super::solver::{Ending, Exit, Got, Solver, in_frame};
+use super::faults::Solve;
+use super::solver::{Ending, Exit, Got, Solver};
 use super::states::{Exits, Frame, States};
 use super::values::is_strict;
 use super::weight::Weight;
-use crate::eval::Step;
-use crate::program::{Access, Expr, ExprKind, Match, Pattern, Slot, Store};
-use crate::syntax::ast::BinaryOp;
+use crate::program::{Expr, ExprKind, Match, Slot};
 use crate::value::Value;
 
 /// What becomes of a statement's value.
@@ -64,6 +62,9 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                     self.for_each_value(rest, want, exits, |solver, frame| {
                         solver.value_with(expr, &facts, frame)
                     })?
+                }
+                Update(..) | Assign(..) if self.may_carry_unseen(&rest) => {
+                    self.run_directly(expr, &facts, rest, want, exits)?
                 }
                 If(..) | Match(_) | While(_) | Update(..) => {
                     self.run_remembered(expr, &facts, rest, want, exits)?
@@ -236,13 +237,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 self.unpack(pattern, states, exits)?
             }
             ExprKind::Store(store) if has_pure_parts(self) => {
-                let place = |frame: &mut Frame, value| frame[store.slot] = value;
-                self.split_each(
-                    states,
-                    exits,
-                    |solver, frame| solver.stored(store, facts, frame),
-                    place,
-                )?
+                self.run_store(store, facts, states, exits)?
             }
             ExprKind::For(..) => self.run_for(expr, facts, states, exits)?,
             ExprKind::While(parts) if !self.analysis.of(&parts[0]).jumps => {
@@ -410,135 +405,6 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         Ok(done)
     }
 
-    fn run_assign(
-        &mut self,
-        slot: Slot,
-        value: &'p Expr,
-        facts: &Facts<'p>,
-        states: States<W>,
-        exits: &mut Exits<W>,
-    ) -> Solve<States<W>> {
-        let own = self.analysis.of(value);
-        if !own.is_pure() {
-            let mut done = self.run(value, states, Want::Value, exits)?;
-            done.edit(|frame| frame[slot] = frame.pop().unwrap_or_default());
-            return Ok(done);
-        }
-        // A roll that owes nothing to the states need not multiply them before it is read.
-        let may_wait = !facts.carried.has(slot) && (states.len() == 1 || own.inputs.is_empty());
-        let solve = |solver: &mut Self, frame: &Frame| {
-            let got = solver.value_with(value, &own, frame)?;
-            Ok(if may_wait { solver.pools.hide(got) } else { got })
-        };
-        self.split_each(states, exits, solve, |frame, value| frame[slot] = value)
-    }
-
-    fn run_update(
-        &mut self,
-        slot: Slot,
-        op: BinaryOp,
-        value: &'p Expr,
-        states: States<W>,
-        exits: &mut Exits<W>,
-    ) -> Solve<States<W>> {
-        let is_pure = self.analysis.of(value).is_pure();
-        let states = if is_pure { states } else { self.run(value, states, Want::Value, exits)? };
-        let solve = |solver: &mut Self, frame: &Frame| {
-            let right = if is_pure {
-                solver.value(value, frame)?
-            } else {
-                Got::One(frame.last().cloned().unwrap_or_default())
-            };
-            solver.binary(op, [solver.pools.reveal(&frame[slot]), right].into_iter().collect())
-        };
-        self.split_each(states, exits, solve, |frame, value| {
-            frame.truncate(frame.len() - usize::from(!is_pure));
-            frame[slot] = value;
-        })
-    }
-
-    /// Takes the last value off each frame, and binds a pattern to it.
-    pub(super) fn unpack(
-        &mut self,
-        pattern: &Pattern,
-        states: States<W>,
-        exits: &mut Exits<W>,
-    ) -> Solve<States<W>> {
-        let solve = |solver: &mut Self, frame: &Frame| {
-            solver.fit_to_pattern(pattern, frame.last().unwrap_or(&Value::None))
-        };
-        let mut states = if self.pools.are_in_use() {
-            self.split_each(states, exits, solve, replace_result)?
-        } else {
-            states
-        };
-        for (frame, _) in &mut states.rows {
-            let value = frame.pop().unwrap_or_default();
-            if !bind(pattern, &value, frame) {
-                self.machine.stack.extend_from_slice(frame);
-                let outer = std::mem::replace(
-                    &mut self.machine.base,
-                    self.machine.stack.len() - frame.len(),
-                );
-                let refused = self.machine.unpack(pattern, value);
-                self.machine.stack.truncate(std::mem::replace(&mut self.machine.base, outer));
-                return Err(refused.map_or_else(Halt::from, |()| Halt::Undecided));
-            }
-        }
-        Ok(states)
-    }
-
-    /// Spells out the pools that a pattern takes apart.
-    fn fit_to_pattern(&mut self, pattern: &Pattern, value: &Value) -> Solve<Got<W>> {
-        match (pattern, value) {
-            (Pattern::List(..), Value::Lazy(_)) => self.solid(value),
-            (Pattern::List(parts, _), Value::List(list)) if self.pools.is_in(value) => {
-                parts
-                    .iter()
-                    .zip(list.items())
-                    .try_for_each(|(part, item)| self.fit_to_pattern(part, item).map(drop))?;
-                Ok(Got::One(value.clone()))
-            }
-            _ => Ok(Got::One(value.clone())),
-        }
-    }
-
-    /// The new values of the local that a [`Store`] changes.
-    fn stored(&mut self, store: &'p Store, facts: &Facts<'p>, frame: &Frame) -> Solve<Got<W>> {
-        let indexes = self
-            .operands(&facts.children[..facts.children.len() - 1], |solver, index| {
-                solver.value(index, frame)
-            })?;
-        self.product(indexes, |solver, indexes| {
-            let mut indexes = indexes.iter();
-            let step = |access: &Access| match access {
-                Access::Field(name, span) => Step::Field(*name, *span),
-                Access::Index(index) => {
-                    Step::Index(indexes.next().cloned().unwrap_or_default(), index.span)
-                }
-            };
-            let path: Vec<Step> = store.path.iter().map(step).collect();
-            let target = &frame[store.slot];
-            solver.spell_out_on_fault(std::slice::from_ref(target), |solver| {
-                let waits =
-                    solver.ask(facts, frame, |machine| machine.store_waits(store, &path))?;
-                let value = solver.value_or_roll(store.value, frame, waits)?;
-                let value = solver.fit_to_store(
-                    facts.id,
-                    value,
-                    target,
-                    store.op.is_none() && path.len() == 1,
-                )?;
-                solver.then(value, |solver, value| {
-                    in_frame(solver.machine, facts, frame, |machine| {
-                        machine.store(store, &path, value)?;
-                        Ok(Got::One(machine.local(store.slot).clone()))
-                    })
-                })
-            })
-        })
-    }
-
     fn run_by_replay(
         &mut self,
         expr: &'p Expr,
@@ -567,23 +433,9 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     }
 }
 
-fn replace_result(frame: &mut Frame, value: Value) {
+pub(super) fn replace_result(frame: &mut Frame, value: Value) {
     frame.pop();
     frame.push(value);
-}
-
-/// Binds a pattern's names, and tells whether the value fits it.
-pub(super) fn bind(pattern: &Pattern, value: &Value, frame: &mut Frame) -> bool {
-    match pattern {
-        Pattern::Slot(slot) => {
-            frame[*slot] = value.clone();
-            true
-        }
-        Pattern::List(parts, _) => value.as_items().is_some_and(|items| {
-            items.len() == parts.len() as u64
-                && parts.iter().zip(items.iter()).all(|(part, item)| bind(part, &item, frame))
-        }),
-    }
 }
 
 /// Sends a state on from one ending of a statement.

@@ -1,6 +1,6 @@
 //! The parts of an expression.
 
-use crate::program::{Expr, ExprKind, Pattern, Program, Slot};
+use crate::program::{Builtin, Constant, Expr, ExprKind, Pattern, Program, Slot};
 use crate::syntax::ast::BinaryOp;
 
 /// The expressions that may be evaluated in the same frame as part of this one, in order.
@@ -36,4 +36,80 @@ pub(super) fn as_addition(expr: &Expr) -> Option<(Slot, Vec<&Expr>)> {
         }
         _ => None,
     }
+}
+
+fn as_local(expr: &Expr) -> Option<Slot> {
+    if let ExprKind::Local(slot) | ExprKind::Take(slot) = expr.kind { Some(slot) } else { None }
+}
+
+/// A call of a built-in on locals alone, written as a function or as a method.
+fn on_locals(program: &Program, expr: &Expr) -> Option<(Builtin, Vec<Slot>)> {
+    match &expr.kind {
+        ExprKind::Builtin(builtin, args) => {
+            let in_order = |(place, (slot, arg)): (usize, &(Slot, Expr))| {
+                as_local(arg).filter(|_| place == *slot)
+            };
+            Some((*builtin, args.iter().enumerate().map(in_order).collect::<Option<_>>()?))
+        }
+        ExprKind::Apply(apply) => {
+            let ExprKind::Constant(Constant::Builtin(builtin)) = apply.candidates.first()?.kind
+            else {
+                return None;
+            };
+            let args = apply
+                .args
+                .iter()
+                .map(|arg| as_local(&program[arg.value].body).filter(|_| arg.name.is_none()));
+            Some((builtin, args.collect::<Option<_>>()?))
+        }
+        _ => None,
+    }
+}
+
+/// For `len(xs)`: the slot of `xs`.
+pub(super) fn measured_by(program: &Program, expr: &Expr) -> Option<Slot> {
+    let (builtin, args) = on_locals(program, expr)?;
+    (builtin == Builtin::Len && args.len() == 1).then(|| args[0])
+}
+
+/// How a loop's item is looked up in a list.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Lookup {
+    /// `xs[item]`.
+    Place,
+    /// `count(xs, item)` and `item in xs`.
+    Count,
+}
+
+/// The locals that a loop's body reads in no other way than by looking up its item in one way.
+pub(super) fn lookups_of(program: &Program, body: &Expr, item: Slot) -> Vec<(Slot, Lookup)> {
+    let mut uses = std::collections::BTreeMap::<Slot, Option<Lookup>>::new();
+    let mut note = |slot, lookup: Option<Lookup>| {
+        let known = uses.entry(slot).or_insert(lookup);
+        *known = lookup.filter(|_| *known == lookup);
+    };
+    let mut waiting = vec![body];
+    while let Some(expr) = waiting.pop() {
+        let (list, key, lookup) = match (&expr.kind, on_locals(program, expr)) {
+            (ExprKind::Index(sides), _) => {
+                (as_local(&sides[0]), as_local(&sides[1]), Lookup::Place)
+            }
+            (ExprKind::Binary(BinaryOp::In | BinaryOp::NotIn, sides), _) => {
+                (as_local(&sides[1]), as_local(&sides[0]), Lookup::Count)
+            }
+            (_, Some((Builtin::Count, args))) if args.len() == 2 => {
+                (Some(args[0]), Some(args[1]), Lookup::Count)
+            }
+            _ => (None, None, Lookup::Count),
+        };
+        match (&expr.kind, list) {
+            (_, Some(list)) if key == Some(item) => note(list, Some(lookup)),
+            (ExprKind::Local(slot) | ExprKind::Take(slot), _) => note(*slot, None),
+            (ExprKind::Roll(code) | ExprKind::Closure(code), _) => {
+                program[*code].captures.iter().for_each(|&(slot, _)| note(slot, None))
+            }
+            _ => waiting.extend(children(program, expr)),
+        }
+    }
+    uses.into_iter().filter_map(|(slot, lookup)| Some((slot, lookup?))).collect()
 }

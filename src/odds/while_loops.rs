@@ -143,6 +143,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         ignored: &dyn Fn(Slot) -> bool,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
+        let states = self.reveal_all(&each.facts.usage.assigns.list(), states, exits)?;
         let Some((template, _)) = states.rows.first().cloned() else { return Ok(states) };
         let facts = each.facts;
         let changing = facts.usage.assigns.and(&facts.live_before.or(&facts.live_after));
@@ -169,6 +170,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             _ => std::slice::from_ref(each.body),
         };
         let rests = self.resting_places(facts, statements);
+        let was_in_chain = std::mem::replace(&mut self.is_in_chain, true);
         let ends = self.follow_chain(starts.collect(), |solver, (place, key)| {
             let (mut states, mut exits, mut to) =
                 (States::one(frame_of(key)), Exits::default(), Vec::new());
@@ -205,7 +207,9 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 ((Place::Returned, Key([value].into_iter().collect())), weight)
             }));
             Ok(Moves { to, leak })
-        })?;
+        });
+        self.is_in_chain = was_in_chain;
+        let ends = ends?;
         exits.returned.leak.absorb(&ends.leak, &W::one());
         let mut left = States::default();
         for ((place, mut key), weight) in ends.to {

@@ -58,7 +58,9 @@ impl<W: Weight> Solver<'_, '_, W> {
             (TypeOf, []) => {
                 Some(self.plain_builtin(site, builtin, &mut [Value::list(Vec::new())?])?)
             }
-            (Len, []) => self.fixed_length(view).map(|length| Got::One(Value::Int(length.into()))),
+            (Len, []) => {
+                self.pools.fixed_length(list).map(|length| Got::One(Value::Int(length.into())))
+            }
             (Take, [count]) => self.smaller_hand(list, |all| Some(amount(count)?.min(all)))?,
             (First | Last, []) => self.card_of(list, 1)?,
             (Fold, [start, function]) if function.is_callable() && !self.pools.is_in(start) => {
@@ -109,21 +111,6 @@ impl<W: Weight> Solver<'_, '_, W> {
             }
             _ => Ok(None),
         }
-    }
-
-    fn fixed_length(&self, view: usize) -> Option<u32> {
-        let (own, source) = (&self.pools.views[view], self.pools.source_of(view));
-        let mut lengths = source
-            .cases
-            .iter()
-            .map(|(counts, _)| counts.iter().sum())
-            .map(|dice| super::view::Window::new(&own.cuts, dice, true).size(dice));
-        let first = lengths.next()?;
-        (!own.has_gaps()
-            && own.late_cuts.is_empty()
-            && !self.is_zipped(view)
-            && lengths.all(|length| length == first))
-        .then_some(first)
     }
 
     fn plan(&mut self, index: usize, builtin: Builtin, args: &[Value]) -> Solve<Option<Plan>> {

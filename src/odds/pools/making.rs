@@ -366,7 +366,11 @@ impl<W: Weight> Solver<'_, '_, W> {
     }
 
     /// `zip`, if the pairs can stay lazy.
-    pub(super) fn zip_pools(&mut self, left: &Value, right: &Value) -> Solve<Option<Got<W>>> {
+    pub(in crate::odds) fn zip_pools(
+        &mut self,
+        left: &Value,
+        right: &Value,
+    ) -> Solve<Option<Got<W>>> {
         let pools = &mut self.pools;
         if fresh_view_in(left).or(fresh_view_in(right)).is_none() {
             return Ok(None);

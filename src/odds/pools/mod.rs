@@ -38,7 +38,9 @@ use crate::eval::WorldKey;
 use crate::program::Builtin;
 use crate::value::{Lazy, Roll, Value};
 
-/// Past this many sources or unseen numbers, no more are made where a script can do without.
+/// Unseen numbers are kept to the end. Past this size, rolls split the states at once.
+const MOST_UNSEEN_CELLS: usize = 2_000_000;
+/// Past this many sources, no more are made where a script can do without.
 const MOST_KEPT: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -63,11 +65,12 @@ pub(super) struct Pools<W> {
     answers: FxHashMap<Reading, Got<W>>,
     tables: FxHashMap<Vec<Reading>, Rc<Table<W>>>,
     plans: FxHashMap<(usize, Builtin, WorldKey, Key), Option<Plan>>,
-    /// By the place in the code, and the view that is shared there.
-    sites: Map<(usize, usize), Site<W>>,
+    /// By the place in the code, the view that is shared there, and the numbers around it.
+    sites: Map<(usize, usize, Key), Site<W>>,
     restarts: FxHashMap<usize, usize>,
     /// By the address of the distribution first given, which is kept so that it stays taken.
     unseen: Map<*const Dist<W>, [Odds<W>; 2]>,
+    unseen_cells: usize,
     /// A shared pool has been put inside another value.
     are_nested: bool,
 }
@@ -88,6 +91,7 @@ impl<W> Default for Pools<W> {
             sites,
             restarts,
             unseen,
+            unseen_cells: 0,
             are_nested: false,
         }
     }
@@ -164,12 +168,13 @@ impl<W: Weight> Pools<W> {
             Some(index) => index,
             None if odds.outcomes.len() < 4
                 || odds.leak.pending > 0.0
-                || self.unseen.len() > MOST_KEPT / 16 =>
+                || self.unseen_cells + odds.cells() > MOST_UNSEEN_CELLS =>
             {
                 return got;
             }
             None if !odds.values().all(|value| whole(value).is_some()) => return got,
             None => {
+                self.unseen_cells += odds.cells() + 500;
                 let rescaled = if odds.leak.gone.is_zero() {
                     odds.clone()
                 } else {
@@ -179,6 +184,27 @@ impl<W: Weight> Pools<W> {
             }
         };
         Got::of(Dist::new(vec![(lazy(Lazy::Unseen(index)), odds.mass())], odds.leak.clone()))
+    }
+
+    pub fn is_unseen(&self, value: &Value) -> bool {
+        matches!(value, Value::Lazy(lazy) if matches!(**lazy, Lazy::Unseen(_)))
+    }
+
+    pub fn is_fresh(&self, value: &Value) -> bool {
+        fresh_view_in(value).is_some()
+    }
+
+    /// The length of a lazy list, if that owes nothing to its dice.
+    pub fn fixed_length(&self, list: &Value) -> Option<u32> {
+        let view = view_in(list)?;
+        let (own, source) = (&self.views[view], self.source_of(view));
+        let dice = source.cases.iter().map(|(counts, _)| counts.iter().sum());
+        let mut lengths = dice.map(|dice| view::Window::new(&own.cuts, dice, true).size(dice));
+        let first = lengths.next()?;
+        let is_plain = !own.has_gaps()
+            && own.late_cuts.is_empty()
+            && !matches!(source.form, source::Form::Zip(_));
+        (is_plain && lengths.all(|length| length == first)).then_some(first)
     }
 
     /// What reading a local gives.

@@ -8,13 +8,12 @@
 use std::rc::Rc;
 
 use super::reader::Fold;
-use super::source::Form;
 use super::{MOST_KEPT, Pools, Reading, Table, any_lazy, fresh_view_in, view_in};
 use crate::odds::dense::{Dense, LARGEST, whole};
 use crate::odds::facts::Facts;
 use crate::odds::faults::{Halt, Solve};
 use crate::odds::solver::{Got, Solver};
-use crate::odds::states::{States, lazy};
+use crate::odds::states::{Exits, Frame, Key, States, lazy};
 use crate::odds::tally::{Dist, Leak, Odds};
 use crate::odds::weight::Weight;
 use crate::value::{Lazy, Value};
@@ -49,8 +48,15 @@ impl<W: Weight> Pools<W> {
         sites.into_iter().fold(Halt::Undecided, |_, site| self.change_site(site, None))
     }
 
+    /// The numbers in a frame, on which the readings asked for may depend, as on a target number.
+    /// Each setting has readings of its own, unless there turn out to be too many.
+    fn setting(&self, place: usize, frame: &Frame) -> Key {
+        let is_few = self.restarts.get(&place).is_none_or(|&restarts| restarts < MOST_RESTARTS / 2);
+        Key(frame.iter().filter(|value| is_few && whole(value).is_some()).cloned().collect())
+    }
+
     fn change_site(&mut self, site: usize, readings: Option<Vec<Reading>>) -> Halt {
-        if let Some((&(place, _), own)) = self.sites.get_index_mut(site) {
+        if let Some((&(place, ..), own)) = self.sites.get_index_mut(site) {
             *own = Site { readings, table: None };
             *self.restarts.entry(place).or_default() += 1;
         }
@@ -83,7 +89,7 @@ impl<W: Weight> Pools<W> {
             .chain(wanted.iter().filter(|reading| !readings.contains(reading)))
             .copied()
             .collect();
-        let view = self.sites.get_index(site).map_or(0, |(&(_, view), _)| view);
+        let view = self.sites.get_index(site).map_or(0, |(&(_, view, _), _)| view);
         let saves_work =
             more.len() <= MOST_READINGS && (table.rows.len() as f64) < self.count_lists(view) / 2.0;
         Err(self.change_site(site, saves_work.then_some(more)))
@@ -218,8 +224,13 @@ impl<W: Weight> Solver<'_, '_, W> {
 
     /// The outcomes of a value, as values that may be copied.
     pub(in crate::odds) fn share(&mut self, place: usize, value: &Value) -> Solve<Got<W>> {
+        self.share_in(place, Key::default(), value)
+    }
+
+    fn share_in(&mut self, place: usize, setting: Key, value: &Value) -> Solve<Got<W>> {
         let Some(view) = fresh_view_in(value) else { return Ok(self.pools.reveal(value)) };
-        let site = match self.pools.sites.get_index_of(&(place, view)) {
+        let key = (place, view, setting);
+        let site = match self.pools.sites.get_index_of(&key) {
             Some(site) => site,
             None => {
                 let is_open = self
@@ -228,7 +239,7 @@ impl<W: Weight> Solver<'_, '_, W> {
                     .get(&place)
                     .is_none_or(|&restarts| restarts < MOST_RESTARTS);
                 let readings = (is_open && self.pools.count_lists(view) > FEW_LISTS).then(Vec::new);
-                self.pools.sites.insert_full((place, view), Site { readings, table: None }).0
+                self.pools.sites.insert_full(key, Site { readings, table: None }).0
             }
         };
         let table = match &self.pools.sites[site] {
@@ -261,21 +272,30 @@ impl<W: Weight> Solver<'_, '_, W> {
     }
 
     /// Shares what an expression is going to copy.
+    #[inline]
     pub(in crate::odds) fn share_copies(
         &mut self,
         facts: &Facts,
-        mut states: States<W>,
-        exits: &mut crate::odds::states::Exits<W>,
+        states: States<W>,
+        exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
-        let is_alone = |value: &Value| matches!(value, Value::Lazy(lazy) if !matches!(**lazy, Lazy::Shared { .. }));
-        for &slot in &facts.copies {
-            if states.rows.iter().any(|(frame, _)| is_alone(&frame[slot])) {
-                states = self.split_each(
-                    states,
-                    exits,
-                    |solver, frame| solver.share(facts.id, &frame[slot]),
-                    |frame, value| frame[slot] = value,
-                )?;
+        if !self.pools.are_in_use() {
+            return Ok(states);
+        }
+        let mut states = self.reveal_all(&facts.copies, states, exits)?;
+        for &slot in facts.copies.iter().chain(&facts.measures) {
+            let is_due = |pools: &Pools<W>, value: &Value| {
+                pools.is_fresh(value)
+                    && (facts.copies.contains(&slot) || pools.fixed_length(value).is_none())
+            };
+            if states.rows.iter().any(|(frame, _)| is_due(&self.pools, &frame[slot])) {
+                let share = |solver: &mut Self, frame: &Frame| {
+                    let setting = solver.pools.setting(facts.id, frame);
+                    solver.share_in(facts.id, setting, &frame[slot])
+                };
+                states = self.reveal_all(&facts.inputs, states, exits)?;
+                states =
+                    self.split_each(states, exits, share, |frame, value| frame[slot] = value)?;
                 states.merge()?;
             }
         }
@@ -345,9 +365,5 @@ impl<W: Weight> Solver<'_, '_, W> {
             }
             result => result,
         }
-    }
-
-    pub(super) fn is_zipped(&self, view: usize) -> bool {
-        matches!(self.pools.source_of(view).form, Form::Zip(_))
     }
 }

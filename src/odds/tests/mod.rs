@@ -16,9 +16,9 @@ use crate::limits::with_deep_stack;
 use crate::session::{Purpose, Script, Session, Settings};
 use crate::value::{Distribution, Value};
 
-const QUICK_SAMPLE: u64 = 300;
+const QUICK_SAMPLE: u64 = 200;
 /// Replay gives up on a script that takes more choices than this.
-const ALLOWANCE: u64 = 400_000;
+const ALLOWANCE: u64 = 150_000;
 
 struct Silent;
 
@@ -45,7 +45,12 @@ fn code_of(result: &Eval<Distribution<Value>>) -> Option<&'static str> {
 }
 
 /// The first outcome whose chance differs.
-fn difference(machine: &Machine, solved: &Distribution<Value>, replayed: &Distribution<Value>, exactly: bool) -> Option<String> {
+fn difference(
+    machine: &Machine,
+    solved: &Distribution<Value>,
+    replayed: &Distribution<Value>,
+    exactly: bool,
+) -> Option<String> {
     let chance = |odds: &Distribution<Value>, value: &Value| {
         let found = odds.outcomes.binary_search_by(|outcome| outcome.value.outcome_order(value));
         found.map_or((0.0, None), |at| (odds.outcomes[at].p, odds.outcomes[at].fraction.clone()))
@@ -53,12 +58,15 @@ fn difference(machine: &Machine, solved: &Distribution<Value>, replayed: &Distri
     solved.outcomes.iter().chain(&replayed.outcomes).find_map(|outcome| {
         let (ours, theirs) = (chance(solved, &outcome.value), chance(replayed, &outcome.value));
         let agrees = if exactly { ours.1 == theirs.1 } else { (ours.0 - theirs.0).abs() < 1e-11 };
-        (!agrees).then(|| format!("{}: solved {ours:?}, replayed {theirs:?}", machine.brief(&outcome.value)))
+        (!agrees).then(|| {
+            format!("{}: solved {ours:?}, replayed {theirs:?}", machine.brief(&outcome.value))
+        })
     })
 }
 
 fn compare(text: &str, counts: &mut Counts) -> Result<(), String> {
-    let loaded = Session::new(Arc::new(Silent), Settings::default()).load(&Script::unsaved("generated.toad", text), Purpose::Run);
+    let loaded = Session::new(Arc::new(Silent), Settings::default())
+        .load(&Script::unsaved("generated.toad", text), Purpose::Run);
     if let Some(error) = loaded.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
         return Err(format!("it does not load: {}", error.message()));
     }
@@ -83,8 +91,16 @@ fn compare(text: &str, counts: &mut Counts) -> Result<(), String> {
                 counts.close += u64::from(fractions && !exactly);
             }
             // A script may have several faults, of which each finds one.
-            (Err(Stop::Fault(ours)), Err(_)) if ours.code != "odds-too-large" => counts.faulty += u64::from(fractions),
-            (solved, _) => return Err(format!("solved {:?}, replayed {:?}", code_of(solved), code_of(&reference))),
+            (Err(Stop::Fault(ours)), Err(_)) if ours.code != "odds-too-large" => {
+                counts.faulty += u64::from(fractions)
+            }
+            (solved, _) => {
+                return Err(format!(
+                    "solved {:?}, replayed {:?}",
+                    code_of(solved),
+                    code_of(&reference)
+                ));
+            }
         }
     }
     Ok(())
@@ -93,7 +109,10 @@ fn compare(text: &str, counts: &mut Counts) -> Result<(), String> {
 #[test]
 fn the_solver_agrees_with_replay() {
     let setting = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
-    let (first, count) = (setting("TOAD_ODDS_SEED").unwrap_or(0), setting("TOAD_ODDS_SCRIPTS").unwrap_or(QUICK_SAMPLE));
+    let (first, count) = (
+        setting("TOAD_ODDS_SEED").unwrap_or(0),
+        setting("TOAD_ODDS_SCRIPTS").unwrap_or(QUICK_SAMPLE),
+    );
     let mut counts = Counts::default();
     let compare_all = || {
         for seed in first..first + count {

@@ -63,7 +63,8 @@ fn is_odd(n) => if n <= 0 { n < 0 } else { is_even(n - 1) }
 
 pub fn script(seed: u64) -> String {
     let scope = Scope { turns: 1.0, ..Scope::default() };
-    let mut writer = Writer { rng: Rng::new(seed), scope, functions: Vec::new(), allowance: 8.0, words: 0 };
+    let mut writer =
+        Writer { rng: Rng::new(seed), scope, functions: Vec::new(), allowance: 6.8, words: 0 };
     let mut text = String::from(CONTENT);
     if writer.one_in(6) {
         let ty = writer.choose(&[Type::Number, Type::List]);
@@ -108,7 +109,8 @@ impl Writer {
 
     fn name(&mut self, ty: Type, to_change: bool) -> Option<String> {
         let fits = |name: &&Name| name.ty == ty && (name.may_change || !to_change);
-        let words: Vec<String> = self.scope.names.iter().filter(fits).map(|name| name.word.clone()).collect();
+        let words: Vec<String> =
+            self.scope.names.iter().filter(fits).map(|name| name.word.clone()).collect();
         (!words.is_empty()).then(|| words[self.below(words.len())].clone())
     }
 
@@ -139,7 +141,8 @@ impl Writer {
         for piece in pieces {
             let lambda = |writer: &mut Self, arity: usize, body: fn(&mut Self, usize) -> String| {
                 writer.apart(4.0, |writer| {
-                    let params: Vec<String> = (0..arity).map(|_| writer.declare(Type::Number, false)).collect();
+                    let params: Vec<String> =
+                        (0..arity).map(|_| writer.declare(Type::Number, false)).collect();
                     // Listed again, the parameters are read more often than other names.
                     let own = writer.scope.names[writer.scope.names.len() - arity..].to_vec();
                     writer.scope.names.extend([own.clone(), own.clone(), own].concat());
@@ -171,15 +174,21 @@ impl Writer {
     }
 
     fn term(&mut self, least: usize) -> Option<String> {
-        let (count, (sides, faces)) = (least + self.below(3), self.choose(&[("2", 2), ("3", 3), ("3", 3), ("4", 4), ("4", 4), ("6", 6), ("F", 3)]));
+        let (count, (sides, faces)) = (
+            least + self.below(3),
+            self.choose(&[("2", 2), ("3", 3), ("3", 3), ("4", 4), ("4", 4), ("6", 6), ("F", 3)]),
+        );
         let (mut paths, mut modifiers) = (f64::from(faces).powi(count as i32), String::new());
         for _ in 0..self.choose(&[0, 0, 0, 1, 1, 2, 3]) {
-            let modifier = self.choose(&["kh1", "kh2", "kl1", "kl2", "dl1", "dh1", "min2", "max2", "ro1", "ro<3", "!o", "!o<2"]);
+            let modifier = self.choose(&[
+                "kh1", "kh2", "kl1", "kl2", "dl1", "dh1", "min2", "max2", "ro1", "ro<3", "!o",
+                "!o<2",
+            ]);
             paths *= if modifier.contains('o') { 2.2f64.powi(count as i32) } else { 1.0 };
             modifiers += modifier;
         }
-        if count <= 2 && faces == 6 && self.one_in(3) {
-            paths *= if count == 1 { 20.0 } else { 1000.0 };
+        if count == 1 && faces == 6 {
+            paths *= 20.0;
             modifiers.insert_str(0, self.choose(&["!", "!!", "rr1"]));
         }
         let count = match self.name(Type::Number, false) {
@@ -201,11 +210,15 @@ impl Writer {
     fn call(&mut self, gives: Type, depth: usize) -> Option<String> {
         let index = self.below(3);
         let function = self.functions.get(index).filter(|function| function.gives == gives)?;
-        let (word, params, paths) = (function.word.clone(), function.params.clone(), function.cost.exp());
+        let (word, params, paths) =
+            (function.word.clone(), function.params.clone(), function.cost.exp());
         self.pay(paths).then(|| {
-            let args: Vec<String> = params.into_iter().map(|ty| self.of_type(ty, depth.saturating_sub(1))).collect();
+            let args: Vec<String> =
+                params.into_iter().map(|ty| self.of_type(ty, depth.saturating_sub(1))).collect();
             match args.split_first() {
-                Some((first, rest)) if self.one_in(2) => format!("({first}).{word}({})", rest.join(", ")),
+                Some((first, rest)) if self.one_in(2) => {
+                    format!("({first}).{word}({})", rest.join(", "))
+                }
                 _ => format!("{word}({})", args.join(", ")),
             }
         })
@@ -225,7 +238,9 @@ impl Writer {
             8..=12 => Some(self.one_of(READINGS, depth)),
             _ => Some(self.one_of(NUMBERS, depth)),
         };
-        found.or_else(|| self.name(Type::Number, false).filter(|_| self.one_in(2))).unwrap_or_else(|| self.below(5).to_string())
+        found
+            .or_else(|| self.name(Type::Number, false).filter(|_| self.one_in(2)))
+            .unwrap_or_else(|| self.below(5).to_string())
     }
 
     fn condition(&mut self, depth: usize) -> String {
@@ -240,20 +255,25 @@ impl Writer {
             _ => Some(self.one_of(LISTS, depth)),
         };
         let found = found.or_else(|| self.term(2).map(|term| format!("pool({term})")));
-        found.or_else(|| self.name(Type::List, false)).unwrap_or_else(|| self.fill("[$N, 2, $k]", 0))
+        found
+            .or_else(|| self.name(Type::List, false))
+            .unwrap_or_else(|| self.fill("[$N, 2, $k]", 0))
     }
 
     fn record(&mut self, depth: usize) -> String {
         let found = match self.below(4) {
             0..=1 => self.name(Type::Record, false),
-            2 if depth > 0 => self.call(Type::Record, depth).or_else(|| Some(self.one_of(RECORDS, depth))),
+            2 if depth > 0 => {
+                self.call(Type::Record, depth).or_else(|| Some(self.one_of(RECORDS, depth)))
+            }
             _ => None,
         };
         found.unwrap_or_else(|| self.fill("({ n: $N, xs: $L })", depth.saturating_sub(1)))
     }
 
     fn result(&mut self) -> String {
-        let mut parts: Vec<String> = (0..self.below(3)).filter_map(|_| self.name(Type::Number, false)).collect();
+        let mut parts: Vec<String> =
+            (0..self.below(3)).filter_map(|_| self.name(Type::Number, false)).collect();
         let template = self.choose(&["$N", "$N", "$N", "$B", "$L", "$R", "\"{$N}\""]);
         parts.push(self.fill(template, if template.contains('"') { 0 } else { 3 }));
         if parts.len() == 1 { parts.concat() } else { format!("[{}]", parts.join(", ")) }
@@ -267,25 +287,52 @@ impl Writer {
         self.allowance = before.min(5.0);
         let text = self.apart(1.0, |writer| {
             writer.scope.in_function = gives == Type::Number;
-            let mut param = |&ty: &Type| writer.declare(ty, true) + if ty == Type::List && writer.one_in(3) { ": [Number]" } else { "" };
+            let mut param = |&ty: &Type| {
+                writer.declare(ty, true)
+                    + if ty == Type::List && writer.one_in(3) { ": [Number]" } else { "" }
+            };
             let words: Vec<String> = params.iter().map(&mut param).collect();
             let count = writer.below(4);
-            format!("fn {word}({}) {{\n{}{}\n}}\n", words.join(", "), writer.statements(count, 1), writer.of_type(gives, 2))
+            format!(
+                "fn {word}({}) {{\n{}{}\n}}\n",
+                words.join(", "),
+                writer.statements(count, 1),
+                writer.of_type(gives, 2)
+            )
         });
-        self.functions.push(Function { word, params, gives, cost: before.min(5.0) - self.allowance });
+        self.functions.push(Function {
+            word,
+            params,
+            gives,
+            cost: before.min(5.0) - self.allowance,
+        });
         self.allowance = before;
         text
     }
 
     fn statements(&mut self, count: usize, depth: usize) -> String {
-        (0..count).map(|_| self.statement(depth).unwrap_or_else(|| self.definition()) + "\n").collect()
+        (0..count)
+            .map(|_| self.statement(depth).unwrap_or_else(|| self.definition()) + "\n")
+            .collect()
     }
 
     fn definition(&mut self) -> String {
-        let ty = self.choose(&[Type::Number, Type::Number, Type::Number, Type::List, Type::List, Type::Record, Type::Roll]);
+        let ty = self.choose(&[
+            Type::Number,
+            Type::Number,
+            Type::Number,
+            Type::List,
+            Type::List,
+            Type::Record,
+            Type::Roll,
+        ]);
         let depth = self.below(3);
         let value = self.of_type(ty, depth);
-        format!("let {}{} = {value}", self.declare(ty, ty != Type::Roll), if ty == Type::Roll { ": Roll" } else { "" })
+        format!(
+            "let {}{} = {value}",
+            self.declare(ty, ty != Type::Roll),
+            if ty == Type::Roll { ": Roll" } else { "" }
+        )
     }
 
     fn block(&mut self, depth: usize) -> String {
@@ -300,52 +347,125 @@ impl Writer {
             Some(writer.fill(&template.replace('@', &name), depth))
         };
         match self.below(if depth == 0 { 10 } else { 18 }) {
-            0..=3 => change(self, Type::Number, &["@ += $N", "@ += $N", "@ -= $N", "@ = $N", "@ = @ + $N", "@ = max(@, $N)", "if $B { @ += 1 }"]),
-            4 => change(self, Type::List, &["@ += [$N]", "@ += [$N]", "@ = $L", "@ += $L", "if len(@) > 0 { @[1] = $N }"]),
-            5 => change(self, Type::Record, &["@.n += $N", "@.xs = $L", "@.xs += [$N]", "@ = $R"]),
+            0..=3 => change(
+                self,
+                Type::Number,
+                &[
+                    "@ += $N",
+                    "@ += $N",
+                    "@ -= $N",
+                    "@ = $N",
+                    "@ = @ + $N",
+                    "@ = max(@, $N)",
+                    "if $B { @ += 1 }",
+                ],
+            ),
+            4 => change(
+                self,
+                Type::List,
+                &["@ += [$N]", "@ += [$N]", "@ = $L", "@ += $L", "if len(@) > 0 { @[1] = $N }"],
+            ),
+            5 => change(
+                self,
+                Type::Record,
+                &["@.n += $N", "@.n -= $N", "@.xs = $L", "@.xs += [$N]", "@ = $R"],
+            ),
             6 if self.scope.in_loop => {
                 let template = self.choose(&["if $B { break }", "if $B { continue }"]);
                 Some(self.fill(template, 1))
             }
             7 if self.scope.in_function => Some(self.fill("if $B { return $N }", 1)),
             8 if self.one_in(3) => {
-                let template = self.choose(&["given $B or $B", "given $N != 2", "assert $N < 40", "print($L)"]);
+                let template = self.choose(&[
+                    "given $B or $B",
+                    "given $N != 2",
+                    "assert $N < 40",
+                    "print($L)",
+                ]);
                 Some(self.fill(template, 1))
             }
             9 if self.one_in(3) => {
                 let list = self.fill("take($L + [0, 0], 2)", 1);
-                Some(format!("let [{}, {}] = {list}", self.declare(Type::Number, true), self.declare(Type::Number, true)))
+                Some(format!(
+                    "let [{}, {}] = {list}",
+                    self.declare(Type::Number, true),
+                    self.declare(Type::Number, true)
+                ))
             }
-            10 => Some(format!("if {} {} else {}", self.condition(1), self.block(depth), self.block(depth))),
-            11 => Some(format!("match floor({}) {{ ..1 => {}, else => {} }}", self.number(1), self.block(depth), self.block(depth))),
+            10 => Some(format!(
+                "if {} {} else {}",
+                self.condition(1),
+                self.block(depth),
+                self.block(depth)
+            )),
+            11 => Some(format!(
+                "match floor({}) {{ ..1 => {}, else => {} }}",
+                self.number(1),
+                self.block(depth),
+                self.block(depth)
+            )),
             12..=17 => Some(self.any_loop(depth)),
             _ => None,
         }
     }
 
     fn any_loop(&mut self, depth: usize) -> String {
-        let (first, kind) = (self.declare(Type::Number, true), self.below(7));
+        let (first, kind) = (self.declare(Type::Number, true), self.below(11));
         let items = match kind {
             0 => "1..3".into(),
             1 => self.fill("zip($L, $L)", 1),
             2..=4 => self.list(2),
+            7..=8 => self.choose(&["1..2", "1..3", "1..min(len(@), 2)"]).into(),
+            9 => self.choose(&["1..4", "[3, 1, 2]", "[2, 2]"]).into(),
             _ => String::new(),
         };
+        // These lists are known to the loop alone.
+        let (mut start, mut looked_up) = (format!("let {first} = 0\n"), Vec::new());
+        for side in ["a", "b"].into_iter().take([0, 0, 0, 0, 0, 0, 0, 1, 2, 1, 0][kind]) {
+            start += &format!("let {first}{side} = {}\n", self.list(1));
+            looked_up.push(format!("{first}{side}"));
+        }
+        let items = items.replace('@', looked_up.first().map_or("@", String::as_str));
+        if kind == 10 && self.pay(60.0) {
+            let change = self
+                .choose(&["@ += 1", "@ = (@ + 1) mod 3", "@ = min(@ + 2, 5)"])
+                .replace('@', &first);
+            return format!("{start}while d6 == 6 {{ {change} }}");
+        }
         let step = if kind == 6 && self.pay(8.0) { "d2" } else { "1" };
         let text = self.inside(3.0, |writer| {
             writer.scope.in_loop = true;
             let name = writer.declare(Type::Number, false);
             let head = match kind {
                 1 => format!("for [{name}, {}] in {items} {{", writer.declare(Type::Number, false)),
-                0..=4 => format!("for {name} in {items} {{"),
+                0..=4 | 7..=9 => format!("for {name} in {items} {{"),
                 _ => format!("let {name} = 3\nwhile {name} > 0 {{\n{name} -= {step}"),
             };
             let count = writer.below(3);
             let statements = writer.statements(count, depth - 1);
-            let last = writer.choose(&["@ += #", "if # $c $N { @ += 1 }", "@ += $N", "@ = max(@, #)", "@ = @ * 2 + #"]);
-            format!("{head}\n{statements}{}\n}}", writer.fill(&last.replace('@', &first).replace('#', &name), 0))
+            let last = writer.choose(&[
+                "@ += #",
+                "if # $c $N { @ += 1 }",
+                "@ += $N",
+                "@ = max(@, #)",
+                "@ = @ * 2 + #",
+                "if @ < 3 { @ += # }",
+            ]);
+            let item = match (kind, &looked_up[..]) {
+                (9, [list]) if writer.one_in(3) => {
+                    format!("(if {name} in {list} {{ 1 }} else {{ 0 }})")
+                }
+                (9, [list]) => format!("{list}.count({name})"),
+                (_, [list]) => format!("{list}[{name}]"),
+                (_, [one, other]) => format!("({one}[{name}] - {other}[{name}])"),
+                _ => name,
+            };
+            format!(
+                "{head}\n{statements}{}\n}}",
+                writer.fill(&last.replace('@', &first).replace('#', &item), 0)
+            )
         });
-        format!("let {first} = 0\n{text}")
+        start + &text
     }
 }
 
@@ -445,4 +565,5 @@ const LISTS: &[(&str, f64)] = &[
     ("shuffle([1, 2, $N, 4])", 24.0),
 ];
 
-const RECORDS: &[(&str, f64)] = &[("($R with { n += $N })", 1.0), ("($R with { xs: $L })", 1.0), ("($R + { n: $N })", 1.0)];
+const RECORDS: &[(&str, f64)] =
+    &[("($R with { n += $N })", 1.0), ("($R with { xs: $L })", 1.0), ("($R + { n: $N })", 1.0)];
