@@ -117,3 +117,24 @@ fn a_seed_gives_the_same_results_for_ever() {
         assert_eq!(value, "[11,15,4,-1,13,1,1,[3,2,5,4,1]]");
     }
 }
+
+#[test]
+fn a_function_with_the_wrong_parameters_is_blamed_where_it_is_written() {
+    let hook = "talent 'Lucky' { bonus: fn(c) => 3 }
+        character 'Olga' { talents: { 'Lucky': 10 } }
+        attempt(character('Olga'), 'Befriend')";
+    refuses(&[
+        (hook, "too-many-arguments", "`c`, `points` and `used`"),
+        ("fn add(a, b) => a + b\n[1].map(add)", "missing-argument", "`add` is called with 1 value"),
+    ]);
+}
+
+#[test]
+fn a_users_field_is_set_even_where_the_library_has_one_of_that_name() {
+    let source = "extend character { luck: Number = 1, level: Number = 7 }
+        let c = character.new(luck: 3, level: 2)
+        c.level += 1
+        [c.luck, c.level, (c with { level: 9 }).level]";
+    let ran = toad(["run", source, "--json"]).succeeds();
+    assert_eq!(ran.json()["value"], serde_json::json!([3, 3, 9]));
+}

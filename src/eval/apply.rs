@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::call::{into_roll, through_call};
 use super::{Machine, Mode};
-use crate::diagnostic::{Eval, Fault, Span, Stop, did_you_mean, error};
+use crate::diagnostic::{Eval, Fault, Span, Stop, did_you_mean, error, join_words, plural};
 use crate::program::{
     Apply, Arg, Binder, Builtin, Code, Expr, ExprKind, KindId, Method, Signature, Symbol, Type,
 };
@@ -324,6 +324,31 @@ impl<'p> Machine<'p> {
             machine.stack[base + index] = machine.admit(value, &param.ty, param.name, span)?;
             Ok(())
         });
-        bound.inspect_err(|_| self.release(base)).map(|()| base)
+        bound.map(|()| base).map_err(|stop| {
+            self.release(base);
+            stop.amend(|fault| self.point_to_callback(fault, code, args))
+        })
+    }
+
+    /// If a library or a built-in called the user's function, it is the function that must change.
+    #[cold]
+    fn point_to_callback(&self, mut fault: Box<Fault>, code: &Code, args: &[Passed]) -> Box<Fault> {
+        let sources = &self.program.sources;
+        let user_calls = args.iter().any(|arg| arg.span.is_some_and(|at| !sources.is_library(at)));
+        let is_about_count = matches!(fault.code, "too-many-arguments" | "missing-argument");
+        if !is_about_count || user_calls || args.is_empty() || sources.is_library(code.span) {
+            return fault;
+        }
+        let (given, takes) = (plural(args.len(), "value"), code.params.len());
+        let subject =
+            if code.name.is_empty() { "This function".into() } else { format!("`{}`", code.name) };
+        fault.message = format!("{subject} is called with {given}, but it takes {takes}.");
+        fault.span = Some(code.span);
+        let written = args.iter().map(|arg| arg.span.map(|at| format!("`{}`", sources.text(at))));
+        let which =
+            written.collect::<Option<Vec<_>>>().map(|all| format!(": {}", join_words(all, "and")));
+        let help =
+            format!("Give the function one parameter for each value{}.", which.unwrap_or_default());
+        fault.help(help)
     }
 }

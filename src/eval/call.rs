@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Machine, Signal};
 use crate::diagnostic::{Eval, Fallible, Span, Stop};
-use crate::program::{Builtin, Code, CodeId, Expr, ExprKind, Role, Slot, roll_escapes};
+use crate::program::{Builtin, Code, CodeId, Expr, ExprKind, Slot, roll_escapes};
 use crate::value::{Closure, Roll, Value};
 
 /// Notes the call that a fault passed through. A fault without a place yet is the call's own.
@@ -29,7 +29,7 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub(super) fn release(&mut self, base: usize) {
-        while self.stack.len() > base {
+        for _ in base..self.stack.len() {
             if let Some(value) = self.stack.pop() {
                 value.discard();
             }
@@ -46,14 +46,14 @@ impl Machine<'_> {
     /// Runs `code` in the frame at `base`, which is the last on the stack, and removes the frame.
     #[inline(always)]
     pub fn enter(&mut self, code: &Code, base: usize) -> Eval<Value> {
-        if self.trace.is_some() && code.role != Role::Table && !code.name.is_empty() {
+        if self.trace.is_some() {
             return self.enter_traced(code, base);
         }
         self.enter_untraced(code, base)
     }
 
     #[inline(always)]
-    fn enter_untraced(&mut self, code: &Code, base: usize) -> Eval<Value> {
+    pub(super) fn enter_untraced(&mut self, code: &Code, base: usize) -> Eval<Value> {
         let outer = std::mem::replace(&mut self.base, base);
         let result = self.deeper(
             #[inline(always)]
@@ -70,30 +70,12 @@ impl Machine<'_> {
         }
     }
 
-    /// Private helpers get no step of their own; what they do shows under their caller.
-    #[cold]
-    #[inline(never)]
-    fn enter_traced(&mut self, code: &Code, base: usize) -> Eval<Value> {
-        if code.name.starts_with('_') || !self.open_call() {
-            return self.enter_untraced(code, base);
-        }
-        let given = code.params.iter().zip(&self.stack[base..]);
-        let args: Vec<_> = given
-            .filter(|(_, value)| !matches!(value, Value::Unset))
-            .map(|(param, value)| format!("{}: {}", &self.program[param.name], self.brief(value)))
-            .collect();
-        let result = self.enter_untraced(code, base);
-        let shown = result.as_ref().ok().map(|value| self.brief(value));
-        self.close_call(format!("{}({})", code.name, args.join(", ")), shown);
-        result
-    }
-
     /// Runs code that takes no parameters. Captures beyond those that it uses are ignored.
     pub fn run(&mut self, code: CodeId, captured: &[Value]) -> Eval<Value> {
         let code = &self.program[code];
         let base = self.reserve(code);
         self.fill_captures(code, base, captured);
-        self.enter_untraced(code, base)
+        self.enter(code, base)
     }
 
     /// Runs a script, and gives its frame back with its value.
@@ -115,7 +97,7 @@ impl Machine<'_> {
         let code = &self.program[code];
         let base = self.reserve(code);
         for (slot, arg) in args {
-            match self.eval(arg) {
+            match self.eval_number(arg) {
                 Ok(value) => {
                     std::mem::forget(std::mem::replace(&mut self.stack[base + slot], value))
                 }

@@ -23,10 +23,10 @@ impl Machine<'_> {
                     arg.span,
                 ));
             };
-            let index = program.settable_field(kind, &program[name], span)?;
+            let index = program.settable_symbol(kind, name, span)?;
             let value = std::mem::take(&mut arg.value);
             let value = self.settle(&def.fields[index], None, value, arg.span.unwrap_or(span))?;
-            entry.pin(index, name, value)?;
+            entry.pin(index, def.fields[index].name, value)?;
         }
         let missing = def.fields.iter().filter(|f| f.required && entry.pinned(f.name).is_none());
         let missing: Vec<_> = missing.map(|field| format!("`{}`", &program[field.name])).collect();

@@ -8,7 +8,46 @@ use crate::program::{Constant, Expr, ExprKind, ShapeId, Slot};
 use crate::syntax::ast::BinaryOp;
 use crate::value::{Formula, Record, Shape, Value};
 
+/// A failed attempt at plain arithmetic is tried again further in, so it must not go far.
+const DEEPEST_SUM: u32 = 4;
+
 impl Machine<'_> {
+    /// Like [`Self::eval`], but quicker for arithmetic on whole numbers that are at hand.
+    #[inline(always)]
+    pub(super) fn eval_number(&mut self, expr: &Expr) -> Eval<Value> {
+        if let ExprKind::Binary(op, sides) = &expr.kind
+            && let Some(n) = self.calculate(*op, sides, DEEPEST_SUM)
+        {
+            return Ok(Value::Int(n));
+        }
+        self.eval(expr)
+    }
+
+    /// Changes nothing, so `None` only means that the expression must be evaluated.
+    #[inline(always)]
+    fn calculate(&self, op: BinaryOp, [left, right]: &[Expr; 2], depth: u32) -> Option<i64> {
+        operator::calculate_whole_numbers(
+            op,
+            self.operand(left, depth)?,
+            self.operand(right, depth)?,
+        )
+    }
+
+    #[inline(always)]
+    fn operand(&self, expr: &Expr, depth: u32) -> Option<i64> {
+        match &expr.kind {
+            ExprKind::Int(n) => Some(*n),
+            ExprKind::Local(slot) | ExprKind::Take(slot) => self.local(*slot).as_int(),
+            ExprKind::Binary(op, sides) if depth > 0 => self.calculate_inner(*op, sides, depth - 1),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn calculate_inner(&self, op: BinaryOp, sides: &[Expr; 2], depth: u32) -> Option<i64> {
+        self.calculate(op, sides, depth)
+    }
+
     #[inline(always)]
     pub(super) fn eval_binary(
         &mut self,
@@ -40,7 +79,7 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub(super) fn eval_assign(&mut self, slot: Slot, value: &Expr) -> Eval<Value> {
-        let value = self.eval(value)?;
+        let value = self.eval_number(value)?;
         self.set_local(slot, value);
         Ok(Value::None)
     }
@@ -57,7 +96,7 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn eval_update(&mut self, update: &Expr) -> Eval<Value> {
         let ExprKind::Update(slot, op, value) = &update.kind else { return self.eval(update) };
-        let right = self.eval(value)?;
+        let right = self.eval_number(value)?;
         let left = self.take_local(*slot);
         let result = self.operate(*op, left, right, &update.span)?;
         self.set_local(*slot, result);

@@ -35,17 +35,11 @@ impl Machine<'_> {
         }
         let holders = Rc::strong_count(entry);
         let outer_reads = entry.swap_reads(FieldSet::one(index));
-        let traced = !self.program[field.name].starts_with('_') && self.open_call();
         self.open_fields.push(cell);
-        let result = self.seal("a field", |machine| machine.deeper(|m| m.compute(entry, field)));
+        let result = self.trace_field(entry, field.name, |machine| {
+            machine.seal("a field", |machine| machine.deeper(|m| m.compute(entry, field)))
+        });
         self.open_fields.pop();
-        if traced {
-            let shown = result.as_ref().ok().map(|value| self.brief(value));
-            self.close_call_unless_empty(
-                format!("{}.{}", entry.name, &self.program[field.name]),
-                shown,
-            );
-        }
         let inputs = entry.swap_reads(outer_reads);
         // A value that holds the entry itself could read any field later, and would never be freed.
         let holds_entry = Rc::strong_count(entry) > holders;

@@ -112,7 +112,11 @@ impl Machine<'_> {
     #[inline(always)]
     fn turn(&mut self, body: &Expr) -> Eval<bool> {
         self.work(1)?;
-        match self.eval(body) {
+        let result = match &body.kind {
+            ExprKind::Assign(slot, value) => self.eval_assign(*slot, value),
+            _ => self.eval(body),
+        };
+        match result {
             Ok(value) => {
                 value.discard();
                 Ok(true)

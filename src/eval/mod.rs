@@ -188,7 +188,10 @@ impl<'p> Machine<'p> {
 
     #[inline(always)]
     pub fn set_local(&mut self, slot: Slot, value: Value) {
-        std::mem::replace(&mut self.stack[self.base + slot], value).discard();
+        match &mut self.stack[self.base + slot] {
+            old if old.is_plain() => std::mem::forget(std::mem::replace(old, value)),
+            old => *old = value,
+        }
     }
 
     /// The text of a symbol. All uses share one allocation, so they compare at once.

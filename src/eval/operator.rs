@@ -12,14 +12,22 @@ use crate::value::{Formula, List, Range, Value};
 /// The result for two whole numbers, where that is quick and cannot fail.
 #[inline(always)]
 pub(super) fn on_whole_numbers(op: BinaryOp, a: i64, b: i64) -> Option<Value> {
+    match calculate_whole_numbers(op, a, b) {
+        Some(n) => Some(Value::Int(n)),
+        None => compare_whole_numbers(op, a, b).map(Value::from),
+    }
+}
+
+#[inline(always)]
+pub(super) fn calculate_whole_numbers(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
     match op {
-        BinaryOp::Add => a.checked_add(b).map(Value::Int),
-        BinaryOp::Subtract => a.checked_sub(b).map(Value::Int),
-        BinaryOp::Multiply => a.checked_mul(b).map(Value::Int),
-        BinaryOp::Divide if b > 0 && a % b == 0 => Some(Value::Int(a / b)),
-        BinaryOp::Div if b > 0 => Some(Value::Int(a.div_euclid(b))),
-        BinaryOp::Mod if b > 0 => Some(Value::Int(a.rem_euclid(b))),
-        _ => compare_whole_numbers(op, a, b).map(Value::from),
+        BinaryOp::Add => a.checked_add(b),
+        BinaryOp::Subtract => a.checked_sub(b),
+        BinaryOp::Multiply => a.checked_mul(b),
+        BinaryOp::Divide if b > 0 && a % b == 0 => Some(a / b),
+        BinaryOp::Div if b > 0 => Some(a.div_euclid(b)),
+        BinaryOp::Mod if b > 0 => Some(a.rem_euclid(b)),
+        _ => None,
     }
 }
 

@@ -71,7 +71,7 @@ impl Machine<'_> {
         let Value::Record(record) = &mut self.stack[self.base + store.slot] else { return None };
         let field = Rc::get_mut(record)?.whole_number_mut(position)?;
         *field = match store.op {
-            Some(op) => operator::on_whole_numbers(op, *field, n)?.as_int()?,
+            Some(op) => operator::calculate_whole_numbers(op, *field, n)?,
             None => n,
         };
         Some(())
@@ -168,11 +168,7 @@ impl Machine<'_> {
                 }
             },
             (Value::Entry(entry), Step::Field(name, span)) => {
-                let kind = &program[entry.kind()];
-                let index = match kind.field_index.get(name) {
-                    Some(&index) if !kind.fields[index].derived => index,
-                    _ => program.settable_field(entry.kind(), &program[*name], *span)?,
-                };
+                let index = program.settable_symbol(entry.kind(), *name, *span)?;
                 self.edit_entry(entry, index, rest, edit)
             }
             (Value::Entry(entry), Step::Index(Value::Text(name), span)) => {
@@ -185,7 +181,8 @@ impl Machine<'_> {
                 let list = Rc::make_mut(list);
                 let mut item = list.replace(position, Value::None)?;
                 self.edit(&mut item, rest, edit)?;
-                Ok(list.replace(position, item)?.discard())
+                list.replace(position, item)?.discard();
+                Ok(())
             }
             (Value::Range(range), Step::Index(..)) => {
                 self.work(Items::Range(**range).expanded_len()?)?;
@@ -214,7 +211,8 @@ impl Machine<'_> {
         let record = Rc::make_mut(record);
         let mut part = record.replace(position, Value::None)?;
         self.edit(&mut part, rest, edit)?;
-        Ok(record.replace(position, part)?.discard())
+        record.replace(position, part)?.discard();
+        Ok(())
     }
 
     fn edit_entry(

@@ -3,7 +3,7 @@
 use super::{Machine, Working};
 use crate::diagnostic::{Eval, Fault, Stop, error};
 use crate::number::Number;
-use crate::program::{ExprKind, Key, Match, Row};
+use crate::program::{ExprKind, Key, Match, Row, Symbol};
 use crate::value::Value;
 
 impl Machine<'_> {
@@ -17,7 +17,7 @@ impl Machine<'_> {
             self.note(|machine| {
                 let keys = row.keys.iter().map(|(_, span)| machine.program.sources.text(*span));
                 Working::Row {
-                    table: machine.program[table].into(),
+                    table: machine.table_title(table, lookup),
                     key: (!is_weighted).then(|| machine.brief(&key)),
                     row: keys.collect::<Vec<_>>().join(" or "),
                     result: machine.brief(&value),
@@ -25,6 +25,17 @@ impl Machine<'_> {
             });
         }
         Ok(value)
+    }
+
+    /// Users cannot write the name of a library's private table, so it is given as plain words.
+    fn table_title(&self, table: Symbol, lookup: &Match) -> String {
+        let name = &self.program[table];
+        let in_library =
+            lookup.rows.iter().any(|row| self.program.sources.is_library(row.value.span));
+        match name.strip_prefix('_').filter(|_| in_library) {
+            Some(words) => words.trim_end_matches("_table").replace('_', " "),
+            None => name.into(),
+        }
     }
 
     /// The index of the row for a key. For a table, a fault is the caller's, so it has no place.

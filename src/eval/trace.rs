@@ -1,7 +1,10 @@
 //! The working behind a result, as `toad explain` shows it.
 
 use super::Machine;
+use crate::diagnostic::Eval;
 use crate::dice::Rolled;
+use crate::program::{Code, Role, Symbol};
+use crate::value::{Entry, Value};
 
 /// More steps than anyone reads. The rest are only counted.
 const MOST_STEPS: usize = 5_000;
@@ -36,6 +39,8 @@ pub(crate) struct Trace {
     /// The steps of each call that is still open around the current one.
     outer: Vec<Vec<Working>>,
     taken: usize,
+    /// Whether the code now running is a library's.
+    in_library: bool,
 }
 
 impl Trace {
@@ -58,8 +63,58 @@ impl Machine<'_> {
         }
     }
 
-    /// Starts gathering the steps of a call. If this gives true, [`Self::close_call`] must follow.
-    pub(super) fn open_call(&mut self) -> bool {
+    /// [`Self::enter`], with a step for the call. A private helper gets none, so what it does shows
+    /// under its caller. Nor does a library's call to itself that has nothing to show.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn enter_traced(&mut self, code: &Code, base: usize) -> Eval<Value> {
+        let is_library = self.program.sources.is_library(code.span);
+        let from_library = self.swap_in_library(is_library);
+        let is_shown = code.role == Role::Function && !code.name.is_empty() && !code.is_private;
+        let call = (is_shown && self.open_step()).then(|| self.call_text(code, base));
+        let result = self.enter_untraced(code, base);
+        if let Some(call) = call {
+            self.close_step(call, &result, !(is_library && from_library));
+        }
+        self.swap_in_library(from_library);
+        result
+    }
+
+    /// Computes a field. Its working shows only if the user's own code reads it.
+    pub(super) fn trace_field(
+        &mut self,
+        entry: &Entry,
+        field: Symbol,
+        compute: impl FnOnce(&mut Self) -> Eval<Value>,
+    ) -> Eval<Value> {
+        let Some(trace) = &self.trace else { return compute(self) };
+        let name = &self.program[field];
+        if trace.in_library || name.starts_with('_') || !self.open_step() {
+            let trace = self.trace.take();
+            let result = compute(self);
+            self.trace = trace;
+            return result;
+        }
+        let result = compute(self);
+        self.close_step(format!("{}.{name}", entry.name), &result, false);
+        result
+    }
+
+    fn swap_in_library(&mut self, now: bool) -> bool {
+        self.trace.as_mut().is_some_and(|trace| std::mem::replace(&mut trace.in_library, now))
+    }
+
+    fn call_text(&self, code: &Code, base: usize) -> String {
+        let given = code.params.iter().zip(&self.stack[base..]);
+        let args: Vec<_> = given
+            .filter(|(_, value)| !matches!(value, Value::Unset))
+            .map(|(param, value)| format!("{}: {}", &self.program[param.name], self.brief(value)))
+            .collect();
+        format!("{}({})", code.name, args.join(", "))
+    }
+
+    /// Starts gathering the steps inside one. If this gives true, [`Self::close_step`] must follow.
+    fn open_step(&mut self) -> bool {
         let Some(trace) = &mut self.trace else { return false };
         let admitted = trace.admit();
         if admitted {
@@ -68,22 +123,15 @@ impl Machine<'_> {
         admitted
     }
 
-    /// Like [`Self::close_call`], but leaves no step if nothing happened inside.
-    pub(super) fn close_call_unless_empty(&mut self, call: String, result: Option<String>) {
-        match &mut self.trace {
-            Some(trace) if trace.steps.is_empty() => {
-                trace.steps = trace.outer.pop().unwrap_or_default();
-                trace.taken -= 1;
-            }
-            _ => self.close_call(call, result),
-        }
-    }
-
-    pub(super) fn close_call(&mut self, call: String, result: Option<String>) {
-        if let Some(trace) = &mut self.trace {
-            let outer = trace.outer.pop().unwrap_or_default();
-            let steps = std::mem::replace(&mut trace.steps, outer);
+    fn close_step(&mut self, call: String, result: &Eval<Value>, even_if_empty: bool) {
+        let result = result.as_ref().ok().map(|value| self.brief(value));
+        let Some(trace) = &mut self.trace else { return };
+        let outer = trace.outer.pop().unwrap_or_default();
+        let steps = std::mem::replace(&mut trace.steps, outer);
+        if even_if_empty || !steps.is_empty() {
             trace.steps.push(Working::Call { call, result, steps });
+        } else {
+            trace.taken -= 1;
         }
     }
 }

@@ -27,7 +27,7 @@ pub(super) enum Portable {
     List(Box<[Portable]>),
     Range(Range),
     Record(Box<(Keys, Vec<Portable>)>),
-    Entry(Box<(OriginKey, String, Vec<(Symbol, Portable)>)>),
+    Entry(Box<(OriginKey, String, Pins)>),
     Closure(CodeId, Box<[Portable]>),
     FormulaWord(FormulaId),
     JoinedFormula(BinaryOp, Box<[Portable; 2]>),
@@ -38,6 +38,7 @@ pub(super) enum Portable {
 }
 
 type Keys = Vec<String>;
+type Pins = Vec<(Symbol, Portable)>;
 type OriginKey = (KindId, Option<EntryId>, Vec<PatchId>);
 
 impl Portable {
