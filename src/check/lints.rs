@@ -58,7 +58,7 @@ impl Linter<'_> {
         expr.each_child(program, |child| self.walk(child));
         match &expr.kind {
             ExprKind::Assign(slot, value) if self.is_rolled(value) => {
-                drop(self.rolled.insert(*slot))
+                self.rolled.insert(*slot);
             }
             ExprKind::Unpack(pattern, value) if self.is_rolled(value) => self.mark_rolled(pattern),
             _ => {}
@@ -67,7 +67,7 @@ impl Linter<'_> {
 
     fn mark_rolled(&mut self, pattern: &Pattern) {
         match pattern {
-            Pattern::Slot(slot) => drop(self.rolled.insert(*slot)),
+            Pattern::Slot(slot) => _ = self.rolled.insert(*slot),
             Pattern::List(parts, _) => parts.iter().for_each(|part| self.mark_rolled(part)),
         }
     }

@@ -249,6 +249,9 @@ pub(super) struct FmtArgs {
     /// Change nothing; name the files that are not tidy, and fail if there are any
     #[arg(long)]
     pub check: bool,
+    /// Stop after this many seconds
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    pub timeout: Option<Duration>,
     /// Print one JSON document
     #[arg(long)]
     pub json: bool,

@@ -88,10 +88,7 @@ impl Host for Console {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.watched.add(path);
         let bytes = files::read_file(path)?;
-        // Loading a large file takes memory before any of its code runs.
-        if bytes.len() > 1 << 20 {
-            self.start_watchdog();
-        }
+        self.expect_input(bytes.len());
         Ok(bytes)
     }
 

@@ -2,8 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 
+use super::Console;
 use crate::diagnostic::{Fallible, Fault, error};
 use crate::engine::Script;
 use crate::syntax::decode;
@@ -34,13 +35,15 @@ pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// The bytes of a file, or of standard input for `-`.
-pub(super) fn read_bytes(path: &Path) -> Fallible<Vec<u8>> {
+pub(super) fn read_bytes(console: &Console, path: &Path) -> Fallible<Vec<u8>> {
     let bytes = if is_stdin(path) { read_limited(io::stdin(), 0) } else { read_file(path) };
-    bytes.map_err(|cause| unreadable(path, &cause))
+    let bytes = bytes.map_err(|cause| unreadable(path, &cause))?;
+    console.expect_input(bytes.len());
+    Ok(bytes)
 }
 
-pub(super) fn stdin_script() -> Fallible<Script> {
-    Ok(Script::code(decode(&read_bytes(Path::new("-"))?)?).named("<stdin>"))
+pub(super) fn stdin_script(console: &Console) -> Fallible<Script> {
+    Ok(Script::code(decode(&read_bytes(console, Path::new("-"))?)?).named("<stdin>"))
 }
 
 /// Why a file failed, as the end of a sentence.
@@ -118,6 +121,22 @@ fn search(top: &Path, visit: &impl Fn(&Path)) -> Fallible<Vec<PathBuf>> {
     }
     scripts.sort();
     Ok(scripts)
+}
+
+/// The way from a folder to a file, with the `/` that every system reads.
+pub(crate) fn path_from(folder: &Path, file: &Path) -> String {
+    let whole = |path: &Path| {
+        let path = Path::new(".").join(path);
+        path.canonicalize().or_else(|_| absolute(&path)).unwrap_or(path)
+    };
+    let (folder, file) = (whole(folder), whole(file));
+    let shared = folder.iter().zip(&file).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        return file.display().to_string();
+    }
+    let up = folder.iter().skip(shared).map(|_| "..".into());
+    let down = file.iter().skip(shared).map(|part| part.to_string_lossy());
+    up.chain(down).collect::<Vec<_>>().join("/")
 }
 
 /// Writes a file whole or not at all. An old one keeps its permissions, and a link stays a link.

@@ -11,10 +11,16 @@ use crate::engine::Failure;
 use crate::{display, report, syntax};
 
 pub(super) fn fmt(console: &Console, args: &FmtArgs) -> Done {
+    console.watchdog.allow(args.timeout);
+    console.begin();
     let paths = files::find_scripts(&args.paths, |_| {})?;
     let (mut changed, mut faults, mut piped) = (Vec::new(), Vec::new(), None);
     for path in &paths {
-        match tidy(path, args.check) {
+        if let Some(reason) = console.watchdog.reason_to_stop() {
+            faults.push(Diagnostic::unplaced(*reason.fault()));
+            break;
+        }
+        match tidy(console, path, args.check) {
             Ok((text, differs)) => {
                 changed.extend(differs.then(|| name(path)));
                 piped = piped.or(Some(text).filter(|_| files::is_stdin(path) && !args.check));
@@ -51,8 +57,8 @@ fn name(path: &Path) -> String {
 }
 
 /// The tidy text of a script, and whether that differs from the script as it was.
-fn tidy(path: &Path, only_check: bool) -> Result<(String, bool), Failure> {
-    let bytes = files::read_bytes(path)?;
+fn tidy(console: &Console, path: &Path, only_check: bool) -> Result<(String, bool), Failure> {
+    let bytes = files::read_bytes(console, path)?;
     let text = syntax::decode(&bytes).map_err(|fault| {
         let message = format!("`{}`: {}", name(path), fault.message);
         Box::new(Fault { message, ..*fault })

@@ -13,21 +13,23 @@ mod tools;
 mod watch;
 mod watchdog;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches};
 
 use crate::diagnostic::error;
+use crate::display;
 use crate::engine::{Engine, Failure};
 use crate::limits::with_deep_stack;
 pub(crate) use args::Shared;
 use args::{Cli, Command, DocArgs};
 pub(crate) use console::Console;
 pub(crate) use context::{Context, Done, Fail};
-pub(crate) use files::{LARGEST_FILE, read_file, reason, write_file};
+pub(crate) use files::{LARGEST_FILE, path_from, read_file, reason, write_file};
 pub(crate) use output::{Output, lock};
-pub(crate) use watchdog::is_out_of_memory;
+pub(crate) use watchdog::{is_memory_running_away, is_out_of_memory};
 
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
@@ -93,7 +95,7 @@ fn doc(console: &Arc<Console>, mut args: DocArgs) -> Done {
             return context.print(&answer, false);
         }
     };
-    console.output.write(&crate::display::safe(&page));
+    console.output.write(&display::safe(&page));
     Ok(())
 }
 
@@ -102,7 +104,12 @@ fn refuse(refusal: &clap::Error, console: &Console) -> Done {
     let (output, is_wrong) = (&console.output, refusal.use_stderr());
     let style = if is_wrong { output.error_style() } else { output.style() };
     let rendered = refusal.render();
-    let text = if style.colour { rendered.ansi().to_string() } else { rendered.to_string() };
+    // The refusal may quote a word, and a word may be the name of a stranger's file.
+    let is_harmless = |word: OsString| !word.to_string_lossy().contains(display::is_unsafe);
+    let text = match style.colour && std::env::args_os().all(is_harmless) {
+        true => rendered.ansi().to_string(),
+        false => display::safe(&rendered.to_string()).into_owned(),
+    };
     if !is_wrong {
         output.write(&text);
         return Ok(());

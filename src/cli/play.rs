@@ -20,7 +20,7 @@ pub(super) fn run(console: &Arc<Console>, args: &RunArgs, is_implied: bool) -> D
     {
         return Err(fail);
     }
-    let script = only_script(&args.source)?;
+    let script = only_script(console, &args.source)?;
     maybe_watch(console, args.watch, || {
         let mut context = Context::new(console, &args.shared);
         match context.engine.run(&script) {
@@ -34,7 +34,7 @@ pub(super) fn run(console: &Arc<Console>, args: &RunArgs, is_implied: bool) -> D
 }
 
 pub(super) fn roll(context: &mut Context, args: &RollArgs) -> Done {
-    let script = only_script(&args.source)?;
+    let script = only_script(&context.console, &args.source)?;
     let console = context.console.clone();
     // With `-n` the JSON is a list, which must wait until no roll can fail any more.
     let mut documents = Vec::new();
@@ -59,12 +59,12 @@ pub(super) fn roll(context: &mut Context, args: &RollArgs) -> Done {
 }
 
 pub(super) fn explain(context: &mut Context, args: &ExplainArgs) -> Done {
-    let answer = context.engine.explain(&only_script(&args.source)?);
+    let answer = context.engine.explain(&only_script(&context.console, &args.source)?);
     context.print(&answer.map_err(|failure| clarify(failure, [&args.source.source]))?, false)
 }
 
 pub(super) fn odds(console: &Arc<Console>, args: &OddsArgs) -> Done {
-    let question = question(&args.chart)?;
+    let question = question(console, &args.chart)?;
     let question = if args.fractions { question.fractions() } else { question };
     maybe_watch(console, args.watch, || {
         let mut context = Context::new(console, &args.shared);
@@ -75,7 +75,7 @@ pub(super) fn odds(console: &Arc<Console>, args: &OddsArgs) -> Done {
 }
 
 pub(super) fn sim(context: &mut Context, args: &SimArgs) -> Done {
-    let question = question(&args.chart)?;
+    let question = question(&context.console, &args.chart)?;
     if let Some(threads) = args.threads {
         context.engine.session.settings.threads = threads;
     }
@@ -84,7 +84,7 @@ pub(super) fn sim(context: &mut Context, args: &SimArgs) -> Done {
     present(context, answer, &args.chart)
 }
 
-fn question(chart: &Chart) -> Result<Question, Fail> {
+fn question(console: &Console, chart: &Chart) -> Result<Question, Fail> {
     if let Some(path) = chart.svg.as_deref().filter(|path| files::is_script(path)) {
         let message = format!("The chart would be saved over the script `{}`.", path.display());
         let help = "Give `--svg` a name for the picture, as in `--svg chart.svg`.";
@@ -94,9 +94,9 @@ fn question(chart: &Chart) -> Result<Question, Fail> {
         return Err(unquoted(&chart.sources));
     }
     let (first, others) = chart.sources.split_first().ok_or(Fail::Reported(2))?;
-    let mut question = Question::new(first, script(first)?);
+    let mut question = Question::new(first, script(console, first)?);
     for source in others {
-        question = question.beside(source, script(source)?);
+        question = question.beside(source, script(console, source)?);
     }
     for (name, list) in &chart.sweeps {
         question = question.for_each(name, list);
@@ -117,16 +117,16 @@ fn present(context: &Context, answer: Result<Answer, Failure>, chart: &Chart) ->
     context.print(&answer, chart.csv)
 }
 
-fn script(source: &str) -> Fallible<Script> {
+fn script(console: &Console, source: &str) -> Fallible<Script> {
     match Path::new(source) {
-        path if files::is_stdin(path) => files::stdin_script(),
+        path if files::is_stdin(path) => files::stdin_script(console),
         path if files::is_script(path) => Ok(Script::file(path)),
         _ => Ok(Script::code(source)),
     }
 }
 
-fn only_script(source: &Source) -> Result<Script, Fail> {
-    let Some(second) = source.rest.first() else { return Ok(script(&source.source)?) };
+fn only_script(console: &Console, source: &Source) -> Result<Script, Fail> {
+    let Some(second) = source.rest.first() else { return Ok(script(console, &source.source)?) };
     if files::is_script(Path::new(&source.source)) && files::is_script(Path::new(second)) {
         let help = format!("To load another file first, write `--use {}`.", source.source);
         return Err(Fail::Usage(error("usage", "Only one script runs at a time.").help(help)));

@@ -1,6 +1,7 @@
 //! `toad test` and `toad check`, which go through many files.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,12 +22,14 @@ const TEST_SEED: u64 = 1;
 #[derive(Default)]
 struct Findings {
     diagnostics: Vec<Diagnostic>,
-    seen: HashSet<String>,
+    seen: HashSet<(Option<String>, Option<Range<usize>>, String)>,
 }
 
 impl Findings {
     fn add(&mut self, diagnostics: impl IntoIterator<Item = Diagnostic>) {
-        let is_new = |it: &Diagnostic| self.seen.insert(it.to_json().to_string());
+        let is_new = |it: &Diagnostic| {
+            self.seen.insert((it.file().map(String::from), it.range(), it.message().into()))
+        };
         self.diagnostics.extend(diagnostics.into_iter().filter(is_new));
     }
 
@@ -48,7 +51,7 @@ impl Findings {
 
 fn scripts(console: &Console, paths: &[PathBuf]) -> Fallible<Vec<(String, Script)>> {
     let read = |path: &Path| match files::is_stdin(path) {
-        true => Ok(("<stdin>".into(), files::stdin_script()?)),
+        true => Ok(("<stdin>".into(), files::stdin_script(console)?)),
         false => Ok((path.display().to_string(), Script::file(path))),
     };
     let found = files::find_scripts(paths, |folder| console.watched.add(folder))?;
@@ -104,6 +107,8 @@ struct Tally {
     /// The file and name of each test, and whether it passed.
     tests: Vec<(String, String, bool)>,
     unloaded: usize,
+    /// A limit or the user ended the run before its last test.
+    is_cut_short: bool,
     findings: Findings,
 }
 
@@ -113,20 +118,17 @@ pub(super) fn test(console: &Arc<Console>, args: &SuiteArgs) -> Done {
     maybe_watch(console, args.watch, || {
         let mut context = Context::new(console, &shared);
         let mut tally = Tally::default();
-        for (file, script) in scripts(console, &args.paths)? {
+        let mut scripts = scripts(console, &args.paths)?.into_iter();
+        while let Some((file, script)) = scripts.next() {
             match context.engine.test(&script) {
-                Ok(results) => {
-                    for (name, fault) in results {
-                        tally.tests.push((file.clone(), name, fault.is_none()));
-                        tally.findings.add(fault);
-                    }
-                }
+                Ok(results) => tally.add(&file, results),
                 Err(failure) => {
                     tally.unloaded += 1;
                     tally.findings.add(failure.diagnostics().to_vec());
                 }
             }
             if is_stopped(console, &mut tally.findings) {
+                tally.is_cut_short |= scripts.len() > 0;
                 break;
             }
         }
@@ -141,6 +143,20 @@ pub(super) fn test(console: &Arc<Console>, args: &SuiteArgs) -> Done {
 }
 
 impl Tally {
+    /// The tests after one that was stopped never ran, so they have neither passed nor failed.
+    fn add(&mut self, file: &str, results: Vec<(String, Option<Diagnostic>)>) {
+        let mut was_stopped = false;
+        for (name, fault) in results {
+            if was_stopped {
+                self.is_cut_short = true;
+                return;
+            }
+            was_stopped = fault.as_ref().is_some_and(Diagnostic::is_interrupt);
+            self.tests.push((file.into(), name, fault.is_none()));
+            self.findings.add(fault);
+        }
+    }
+
     fn passed_and_failed(&self) -> (usize, usize) {
         let passed = self.tests.iter().filter(|(.., passed)| *passed).count();
         (passed, self.tests.len() - passed)
@@ -165,7 +181,7 @@ impl Tally {
         let mut lines: Vec<_> =
             failures.map(|(file, name, _)| format!("FAILED {file}: {name}")).collect();
         match self.passed_and_failed() {
-            (0, 0) if self.unloaded > 0 => {}
+            (0, 0) if self.unloaded > 0 || self.is_cut_short => {}
             (0, 0) => {
                 lines.push("No tests. Write one as `test \"name\" { assert 1 + 1 == 2 }`.".into())
             }
@@ -176,6 +192,9 @@ impl Tally {
         }
         if self.unloaded > 0 {
             lines.push(format!("{} could not be loaded.", plural(self.unloaded, "file")));
+        }
+        if self.is_cut_short {
+            lines.push("The later tests were not run.".into());
         }
         lines.join("\n")
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use clap::Args;
 use serde_json::json;
 
-use super::files::{is_script, is_stdin, read_bytes, write_file};
+use super::files::{is_script, is_stdin, path_from, read_bytes, write_file};
 use super::{Console, Context, Done, Fail, Shared};
 use crate::diagnostic::{Diagnostic, Fallible, error};
 use crate::display::{heading, safe};
@@ -99,7 +99,7 @@ pub(super) fn import(console: &Arc<Console>, args: &ImportArgs) -> Done {
     let mut context = Context::new(console, &args.shared);
     let name =
         if is_stdin(&args.file) { "<stdin>".into() } else { args.file.display().to_string() };
-    let mut upload = Upload::new(&name, &read_bytes(&args.file)?)?;
+    let mut upload = Upload::new(&name, &read_bytes(console, &args.file)?)?;
     upload.ignored.clone_from(&args.ignore);
     upload.decimal = args
         .decimal
@@ -151,16 +151,6 @@ fn use_lines(args: &ImportArgs) -> String {
     };
     let lines: String = args.shared.uses.iter().map(line).collect();
     if lines.is_empty() { "use toad\n\n".into() } else { lines + "\n" }
-}
-
-/// The way from a folder to a file, as a script in that folder writes it.
-fn path_from(folder: &Path, file: &Path) -> String {
-    let [folder, file] = [folder, file].map(|path| path.canonicalize().unwrap_or(path.into()));
-    let shared = folder.iter().zip(&file).take_while(|(a, b)| a == b).count();
-    let up = folder.iter().skip(shared).map(|_| "..".into());
-    up.chain(file.iter().skip(shared).map(|part| part.to_string_lossy()))
-        .collect::<Vec<_>>()
-        .join("/")
 }
 
 pub(super) fn export(console: &Arc<Console>, args: &ExportArgs) -> Done {

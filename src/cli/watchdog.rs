@@ -2,7 +2,7 @@
 //!
 //! It has a thread of its own, which starts only when a command turns out to take a while.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
@@ -17,10 +17,23 @@ const TICK: Duration = Duration::from_millis(10);
 const PROGRESS_AFTER: Duration = Duration::from_millis(500);
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 /// How long work that asks no questions may go on after it was told to stop.
-const GRACE: Duration = Duration::from_secs(2);
+const GRACE: Duration = Duration::from_secs(1);
+/// How far past the limit such work may take the memory. One step of a script takes less.
+const MEMORY_GRACE: usize = 512 << 20;
+/// No source this short can take long to load, or fill the memory by then.
+const HARMLESS_INPUT: usize = 32 << 10;
+
+fn memory_used() -> usize {
+    memory_stats::memory_stats().map_or(0, |used| used.physical_mem)
+}
 
 pub(crate) fn is_out_of_memory() -> bool {
-    memory_stats::memory_stats().is_some_and(|used| used.physical_mem > MEMORY_LIMIT)
+    memory_used() > MEMORY_LIMIT
+}
+
+/// Whether the memory is so far past its limit that only ending the process will save the machine.
+pub(crate) fn is_memory_running_away() -> bool {
+    memory_used() > MEMORY_LIMIT + MEMORY_GRACE
 }
 
 #[derive(Default)]
@@ -30,6 +43,7 @@ pub(crate) struct Watchdog {
     is_stopping: AtomicBool,
     /// Set at every tick, to have the output flushed.
     has_ticked: AtomicBool,
+    bytes_read: AtomicUsize,
 }
 
 #[derive(Default)]
@@ -43,6 +57,8 @@ struct State {
     drawn: Option<Instant>,
     /// Ending the process would lose the user's work, as at the REPL.
     is_patient: bool,
+    /// A patient user has been told that one more Ctrl-C ends the process.
+    has_offered_exit: bool,
 }
 
 impl Watchdog {
@@ -51,7 +67,7 @@ impl Watchdog {
         lock(&self.state).timeout = timeout;
     }
 
-    /// Never ends the process, however long a script takes to stop.
+    /// Waits for a script however long it takes to stop, unless the user insists or memory runs away.
     pub fn be_patient(&self) {
         lock(&self.state).is_patient = true;
     }
@@ -79,6 +95,7 @@ impl Watchdog {
         if state.stop.is_none() || reason == Interrupt::Cancelled {
             state.stop = Some((reason, state.stop.map_or_else(Instant::now, |(_, since)| since)));
         }
+        state.is_patient &= !(state.has_offered_exit && reason == Interrupt::Cancelled);
         self.is_stopping.store(true, Relaxed);
     }
 }
@@ -100,8 +117,26 @@ impl Console {
 
     /// Stops the clock, and clears the progress bar.
     pub fn end(&self) {
-        lock(&self.watchdog.state).began = None;
+        let mut state = lock(&self.watchdog.state);
+        (state.began, state.has_offered_exit) = (None, false);
         drop(self.output.without_bar());
+    }
+
+    /// Does a piece of work with a time limit of its own.
+    pub fn within<T>(&self, allowed: Duration, work: impl FnOnce() -> T) -> T {
+        let usual = lock(&self.watchdog.state).timeout.replace(allowed);
+        self.begin();
+        let result = work();
+        self.end();
+        self.watchdog.allow(usual);
+        result
+    }
+
+    /// Hears of source that is about to be loaded, which is work that asks no questions.
+    pub fn expect_input(&self, bytes: usize) {
+        if self.watchdog.bytes_read.fetch_add(bytes, Relaxed) + bytes > HARMLESS_INPUT {
+            self.start_watchdog();
+        }
     }
 
     /// From here on Ctrl-C asks the work to stop, where before it ended the process.
@@ -137,12 +172,18 @@ impl Console {
         }
         if is_out_of_memory() {
             watchdog.stop(&mut state, Interrupt::OutOfMemory);
+            if is_memory_running_away() {
+                self.abandon(Interrupt::OutOfMemory);
+            }
         }
-        if let Some((reason, since)) = state.stop
-            && since.elapsed() > GRACE
-            && !state.is_patient
-        {
-            self.abandon(reason);
+        if let Some((reason, _)) = state.stop.filter(|(_, since)| since.elapsed() > GRACE) {
+            if !state.is_patient {
+                self.abandon(reason);
+            }
+            if reason == Interrupt::Cancelled && !state.has_offered_exit {
+                state.has_offered_exit = true;
+                self.output.note("Still stopping. Wait, or press Ctrl-C again to leave toad.");
+            }
         }
         if let Some(done) = state.progress.filter(|_| taken > PROGRESS_AFTER)
             && state.drawn.is_none_or(|drawn| drawn.elapsed() > PROGRESS_EVERY)

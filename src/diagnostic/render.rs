@@ -108,6 +108,11 @@ impl Diagnostic {
         self.span().map(Span::range)
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_interrupt(&self) -> bool {
+        self.0.fault.is_interrupt()
+    }
+
     pub(crate) fn span(&self) -> Option<Span> {
         self.0.fault.span
     }

@@ -11,6 +11,8 @@ use crate::value::{Data, EntryData};
 
 /// Records with more keys than this between them, and few in common, make no table.
 const MOST_SPARSE_COLUMNS: usize = 200;
+/// Nor do records that would leave more cells than this empty.
+const MOST_EMPTY_CELLS: usize = 1_000_000;
 /// The most columns of the window that one field takes in a list of entries.
 const WIDEST_LISTED: usize = 32;
 
@@ -52,7 +54,8 @@ pub(crate) fn cell(data: &Data) -> String {
 
 type Rows<'a> = (Vec<&'a str>, Vec<Vec<&'a Data>>);
 
-/// The keys of all the items and a row for each, if every item is a record or an entry.
+/// The keys of all the items, but for `_private` ones, and a row for each, if every item is a
+/// record or an entry.
 pub(crate) fn rows_of(items: &[Data]) -> Option<Rows<'_>> {
     fn fields_of(item: &Data) -> Option<&[(String, Data)]> {
         match item {
@@ -62,15 +65,21 @@ pub(crate) fn rows_of(items: &[Data]) -> Option<Rows<'_>> {
         }
     }
     let records: Vec<_> = items.iter().map(fields_of).collect::<Option<_>>()?;
-    let keys: IndexSet<&str> = records.iter().copied().flatten().map(|(key, _)| &**key).collect();
+    let all_keys = || records.iter().copied().flatten().map(|(key, _)| &**key);
+    let keys: IndexSet<&str> = all_keys().filter(|key| !key.starts_with('_')).collect();
     let fewest = records.iter().map(|fields| fields.len()).min()?;
-    if keys.is_empty() || keys.len() > MOST_SPARSE_COLUMNS.max(fewest * 4) {
+    let empty_cells = keys.len().saturating_mul(records.len()).saturating_sub(all_keys().count());
+    let is_sparse = keys.len() > fewest * 4
+        && (keys.len() > MOST_SPARSE_COLUMNS || empty_cells > MOST_EMPTY_CELLS);
+    if keys.is_empty() || is_sparse {
         return None;
     }
     let mut rows = vec![vec![&Data::None; keys.len()]; records.len()];
     for (row, fields) in rows.iter_mut().zip(records) {
         for (key, value) in fields {
-            row[keys.get_index_of(&**key)?] = value;
+            if let Some(column) = keys.get_index_of(&**key) {
+                row[column] = value;
+            }
         }
     }
     Some((keys.into_iter().collect(), rows))

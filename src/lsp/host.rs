@@ -1,19 +1,21 @@
 //! The engine's host in an editor: open documents before files on disk, and little patience.
 
 use std::collections::HashMap;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::cli::{is_out_of_memory, lock, read_file};
+use crate::cli::{is_memory_running_away, is_out_of_memory, lock, read_file};
+use crate::diagnostic::Diagnostic;
 use crate::engine::{Engine, Settings};
 use crate::host::{Host, Interrupt, tidy_path};
 
 /// How long work may go on while a message waits.
 const FAIR_TURN: Duration = Duration::from_millis(50);
 const WEIGH_EVERY: Duration = Duration::from_millis(10);
+const GUARD_EVERY: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
 pub(super) struct Workspace {
@@ -43,6 +45,18 @@ impl Workspace {
         let turn = Turn { workspace: self.clone(), began, allowed, weighed: Mutex::new(began) };
         Engine::new(Arc::new(turn), Settings { threads: 1, ..Settings::default() })
     }
+}
+
+/// Loading cannot be interrupted, so if it runs away with the memory, the server has to end.
+pub(super) fn guard_memory() {
+    // Without the thread, everything else still works.
+    _ = std::thread::Builder::new().spawn(|| {
+        while !is_memory_running_away() {
+            std::thread::sleep(GUARD_EVERY);
+        }
+        _ = writeln!(io::stderr(), "{}", Diagnostic::unplaced(*Interrupt::OutOfMemory.fault()));
+        std::process::exit(1);
+    });
 }
 
 pub(super) fn identify(path: &Path) -> PathBuf {

@@ -44,6 +44,7 @@ pub(crate) fn serve() -> Done {
         connection.initialize_finish(id, result)
     });
     greeted.map_err(|_| no_editor())?;
+    host::guard_memory();
     let workspace = Arc::new(Workspace::default());
     let inbox = relay(&connection, workspace.clone()).map_err(|_| no_editor())?;
     let (documents, libraries) = Default::default();

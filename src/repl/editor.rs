@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::highlight::{CmdKind, Highlighter};
@@ -16,6 +17,8 @@ use crate::cli::Console;
 use crate::display;
 use crate::engine::{Engine, Script};
 use crate::syntax::{TokenKind, tokens};
+
+const COMPLETION_TIME: Duration = Duration::from_secs(2);
 
 pub(super) struct Helper {
     pub engine: Rc<RefCell<Engine>>,
@@ -63,10 +66,8 @@ impl Completer for Helper {
                 (at - word.len(), starting(word, self.arguments(command)))
             }
             _ => {
-                // Reading a field runs its code, which the limits must be able to stop.
-                self.console.begin();
-                let (start, found) = self.engine.borrow_mut().completions(&Script::code(""), typed);
-                self.console.end();
+                let (start, found) =
+                    self.ask(|engine| engine.completions(&Script::code(""), typed));
                 let quote =
                     typed[..start].chars().next_back().filter(|it| matches!(it, '"' | '\''));
                 let close = quote.filter(|&quote| !line[at..].starts_with(quote));
@@ -82,9 +83,15 @@ impl Completer for Helper {
 }
 
 impl Helper {
+    /// Reading a field runs its code, and while a line is edited Ctrl-C is a key, not a signal.
+    /// Only the clock can stop it.
+    fn ask<T>(&self, question: impl FnOnce(&mut Engine) -> T) -> T {
+        self.console.within(COMPLETION_TIME, || question(&mut self.engine.borrow_mut()))
+    }
+
     /// The worlds for `:world`, and the kinds for `:list`.
     fn arguments(&self, command: &str) -> Vec<String> {
-        let Ok(loaded) = self.engine.borrow_mut().browse() else { return Vec::new() };
+        let Ok(loaded) = self.ask(Engine::browse) else { return Vec::new() };
         if command == ":world" {
             let program = loaded.program();
             return program.catalog.worlds.values().map(|&id| program[id].name.clone()).collect();

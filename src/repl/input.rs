@@ -119,8 +119,10 @@ fn read_piped() -> Fallible<Option<String>> {
         }
         lines += 1;
         // Asking after every line of a long declaration would take quadratic time, and such a one
-        // ends on a line that is not indented.
-        let may_end = lines < 200 || !bytes[before].is_ascii_whitespace();
+        // ends with a closing bracket or quote, on a line that is not indented.
+        let line = &bytes[before..];
+        let closes = || line.iter().any(|byte| b")]}\"".contains(byte));
+        let may_end = lines < 200 || !line[0].is_ascii_whitespace() && closes();
         if may_end {
             let text = decode(&bytes)?;
             if !is_unfinished(&text) {

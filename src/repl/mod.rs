@@ -49,6 +49,7 @@ pub(crate) fn run(Context { mut engine, console }: Context) -> Done {
         repl.console.output.flush();
         let Some(text) = input.next()? else { break };
         repl.console.begin();
+        repl.console.expect_input(text.len());
         // The window may have changed its size.
         repl.engine.borrow_mut().session.settings.width = repl.console.output.style().width;
         let done = repl.take(&text);

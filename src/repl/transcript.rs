@@ -1,9 +1,9 @@
 //! What has been defined at the REPL, as a script that `:save` can write.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf, absolute};
+use std::path::{Path, PathBuf};
 
-use crate::cli::write_file;
+use crate::cli::{path_from, write_file};
 use crate::diagnostic::{Fallible, FileId, error};
 use crate::program::lookup_key;
 use crate::syntax::ast::{ExprKind, Stmt, StmtKind, UseTarget};
@@ -119,7 +119,7 @@ impl Transcript {
     fn script(&self, folder: &Path) -> String {
         let used =
             |(target, alias): &(String, String)| match target.to_lowercase().ends_with(".toad") {
-                true => format!("use {}{alias}\n", quote(&seen_from(folder, Path::new(target)))),
+                true => format!("use {}{alias}\n", quote(&path_from(folder, Path::new(target)))),
                 false => format!("use {target}{alias}\n"),
             };
         let statements = self.statements.iter().map(|(_, text)| format!("\n{text}\n"));
@@ -138,20 +138,4 @@ fn is_declaration(statement: &Stmt) -> bool {
     use StmtKind::{Assert, Assign, Expr, Extend, For, Let, While};
     let is_code = matches!(statement.kind, Expr(_) | Let { .. } | Assign { .. } | Assert { .. });
     !is_code && !matches!(statement.kind, For { .. } | While { .. } | Extend { .. })
-}
-
-/// The way from a folder to a file, with the `/` that every system reads.
-fn seen_from(folder: &Path, file: &Path) -> String {
-    let whole = |path: &Path| {
-        let path = Path::new(".").join(path);
-        path.canonicalize().or_else(|_| absolute(&path)).unwrap_or(path)
-    };
-    let (folder, file) = (whole(folder), whole(file));
-    let shared = folder.iter().zip(&file).take_while(|(a, b)| a == b).count();
-    if shared == 0 {
-        return file.display().to_string();
-    }
-    let up = folder.iter().skip(shared).map(|_| "..".into());
-    let down = file.iter().skip(shared).map(|part| part.to_string_lossy());
-    up.chain(down).collect::<Vec<_>>().join("/")
 }

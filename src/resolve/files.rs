@@ -49,7 +49,7 @@ impl Loader {
         own.is_incomplete |= other.is_incomplete;
         match alias {
             Some(alias) => {
-                drop(own.names.insert(alias.text.clone(), Binding::Alias(used, alias.span)))
+                own.names.insert(alias.text.clone(), Binding::Alias(used, alias.span));
             }
             None => {
                 own.search.retain(|id| {
@@ -98,7 +98,13 @@ impl Loader {
                 format!("`use` reads only scripts, and \"{written}\" does not end in `.toad`.");
             return Err(error("not-a-script", message).help(help));
         }
-        let path = self.modules[module].folder.join(written.replace('\\', "/"));
+        let written = written.replace('\\', "/");
+        // Windows would sign in to `//host/share` with the user's name.
+        if written.starts_with("//") || written.contains("://") {
+            return Err(error("remote-file", "`use` does not reach files on the network.")
+                .help("Save a copy beside this script, and give that file's name."));
+        }
+        let path = self.modules[module].folder.join(written);
         if !self.modules[module].is_library {
             // Behind a link, `..` may lead elsewhere than it seems to.
             let tidy =

@@ -87,18 +87,21 @@ impl Loader {
         }
     }
 
-    /// The fault of `x.name(…)` if no function has that name, should no field have it either.
+    /// Whether `x.name(…)`, which names no function, is to be checked against the fields.
+    pub(super) fn doubts_method(&self, module: ModuleId, word: &str) -> bool {
+        let own = &self.modules[module];
+        let is_builtin = word == "new" || Builtin::ALL.iter().any(|builtin| builtin.name() == word);
+        !(is_builtin || own.is_library || own.is_incomplete || self.unsure_methods.len() > 100)
+    }
+
+    /// The fault of such a call, should no field have its name either.
     pub(super) fn unknown_method(
         &self,
         module: ModuleId,
         name: &Name,
         locals: &[&str],
-    ) -> Option<Box<Fault>> {
-        let (own, word) = (&self.modules[module], name.text.as_str());
-        let is_builtin = word == "new" || Builtin::ALL.iter().any(|builtin| builtin.name() == word);
-        if is_builtin || own.is_library || own.is_incomplete || self.unsure_methods.len() > 100 {
-            return None;
-        }
+    ) -> Box<Fault> {
+        let word = name.text.as_str();
         let mut fault = self.unknown_name(
             module,
             name,
@@ -106,11 +109,11 @@ impl Loader {
         );
         fault.message = format!("There is no function or field called `{word}`.");
         let is_vague = fault.help.as_ref().is_some_and(|help| help.starts_with("Make it first"));
-        Some(if is_vague {
+        if is_vague {
             fault.help(format!("Declare it as `fn {word}(x) => …`, or check its spelling."))
         } else {
             fault
-        })
+        }
     }
 
     /// Reports each such call whose name is no field anywhere. A key that is made at run time

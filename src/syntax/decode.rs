@@ -23,7 +23,10 @@ pub(crate) fn decode(bytes: &[u8]) -> Fallible<String> {
         return Err(not_text(format!("This file is {what}, not plain text.")));
     }
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
-    let (text, _) = encoding.decode_without_bom_handling(&bytes[mark..]);
+    let text = match encoding.decode_without_bom_handling(&bytes[mark..]) {
+        (_, true) if encoding == UTF_8 => mended_utf8(&bytes[mark..]).into(),
+        (text, _) => text,
+    };
     if text.contains('\0') {
         return Err(not_text("This file is not plain text.".into()));
     }
@@ -59,9 +62,26 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
         UTF_16LE
     } else if mostly(first, second) {
         UTF_16BE
-    } else if std::str::from_utf8(bytes).is_ok() {
+    } else if is_mostly_utf8(bytes) {
         UTF_8
     } else {
         WINDOWS_1252
     }
+}
+
+/// Windows-1252 seldom forms a character of UTF-8 by chance, though `É”` does.
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    let stray: usize = bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
+    let letters = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars());
+    stray == 0 || letters.filter(|letter| !letter.is_ascii()).count() > stray
+}
+
+/// UTF-8 to which an older editor has added some Windows-1252.
+fn mended_utf8(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text += &WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0;
+    }
+    text
 }

@@ -21,6 +21,7 @@ mod scan;
 mod words;
 
 pub(crate) use decode::decode;
+pub(crate) use explain::quoted_declaration;
 pub(crate) use format::format;
 pub(crate) use highlight::{Token, TokenKind, tokens};
 pub(crate) use outline::{Heading, outline};

@@ -121,7 +121,7 @@ pub(super) fn with_pairs<T>(
     visit: impl FnOnce(Pairs) -> T,
 ) -> Fallible<T> {
     if let Some(fault) = brackets::fault(layout, range.clone()) {
-        return Err(explain::foreign_comment(layout, range).unwrap_or(fault));
+        return Err(explain::hiding_bracket(layout, range).unwrap_or(fault));
     }
     limits::check(layout, range.clone())?;
     let clean = layout.clean(range.clone());

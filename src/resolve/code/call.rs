@@ -102,9 +102,9 @@ impl Resolver<'_> {
         let receiver =
             Arg { name: None, value: self.waiting(object.span, |resolver| resolver.expr(object)) };
         let method = Method { name: self.field_symbol(&name.text), span: name.span, on_place };
-        if candidates.is_empty() {
+        if candidates.is_empty() && self.loader.doubts_method(self.module, &name.text) {
             let fault = self.loader.unknown_method(self.module, name, &self.local_names());
-            self.loader.unsure_methods.extend(fault.map(|fault| (method.name, *fault)));
+            self.loader.unsure_methods.push((method.name, *fault));
         }
         self.apply(candidates, Some((method, receiver)), args)
     }

@@ -275,6 +275,9 @@ impl Resolver<'_> {
                     .help(make_own),
                 }
             }
+            None if self.loader.has_many_faults() => {
+                self.loader.unknown_name(self.module, name, &[])
+            }
             None if is_plain => {
                 let near = nearest(word, self.local_names())
                     .map(|near| format!("Did you mean `{near}`? {make_own}"));

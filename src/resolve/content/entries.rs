@@ -9,8 +9,9 @@ use crate::diagnostic::{Fallible, article, error, join_words};
 use crate::limits::CHAIN_DEPTH;
 use crate::program::{EntryDef, EntryId, KindId, Setting, lookup_key};
 use crate::resolve::Loader;
-use crate::resolve::module::{DeclId, Target};
+use crate::resolve::module::{DeclId, ModuleId, Target};
 use crate::syntax::ast::{Name, StmtKind};
+use crate::syntax::quoted_declaration;
 
 /// What one declaration of an entry says.
 pub(super) struct Written {
@@ -76,7 +77,9 @@ impl Loader {
         }
         let (stmt, module) = (self.syntax(decl), self.decls[decl].module);
         let StmtKind::Entry { kind, name, like, fields } = &stmt.kind else { return None };
-        let written = self.kind_at(module, kind).map(|kind| {
+        let slip = self.quoted_declaration(module, kind, name);
+        let kind = self.attempt(slip).and_then(|()| self.kind_at(module, kind));
+        let written = kind.map(|kind| {
             if name.text.trim().is_empty() {
                 self.report(
                     error("empty-name", "An entry needs a name.")
@@ -97,6 +100,16 @@ impl Loader {
         });
         self.content.written.insert(decl, written.clone());
         written
+    }
+
+    /// Refuses `kind "spell" { }` and its like, unless there really is a kind called `kind`.
+    fn quoted_declaration(&self, module: ModuleId, kind: &[Name], name: &Name) -> Fallible<()> {
+        match kind {
+            [word] if self.binding(module, &word.text).is_none() => {
+                quoted_declaration(&word.text, &name.text, name.span).map_or(Ok(()), Err)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The declaration that stands among those of one name. Rivals are reported.
@@ -141,6 +154,7 @@ impl Loader {
             let Some(like) = &entry.like else { return Ok(Some(chain)) };
             let parent = match self.parent(at, &entry, like, groups) {
                 Some(parent) => parent,
+                None if self.has_many_faults() => break,
                 None if at != decl || self.broken.contains(&lookup_key(&like.text)) => break,
                 None if lookup_key(&like.text) == lookup_key(&entry.name.text) => {
                     let fault = error(

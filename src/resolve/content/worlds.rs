@@ -58,7 +58,7 @@ impl Loader {
         let found = self.program.find_world(&name.text);
         match found {
             Some(world) => self.note_link(name.span, self.program[world].span),
-            None if self.is_explained(name) => {}
+            None if self.is_explained(name) || self.has_many_faults() => {}
             None => self.report(self.program.no_world(&name.text).at(name.span)),
         }
         found

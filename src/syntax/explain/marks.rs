@@ -52,9 +52,18 @@ fn respell(spot: &Spot, to: isize, purpose: &str, own: &str) -> Box<Fault> {
         .fix(spot.spans(0, to), format!("{before}{own}{}", pad(to + 1)))
 }
 
-/// A comment from another language may hide a lone quote or bracket, which is then not the fault.
-pub(in crate::syntax) fn foreign_comment(layout: &Layout, statement: Range<usize>) -> Found {
-    statement.into_iter().find_map(|index| comment(layout, index))
+/// A comment from another language or a terminal's colour code may hold a lone quote or bracket,
+/// which is then not the fault.
+pub(in crate::syntax) fn hiding_bracket(layout: &Layout, statement: Range<usize>) -> Found {
+    statement.into_iter().find_map(|index| comment(layout, index).or(colour_code(layout, index)))
+}
+
+fn colour_code(layout: &Layout, index: usize) -> Found {
+    (layout.word(index) == "\x1b" && layout.word(index + 1) == "[").then(|| {
+        error("colour-code", "This is a terminal's colour code, which was saved with the script.")
+            .at(layout.span(index).to(layout.span(index + 1)))
+            .help("Delete each code up to its `m`, or copy the script again as plain text.")
+    })
 }
 
 fn comment(layout: &Layout, index: usize) -> Found {

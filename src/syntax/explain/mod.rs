@@ -17,7 +17,8 @@ use super::layout::Layout;
 use super::scan::Kind;
 use crate::diagnostic::{Fault, Span, error};
 
-pub(super) use marks::foreign_comment;
+pub(super) use marks::hiding_bracket;
+pub(crate) use names::quoted_declaration;
 
 type Found = Option<Box<Fault>>;
 

@@ -1,7 +1,7 @@
 //! Words that cannot be names, and names that need quotes or must not have them.
 
 use super::{Found, Spot};
-use crate::diagnostic::{Fault, error, nearest};
+use crate::diagnostic::{Fault, Span, error, nearest};
 use crate::syntax::grammar::Rule;
 use crate::syntax::scan::{Kind, is_quote};
 use crate::syntax::words::{is_name, quote};
@@ -56,23 +56,28 @@ fn quoted(spot: &Spot) -> Found {
         let fault = spot.fault("unfinished", 0, "The kind of entry is missing before this name.");
         return Some(fault.help(format!("Name the kind first, as in `{word} spell {name}`.")));
     }
-    let is_heading = |word: &str| DECLARING.contains(&word);
-    let (span, written) = if spot.is(0, Kind::Text) && wants_name(spot) {
-        (spot.span(0), spot.word(0))
-    } else {
-        // The statement was read as an entry of a kind called `table`.
-        let first = spot.statement.start;
-        let is_entry =
-            is_heading(spot.layout.word(first)) && spot.layout.kind(first + 1) == Some(Kind::Text);
-        is_entry.then(|| (spot.layout.span(first + 1), spot.layout.word(first + 1)))?
-    };
+    if spot.is(0, Kind::Text) && wants_name(spot) {
+        return Some(needless_quotes(spot.word(0), spot.span(0)));
+    }
+    // The statement was read as an entry of a kind called `table`.
+    let (layout, first) = (spot.layout, spot.statement.start);
+    layout.kind(first + 1).filter(|&kind| kind == Kind::Text)?;
+    quoted_declaration(layout.word(first), layout.word(first + 1), layout.span(first + 1))
+}
+
+/// The fault of a quoted name after `word`, if that word declares a bare one.
+pub(crate) fn quoted_declaration(word: &str, name: &str, span: Span) -> Found {
+    DECLARING.contains(&word).then(|| needless_quotes(name, span))
+}
+
+fn needless_quotes(written: &str, span: Span) -> Box<Fault> {
     let bare = written.trim_matches(is_quote).replace([' ', '-'], "_");
     let fault = error("bad-name", "This name is written without quotes or spaces.").at(span);
-    Some(if is_name(&bare) && bare.len() <= 40 {
+    if is_name(&bare) && bare.len() <= 40 {
         fault.help(format!("Write `{bare}`.")).fix(span, bare)
     } else {
         fault.help("Use letters, digits and `_`, as in `magic_loot`.")
-    })
+    }
 }
 
 /// The run of words and hyphens that ends at the first of `ends`.
