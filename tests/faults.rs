@@ -59,3 +59,8 @@ fn files() {
 fn warnings() {
     messages("warnings");
 }
+
+#[test]
+fn libraries() {
+    messages("libraries");
+}

@@ -178,6 +178,16 @@ mod terminal {
     }
 
     #[test]
+    fn a_completion_that_never_ends_gives_up() {
+        let rules = "fn spin() { while true { } }\nkind pet { mood = spin() }";
+        let folder = Folder::new().file("pets.toad", rules);
+        let mut seat = Seat::at(plain(&folder));
+        seat.types(":load pets\r").types("let newt = pet.new(name: \"Newt\")\r");
+        seat.types("newt.mood.\t\x156 * 7\r").sees("\n42");
+        seat.leaves();
+    }
+
+    #[test]
     fn ctrl_c_stops_a_runaway_or_drops_a_line_and_loses_nothing() {
         let folder = Folder::new();
         let mut seat = Seat::at(plain(&folder));

@@ -70,6 +70,19 @@ fn csv_has_every_outcome_and_no_formula() {
 }
 
 #[test]
+fn tables_leave_out_private_keys() {
+    let script = "[{ a: 1, _seen: 2 }, { _seen: 3, a: 4 }]";
+    toad([script]).succeeds().prints("a\n─\n1\n4\n");
+    toad([script, "--csv"]).succeeds().prints("a\n1\n4\n");
+    toad([script, "--json"]).succeeds().mentions("_seen");
+}
+
+#[test]
+fn records_with_little_in_common_make_no_vast_table() {
+    toad(["(1..6000).map(fn(i) => { \"k{i mod 199}\": i })"]).succeeds().mentions("[{ k1: 1 }, ");
+}
+
+#[test]
 fn json_has_clean_numbers() {
     let outcomes = [(-1, 0.333333333333), (0, 0.333333333333), (1, 0.333333333333)];
     let outcomes = outcomes.map(|(value, p)| json!({ "value": value, "p": p }));

@@ -48,6 +48,13 @@ fn a_time_limit_ends_the_whole_run() {
 }
 
 #[test]
+fn tests_after_a_time_limit_have_not_failed() {
+    let script = "test \"quick\" { }\ntest \"endless\" { while true { } }\ntest \"later\" { }";
+    let ran = Folder::new().file("a.toad", script).toad(["test", "--timeout", "2"]).fails(1);
+    ran.prints("FAILED a.toad: endless\n1 test failed, 1 passed.\nThe later tests were not run.\n");
+}
+
+#[test]
 fn nothing_to_read_is_an_error() {
     Folder::new().toad(["test"]).fails(1).complains("no scripts");
     project().toad(["check", "nope"]).fails(1).complains("no such file");

@@ -26,6 +26,15 @@ fn every_encoding_reads_alike() {
 }
 
 #[test]
+fn a_stray_byte_does_not_garble_the_other_accents() {
+    let mixed = ["\"Crème\" # ".as_bytes(), b"caf\xe9"].concat();
+    assert_eq!(decode(&[&mixed, " à".as_bytes()].concat()).unwrap(), "\"Crème\" # café à");
+    assert_eq!(decode(&["\u{FEFF}".as_bytes(), &mixed].concat()).unwrap(), "\"Crème\" # café");
+    // The last two of these bytes are also a character of UTF-8.
+    assert_eq!(decode(b"\x93CAF\xc9\x94").unwrap(), "“CAFÉ”");
+}
+
+#[test]
 fn other_files_are_named_for_what_they_are() {
     let message = |bytes: &[u8]| decode(bytes).unwrap_err().message;
     assert!(message(b"PK\x03\x04\x14\x00").contains("Word"));
