@@ -138,3 +138,27 @@ fn a_users_field_is_set_even_where_the_library_has_one_of_that_name() {
     let ran = toad(["run", source, "--json"]).succeeds();
     assert_eq!(ran.json()["value"], serde_json::json!([3, 3, 9]));
 }
+
+#[test]
+fn what_is_shown_keeps_to_the_limits() {
+    refuses(&[(
+        "let s = '{1:>1000}'; for n in 1..12 { s += s }; print(s, s, s, s)",
+        "too-large",
+        "10,000,000",
+    )]);
+    toad(["run", "[1..10, 1..9_999_999]"]).fails(1).complains("10,000,000");
+    let dice = toad(["roll", "for n in 1..3 { let total = 500_000d2 }"]).succeeds();
+    assert_eq!(dice.mentions("more rolls, not shown").stdout.matches("500000d2").count(), 2);
+}
+
+#[test]
+fn a_long_weighted_table_rolls_as_a_pick_does() {
+    let weights: Vec<u32> = (0..100).map(|row| row % 3 * row).collect();
+    let rows: String =
+        (1..).zip(&weights).map(|(row, weight)| format!("{weight} => {row}\n")).collect();
+    let rolls = |source: String| toad(["run", &source, "--seed", "5", "--json"]).succeeds().stdout;
+    assert_eq!(
+        rolls(format!("table t weighted {{ {rows} }}; repeat(2000, t())")),
+        rolls(format!("repeat(2000, pick(1..100, weights: {weights:?}))"))
+    );
+}

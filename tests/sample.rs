@@ -99,3 +99,13 @@ fn an_interrupt_stops_every_thread() {
     let (succeeded, heard) = watch("simulate(d6, 10 ^ 8)", 0.001);
     assert!(!succeeded && heard.len() < 500 && heard.last() == Some(&1.0), "{heard:?}");
 }
+
+#[test]
+fn odds_inside_a_trial_follow_its_locals_its_lets_and_its_world() {
+    let ask = |source: &str| values(&sim(source, "500", "1").succeeds());
+    assert_eq!(ask("fn f(n) => chance(d4 <= n); f(d4)"), "25 50 75 100");
+    assert_eq!(ask("let n = d4; fn f() => chance(d4 <= n); f()"), "25 50 75 100");
+    let worlds = "option n = 1; world 'W' { set n = 2 }; fn f() => chance(d4 <= n)
+        if d2 == 1 { f() } else { within 'W' { f() } }";
+    assert_eq!(ask(worlds), "25 50");
+}

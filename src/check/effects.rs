@@ -109,12 +109,7 @@ impl Giving<'_> {
     pub fn gives_value(&mut self, expr: &Expr, depth: usize) -> bool {
         use ExprKind::*;
         match &expr.kind {
-            None
-            | Constant(crate::program::Constant::None)
-            | Default(..)
-            | Assign(..)
-            | Update(..)
-            | Unpack(..) => false,
+            None | Default(..) | Assign(..) | Update(..) | Unpack(..) => false,
             Store(_) | Define(_) | For(..) | While(_) | Break | Continue | Return(_) | Given(_)
             | Assert(_) => false,
             Block(statements) => {

@@ -36,10 +36,15 @@ impl Rng {
         }
     }
 
+    /// A number from 0 up to, but not including, 1.
+    pub fn fraction(&mut self) -> f64 {
+        (self.word() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
     /// An index, as likely as its weight. No weight may be negative, and one must be positive.
     pub fn weighted(&mut self, weights: &[Number]) -> u64 {
         let total: f64 = weights.iter().map(|weight| weight.to_f64()).sum();
-        let mut left = (self.word() >> 11) as f64 / (1u64 << 53) as f64 * total;
+        let mut left = self.fraction() * total;
         let mut chosen = 0;
         for (index, weight) in weights.iter().enumerate().filter(|(_, weight)| !weight.is_zero()) {
             chosen = index;

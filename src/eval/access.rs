@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::diagnostic::{Eval, Fallible, Fault, Span, did_you_mean, error, join_words, plural};
-use crate::program::{Builtin, Expr, ExprKind, Member, Symbol};
+use crate::program::{Builtin, Expr, ExprKind, KindId, Member, Symbol};
 use crate::value::{Entry, Record, Text, Value};
 
 /// A failed peek is tried again one step further in, so a long path must not be followed far.
@@ -69,9 +69,24 @@ impl Machine<'_> {
         let Value::Entry(entry) = value else {
             return self.record_field(value, name).map(Value::copy);
         };
-        let kind = &self.program[entry.kind()];
-        let held = entry.recall(*kind.field_index.get(&name)?, kind, self.stamp);
+        let held = self.recall(entry, self.field_place(entry.kind(), name)?);
         held.filter(|held| !matches!(held, Value::Roll(_)))
+    }
+
+    /// The index of a field in a kind. Most names are read from one kind only, so that is noted.
+    #[inline(always)]
+    pub(super) fn field_place(&self, kind: KindId, name: Symbol) -> Option<usize> {
+        match self.field_places[name.0 as usize].get() {
+            Some((noted, index)) if noted as usize == kind.0 => Some(index as usize),
+            _ => self.note_field_place(kind, name),
+        }
+    }
+
+    #[inline(never)]
+    fn note_field_place(&self, kind: KindId, name: Symbol) -> Option<usize> {
+        let index = *self.program[kind].field_index.get(&name)?;
+        self.field_places[name.0 as usize].set(Some((kind.0 as u32, index as u32)));
+        Some(index)
     }
 
     #[inline(always)]
@@ -118,8 +133,8 @@ impl Machine<'_> {
                 let position = record.field_position(name, self.text_of(name));
                 position.map(|position| record.values()[position].copy())
             }
-            Value::Entry(entry) => match program[entry.kind()].field_index.get(&name) {
-                Some(&index) => return self.held_field(entry, index),
+            Value::Entry(entry) => match self.field_place(entry.kind(), name) {
+                Some(index) => return self.held_field(entry, index),
                 None => None,
             },
             Value::Member(member) => match &program[name] {
@@ -144,6 +159,7 @@ impl Machine<'_> {
 
     /// The field of a record or an entry, if it has that field.
     pub fn get(&mut self, value: &Value, key: &Text) -> Eval<Option<Value>> {
+        self.work(key.len() / 64)?;
         match value {
             Value::Record(record) => Ok(record.get(key).cloned()),
             Value::Entry(entry) => match self.field_named(entry, key) {

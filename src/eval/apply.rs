@@ -32,26 +32,41 @@ impl<'p> Machine<'p> {
     #[inline(never)]
     pub(super) fn eval_apply(&mut self, apply: &Apply, call: Span) -> Eval<Value> {
         let found = self.first_callable(&apply.candidates)?;
-        let mut passed: SmallVec<[Passed; 4]> = SmallVec::new();
-        let (callee, rest) = match (&apply.method, apply.args.split_first()) {
-            (Some(method), Some((first, rest))) => {
-                let (callee, receiver) = self.choose_method(method, first, found)?;
-                if let Some(receiver) = receiver {
-                    passed.push(self.pass(first, receiver));
-                }
-                (callee, rest)
-            }
-            _ => match found {
-                Some(callable) => (Callee::Value(callable), &apply.args[..]),
+        let (callee, receiver, args) = match (&apply.method, &apply.args[..]) {
+            (Some(method), [first, rest @ ..]) => match self.choose_method(method, first, found)? {
+                (callee, None) => (callee, None, rest),
+                (callee, receiver) => (callee, receiver, &apply.args[..]),
+            },
+            (_, args) => match found {
+                Some(callable) => (Callee::Value(callable), None, args),
                 None => return Err(self.nothing_callable(apply)),
             },
         };
-        for arg in rest {
-            let waits = self.waits(&callee, passed.len(), arg.name.map(|name| name.0));
+        match &callee {
+            Callee::Value(callable) if self.is_direct(callable, args) => {
+                self.call_directly(callable, receiver, args, call)
+            }
+            _ => self.match_and_call(&callee, receiver, args, call),
+        }
+    }
+
+    /// `first` is the value of the first argument, if that has been evaluated.
+    #[inline(never)]
+    fn match_and_call(
+        &mut self,
+        callee: &Callee,
+        first: Option<Value>,
+        args: &[Arg],
+        call: Span,
+    ) -> Eval<Value> {
+        let mut passed: SmallVec<[Passed; 4]> = SmallVec::new();
+        passed.extend(args.first().zip(first).map(|(arg, value)| self.pass(arg, value)));
+        for arg in &args[passed.len()..] {
+            let waits = self.waits(callee, passed.len(), arg.name.map(|name| name.0));
             let value = self.eval_or_wait(arg.value, waits)?;
             passed.push(self.pass(arg, value));
         }
-        self.invoke(&callee, &mut passed).map_err(|stop| through_call(stop, call))
+        self.invoke(callee, &mut passed).map_err(|stop| through_call(stop, call))
     }
 
     pub fn pass(&self, arg: &Arg, value: Value) -> Passed {
@@ -76,6 +91,7 @@ impl<'p> Machine<'p> {
         Stop::Fault(self.not_callable(&found).at(callee.span))
     }
 
+    #[cold]
     fn not_callable(&self, value: &Value) -> Box<Fault> {
         let help = match value {
             Value::List(_) | Value::Range(_) => "Take an item with square brackets: `xs[1]`.",
@@ -307,18 +323,23 @@ impl<'p> Machine<'p> {
         Ok(values)
     }
 
-    /// Puts the frame for a call of a function or a closure on the stack, and gives its base.
-    pub fn push_frame(&mut self, callable: &Value, args: &mut [Passed]) -> Eval<usize> {
-        let (Some((code, captured)), Some(signature)) =
-            (self.code_of(callable), self.signature(callable))
-        else {
-            return Err(self.not_callable(callable).into());
-        };
+    /// Puts a frame for a function or a closure on the stack, with all but its arguments.
+    #[inline]
+    pub(super) fn open_frame(&mut self, callable: &Value) -> Eval<(&'p Code, usize)> {
+        let (code, captured) = self.code_of(callable).ok_or_else(|| self.not_callable(callable))?;
         let base = self.reserve(code);
         self.fill_captures(code, base, captured);
         if let Some(slot) = code.own_slot {
             self.stack[base + slot] = callable.clone();
         }
+        Ok((code, base))
+    }
+
+    /// Puts the frame for a call of a function or a closure on the stack, and gives its base.
+    pub fn push_frame(&mut self, callable: &Value, args: &mut [Passed]) -> Eval<usize> {
+        let (code, base) = self.open_frame(callable)?;
+        let signature =
+            Signature::Code { name: &code.name, params: &code.params, program: self.program };
         let bound = self.bind(signature, args, |machine, index, value, span| {
             let param = &code.params[index];
             machine.stack[base + index] = machine.admit(value, &param.ty, param.name, span)?;

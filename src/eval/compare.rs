@@ -196,8 +196,12 @@ impl Machine<'_> {
                 let step = number.map(|number| i128::from(number) - i128::from(range.first));
                 Ok(step.is_some_and(|step| (0..i128::from(range.count)).contains(&step)))
             }
-            (Value::Record(record), Value::Text(key)) => Ok(record.get(key).is_some()),
-            (Value::Entry(entry), Value::Text(key)) => Ok(self.field_named(entry, key).is_some()),
+            (Value::Record(record), Value::Text(key)) => {
+                self.work(key.len() / 64).map(|()| record.get(key).is_some())
+            }
+            (Value::Entry(entry), Value::Text(key)) => {
+                self.work(key.len() / 64).map(|()| self.field_named(entry, key).is_some())
+            }
             (Value::Text(text), Value::Text(piece)) => {
                 self.work(text.len() / 16)?;
                 Ok(text.contains(&**piece))

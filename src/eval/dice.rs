@@ -12,6 +12,10 @@ use crate::value::Value;
 
 /// The log keeps this many rolls, so that a long loop cannot fill the memory with them.
 const MOST_LOGGED: usize = 10_000;
+/// Stands last in a log that is full.
+const NOT_SHOWN: &str = "more rolls, not shown";
+/// Up to this many rows, a weighted table is simply scanned.
+const SCANNED_ROWS: usize = 32;
 
 impl Machine<'_> {
     /// Rolls a term for its total.
@@ -98,6 +102,23 @@ impl Machine<'_> {
         Ok(Value::list(kept.into_iter().rev().map(Value::Int).collect())?)
     }
 
+    /// [`Self::weighted`] for the weights of a table, which never change, in logarithmic time.
+    pub(super) fn weighted_row(&mut self, weights: &[Number]) -> Eval<usize> {
+        if let (Chance::Seeded(rng), true) = (&mut self.chance, weights.len() > SCANNED_ROWS)
+            && let totals @ [.., total] = &self
+                .running_weights
+                .entry(weights.as_ptr())
+                .or_insert_with(|| running_totals(weights).unwrap_or_default())[..]
+        {
+            let point = rng.fraction() * total;
+            let index = totals.partition_point(|so_far| *so_far <= point && so_far < total);
+            self.rolls += 1;
+            self.log_picks("weighted pick", weights.len() as u64, &[index as u64]);
+            return Ok(index);
+        }
+        self.weighted(weights)
+    }
+
     /// Picks an index from 0, as likely as its weight.
     pub fn weighted(&mut self, weights: &[Number]) -> Eval<usize> {
         if let Some(weight) = weights.iter().find(|weight| weight.is_negative()) {
@@ -152,16 +173,26 @@ impl Machine<'_> {
 
     fn log(&mut self, rolled: impl Fn() -> Rolled) {
         if let Some(log) = &mut self.dice_log {
-            match log.len() {
-                ..MOST_LOGGED => log.push(rolled()),
-                MOST_LOGGED => log.push(Rolled {
-                    term: "more rolls, not shown".into(),
-                    total: None,
-                    dice: Vec::new(),
-                }),
-                _ => {}
+            if log.len() < MOST_LOGGED && self.dice_logged < MOST_DICE as usize {
+                let rolled = rolled();
+                self.dice_logged += rolled.dice.len();
+                log.push(rolled);
+            } else if log.last().is_some_and(|last| last.term != NOT_SHOWN) {
+                log.push(Rolled { term: NOT_SHOWN.into(), total: None, dice: Vec::new() });
             }
         }
         self.note(|_| Working::Dice(rolled()));
     }
+}
+
+/// The running totals of whole weights, if floats hold them exactly. A search through those ends
+/// on the very row that a scan does, so a seed gives the same rolls either way.
+fn running_totals(weights: &[Number]) -> Option<Vec<f64>> {
+    let mut total = 0u64;
+    let add = |weight: &Number| {
+        let Number::Int(weight @ 0..) = *weight else { return None };
+        total = total.checked_add(weight as u64).filter(|total| *total < 1 << 53)?;
+        Some(total as f64)
+    };
+    weights.iter().map(add).collect::<Option<Vec<f64>>>().filter(|_| total > 0)
 }

@@ -6,7 +6,7 @@ use super::{Machine, operator};
 use crate::diagnostic::{Eval, Fallible, Span};
 use crate::program::{Constant, Expr, ExprKind, ShapeId, Slot};
 use crate::syntax::ast::BinaryOp;
-use crate::value::{Formula, Record, Shape, Value};
+use crate::value::{Formula, List, Record, Shape, Value};
 
 /// A failed attempt at plain arithmetic is tried again further in, so it must not go far.
 const DEEPEST_SUM: u32 = 4;
@@ -104,6 +104,15 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
+    pub(super) fn eval_list(&mut self, items: &[Expr]) -> Eval<Value> {
+        let mut list = List::with_room(items.len());
+        for item in items {
+            list.push(self.eval(item)?)?;
+        }
+        Ok(list.into())
+    }
+
+    #[inline(always)]
     pub(super) fn eval_record(&mut self, shape: ShapeId, values: &[Expr]) -> Eval<Value> {
         let values = self.eval_all(values)?;
         Ok(self.record(shape, values)?)
@@ -121,7 +130,6 @@ impl Machine<'_> {
     #[inline]
     pub fn constant(&mut self, constant: Constant) -> Value {
         match constant {
-            Constant::None => Value::None,
             Constant::Bool(truth) => truth.into(),
             Constant::Number(number) => number.into(),
             Constant::Text(symbol) => Value::Text(self.text_of(symbol).clone()),

@@ -15,14 +15,21 @@ impl Machine<'_> {
     /// The value of an entry's field, by its index in the kind. A Roll field gives its Roll.
     #[inline]
     pub fn held_field(&mut self, entry: &Rc<Entry>, index: usize) -> Eval<Value> {
-        match entry.recall(index, &self.program[entry.kind()], self.stamp) {
+        match self.recall(entry, index) {
             Some(value) => Ok(value),
             None => self.compute_and_remember(entry, index),
         }
     }
 
+    /// A field's value if it is at hand. What is read matters only to a field being computed.
+    #[inline(always)]
+    pub(super) fn recall(&self, entry: &Entry, index: usize) -> Option<Value> {
+        entry.recall(index, self.program, self.stamp, !self.open_fields.is_empty())
+    }
+
     pub fn is_roll_field(&self, kind: KindId, name: Symbol) -> bool {
-        self.program[kind].field(name).is_some_and(|field| matches!(field.ty, Type::Roll))
+        let index = self.field_place(kind, name);
+        index.is_some_and(|index| matches!(self.program[kind].fields[index].ty, Type::Roll))
     }
 
     #[inline(never)]
@@ -52,7 +59,7 @@ impl Machine<'_> {
 
     fn compute(&mut self, entry: &Rc<Entry>, field: &Field) -> Eval<Value> {
         if let Some(pinned) = entry.pinned(field.name) {
-            return self.admit_to_field(pinned.clone(), &field.ty, field.name, None);
+            return self.admit_to_field(pinned.clone(), field, None);
         }
         let settings = self.settings_of(entry, field.name);
         let start = settings.iter().rposition(|setting| setting.op.is_none());
@@ -69,9 +76,15 @@ impl Machine<'_> {
     /// What the entry and its patches say about a field, in order.
     fn settings_of(&self, entry: &Entry, name: Symbol) -> SmallVec<[Setting; 2]> {
         let (program, origin) = (self.program, &entry.origin);
-        let declared = origin.listed.iter().flat_map(|&id| &program[id].settings);
-        let patched = origin.patches.iter().flat_map(|&id| &program[id].settings);
-        declared.chain(patched).filter(|setting| setting.field == name).copied().collect()
+        let mut found = SmallVec::new();
+        let mut search = |settings: &[Setting]| {
+            for setting in settings.iter().filter(|setting| setting.field == name) {
+                found.push(*setting);
+            }
+        };
+        origin.listed.iter().for_each(|&id| search(&program[id].settings));
+        origin.patches.iter().for_each(|&id| search(&program[id].settings));
+        found
     }
 
     /// A field that nothing gives.
@@ -123,8 +136,8 @@ impl Machine<'_> {
             (None, _) => value,
         };
         match (&field.ty, &value) {
-            (Type::Number, Value::Int(_)) => Ok(value),
-            (ty, _) => self.admit_to_field(value, ty, field.name, Some(span)),
+            (Type::Any, _) | (Type::Number, Value::Int(_)) => Ok(value),
+            _ => self.admit_to_field(value, field, Some(span)),
         }
     }
 

@@ -68,7 +68,18 @@ impl Machine<'_> {
 
     #[inline(never)]
     fn compare_at(&mut self, op: BinaryOp, left: Value, right: Value, whole: &Expr) -> Eval<bool> {
-        let truth = self.compare(op, &left, &right).map_err(|stop| stop.at(whole.span));
+        let truth = match (&left, &right) {
+            (_, Value::None) if op == BinaryOp::Equal => Ok(left.is_none()),
+            (_, Value::None) if op == BinaryOp::NotEqual => Ok(!left.is_none()),
+            (Value::Member(a), Value::Member(b))
+                if a.scale() == b.scale()
+                    && let Some(truth) =
+                        operator::compare_whole_numbers(op, a.index() as i64, b.index() as i64) =>
+            {
+                Ok(truth)
+            }
+            _ => self.compare(op, &left, &right).map_err(|stop| stop.at(whole.span)),
+        };
         left.discard();
         right.discard();
         truth

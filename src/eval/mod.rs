@@ -4,12 +4,14 @@
 //! exact solver calls those same methods, so every operation is defined once.
 
 mod access;
+mod answers;
 mod apply;
 mod builtins;
 mod call;
 mod compare;
 mod describe;
 mod dice;
+mod direct;
 mod entry;
 mod expr;
 mod fields;
@@ -25,7 +27,10 @@ mod types;
 mod walk;
 mod world;
 
+use std::cell::Cell;
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 pub(crate) use apply::{Callee, Passed};
 pub(crate) use call::through_call;
@@ -40,6 +45,7 @@ use crate::dice::{Chance, Rolled};
 use crate::display::Style;
 use crate::host::Host;
 use crate::limits::{CALL_DEPTH, stack_floor, stack_position};
+use crate::number::Number;
 use crate::program::{Program, Slot, Symbol};
 use crate::value::{Distribution, Entry, Roll, Shape, Stamp, Text, Value};
 
@@ -132,7 +138,14 @@ pub(crate) struct Machine<'p> {
     open_fields: Vec<(*const Entry, Symbol)>,
     texts: Vec<Option<Text>>,
     shapes: Vec<Option<Rc<Shape>>>,
+    /// For each field name, the kind in which it was last read, and its index there.
+    field_places: Vec<Cell<Option<(u32, u32)>>>,
     worlds: world::Worlds,
+    answers: answers::Answers,
+    /// For each long weighted table, by the address of its weights: their running totals.
+    running_weights: FxHashMap<*const Number, Vec<f64>>,
+    /// How many dice `dice_log` holds.
+    dice_logged: usize,
 }
 
 impl<'p> Machine<'p> {
@@ -170,7 +183,11 @@ impl<'p> Machine<'p> {
             open_fields: Vec::new(),
             texts: vec![None; program.symbols.count()],
             shapes: vec![None; program.shapes.len()],
+            field_places: vec![Cell::new(None); program.symbols.count()],
             worlds: world::Worlds::default(),
+            answers: answers::Answers::default(),
+            running_weights: FxHashMap::default(),
+            dice_logged: 0,
         };
         machine.set_world(WorldKey::of(program.home_world));
         machine

@@ -28,7 +28,7 @@ enum Entries {
 impl Machine<'_> {
     /// A value as plain data, with its entries in full.
     pub fn snapshot(&mut self, value: &Value) -> Eval<Data> {
-        self.data(value, Entries::All)
+        self.data(value, Entries::All, &mut 0)
     }
 
     /// A value as `"{x}"` shows it.
@@ -38,16 +38,21 @@ impl Machine<'_> {
             Value::Text(text) => text.to_string(),
             Value::Int(n) => n.to_string(),
             _ => display::text(
-                &self.data(value, Entries::None)?,
+                &self.data(value, Entries::None, &mut 0)?,
                 display::Style { colour: false, ..self.setup.style },
             ),
         })
     }
 
-    fn data(&mut self, value: &Value, entries: Entries) -> Eval<Data> {
+    /// `expanded` counts the items of the ranges written out so far.
+    fn data(&mut self, value: &Value, entries: Entries, expanded: &mut u64) -> Eval<Data> {
         self.work(1)?;
         Ok(match value {
             Value::Range(range) if range.count <= VALUE_SIZE as u64 => {
+                *expanded += range.count;
+                if *expanded > VALUE_SIZE as u64 {
+                    return Err(too_large().into());
+                }
                 self.work(range.count as usize)?;
                 Data::List(
                     (0..range.count as i64)
@@ -56,12 +61,15 @@ impl Machine<'_> {
                 )
             }
             Value::List(list) => Data::List(
-                list.items().iter().map(|item| self.data(item, entries)).collect::<Eval<_>>()?,
+                list.items()
+                    .iter()
+                    .map(|item| self.data(item, entries, expanded))
+                    .collect::<Eval<_>>()?,
             ),
             Value::Record(record) => {
-                let fields = record
-                    .iter()
-                    .map(|(key, value)| Ok((key.to_string(), self.data(value, entries)?)));
+                let fields = record.iter().map(|(key, value)| {
+                    Ok((key.to_string(), self.data(value, entries, expanded)?))
+                });
                 Data::Record(fields.collect::<Eval<_>>()?)
             }
             Value::Entry(entry) => {
@@ -69,12 +77,12 @@ impl Machine<'_> {
                 match entries {
                     Entries::Unlisted if entry.as_listed().is_some() => self.simple_data(value),
                     Entries::None => self.simple_data(value),
-                    _ => self.deeper(|machine| machine.entry_data(entry))?,
+                    _ => self.deeper(|machine| machine.entry_data(entry, expanded))?,
                 }
             }
             Value::Odds(odds) => {
                 let outcome = |outcome: &Outcome<Value>| {
-                    let value = self.data(&outcome.value, entries)?;
+                    let value = self.data(&outcome.value, entries, expanded)?;
                     Ok(Outcome { value, p: outcome.p, fraction: outcome.fraction.clone() })
                 };
                 let outcomes = odds.outcomes.iter().map(outcome).collect::<Eval<_>>()?;
@@ -88,7 +96,7 @@ impl Machine<'_> {
         })
     }
 
-    fn entry_data(&mut self, entry: &Rc<Entry>) -> Eval<Data> {
+    fn entry_data(&mut self, entry: &Rc<Entry>, expanded: &mut u64) -> Eval<Data> {
         let kind = &self.program[entry.kind()];
         let mut fields = Vec::new();
         for (index, field) in kind.fields.iter().enumerate() {
@@ -97,7 +105,7 @@ impl Machine<'_> {
                 let value = self.held_field(entry, index)?;
                 // A derived field may give a changed copy of this entry, whose own gives another.
                 let entries = if field.derived { Entries::None } else { Entries::Unlisted };
-                fields.push((name.into(), self.data(&value, entries)?));
+                fields.push((name.into(), self.data(&value, entries, expanded)?));
             }
         }
         Ok(Data::Entry(Box::new(EntryData {

@@ -148,6 +148,9 @@ impl Machine<'_> {
         edit: Edit,
     ) -> Eval<()> {
         let program = self.program;
+        if let Step::Index(Value::Text(key), _) = step {
+            self.work(key.len() / 64)?;
+        }
         match (&mut *target, step) {
             (Value::Record(record), Step::Field(name, _)) => {
                 match record.field_position(*name, self.text_of(*name)) {

@@ -2,7 +2,7 @@
 
 use super::Machine;
 use crate::diagnostic::Eval;
-use crate::dice::Rolled;
+use crate::dice::{MOST_DICE, Rolled};
 use crate::program::{Code, Role, Symbol};
 use crate::value::{Entry, Value};
 
@@ -39,6 +39,8 @@ pub(crate) struct Trace {
     /// The steps of each call that is still open around the current one.
     outer: Vec<Vec<Working>>,
     taken: usize,
+    /// How many dice the steps hold.
+    dice: usize,
     /// Whether the code now running is a library's.
     in_library: bool,
 }
@@ -46,7 +48,9 @@ pub(crate) struct Trace {
 impl Trace {
     /// Whether there is room for another step. If not, it counts as left out.
     fn admit(&mut self) -> bool {
-        let room = self.taken < MOST_STEPS && self.outer.len() < MOST_DEPTH;
+        let room = self.taken < MOST_STEPS
+            && self.outer.len() < MOST_DEPTH
+            && self.dice < MOST_DICE as usize;
         *(if room { &mut self.taken } else { &mut self.left_out }) += 1;
         room
     }
@@ -58,6 +62,9 @@ impl Machine<'_> {
         if self.trace.as_mut().is_some_and(Trace::admit) {
             let step = step(self);
             if let Some(trace) = &mut self.trace {
+                if let Working::Dice(rolled) = &step {
+                    trace.dice += rolled.dice.len();
+                }
                 trace.steps.push(step);
             }
         }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Machine;
 use crate::diagnostic::{Eval, Fault, Span, Stop, error, join_words};
-use crate::program::{Expected, Expr, Symbol, Type};
+use crate::program::{Expected, Expr, Field, Symbol, Type};
 use crate::value::{Items, Record, Text, Value};
 
 /// Who asks for a type, and where the value was written.
@@ -51,11 +51,10 @@ impl Machine<'_> {
     pub(super) fn admit_to_field(
         &mut self,
         value: Value,
-        ty: &Type,
-        name: Symbol,
+        field: &Field,
         span: Option<Span>,
     ) -> Eval<Value> {
-        self.meet(value, Demand { ty, name, span, refresh: true })
+        self.meet(value, Demand { ty: &field.ty, name: field.name, span, refresh: true })
     }
 
     fn meet(&mut self, value: Value, demand: Demand) -> Eval<Value> {

@@ -35,11 +35,12 @@ impl Machine<'_> {
         match &expr.kind {
             E::None => Ok(Value::None),
             E::Constant(Constant::Bool(truth)) => Ok((*truth).into()),
+            E::Constant(Constant::Member(member)) => Ok(Value::Member(*member)),
             E::Constant(constant) => self.node(expr, move |m, _| Ok(m.constant(*constant))),
             E::Take(slot) => self.node(expr, move |m, _| Ok(m.take_local(*slot))),
             E::Global(id) => self.node(expr, move |m, _| m.global(*id)),
             E::Option(id) => self.node(expr, move |m, _| m.option(*id)),
-            E::List(items) => self.node(expr, move |m, _| Ok(Value::list(m.eval_all(items)?)?)),
+            E::List(items) => self.node(expr, move |m, _| m.eval_list(items)),
             E::Record(shape, values) => self.node(expr, move |m, _| m.eval_record(*shape, values)),
             E::Dice(term) => self.node(expr, move |m, at| m.dice(term, *at)),
             E::Not(_) | E::And(_) | E::Or(_) => {
@@ -97,7 +98,7 @@ impl Machine<'_> {
             E::Interpolate(pieces) => self.eval_text(pieces),
             E::KeyedRecord(parts) => Ok(keyed_record(&self.eval_all(parts)?)?),
             E::Pool(term) => self.pool(term, expr.span),
-            E::Weighted(weights) => Ok(Value::Int(self.weighted(weights)? as i64 + 1)),
+            E::Weighted(weights) => Ok(Value::Int(self.weighted_row(weights)? as i64 + 1)),
             E::Roll(code) => self.make_roll(*code),
             E::Reroll(held) => self.eval(held).and_then(|held| self.reroll(held)),
             E::Negate(operand) => self.eval(operand).and_then(|value| self.negate(value)),

@@ -198,7 +198,6 @@ pub(crate) enum ExprKind {
 /// A value that is known before anything runs.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Constant {
-    None,
     Bool(bool),
     Number(Number),
     Text(Symbol),

@@ -11,7 +11,6 @@ use crate::syntax::ast::BinaryOp;
 pub(crate) struct Kind {
     pub name: String,
     pub doc: String,
-    pub span: Span,
     /// This kind, the one that it is like, and so on.
     pub lineage: Vec<KindId>,
     /// `name` and `doc` come first.

@@ -126,9 +126,8 @@ impl Loader {
         let module = self.add_module(Path::new(&path), identity, true);
         let source = self.program.sources.get(file).clone();
         let headings = syntax::outline(file, &source.text);
-        for heading in headings.iter().filter(|heading| heading.word == "use") {
-            let parsed = syntax::parse_at(&source.text, heading.span);
-            parsed.statements.iter().for_each(|stmt| self.follow_use(host, module, stmt));
+        for stmt in headings.iter().filter_map(|heading| heading.as_use(&source.text)) {
+            self.follow_use(host, module, &stmt);
         }
         headings.iter().for_each(|heading| self.declare_heading(module, heading));
         Some(module)

@@ -1,5 +1,6 @@
 //! Lists the top-level statements of a valid file without parsing them.
 
+use super::ast::{Name, Stmt, StmtKind, UseTarget};
 use super::layout::{goes_on_after, goes_on_before};
 use super::scan::{Kind, Scanner, Token, is_quote};
 use crate::diagnostic::{FileId, Span};
@@ -12,6 +13,27 @@ pub(crate) struct Heading<'a> {
     pub name: &'a str,
     /// The whole statement, from its `##` lines on.
     pub span: Span,
+}
+
+impl Heading<'_> {
+    /// The statement, if it is a `use`. A library has hundreds, and parsing them slows every start.
+    pub fn as_use(&self, text: &str) -> Option<Stmt> {
+        if self.word != "use" {
+            return None;
+        }
+        let name = |written: &str, token: Token| Name {
+            text: written.into(),
+            span: Span::new(self.span.file, token.start(), token.end()),
+        };
+        let scanner = Scanner::new(text.get(..self.span.end as usize)?, self.span.start as usize);
+        let mut tokens = scanner.filter(|token| !token.is_trivia());
+        let target = match tokens.nth(1)? {
+            token if token.kind == Kind::Text => UseTarget::File(name(self.name, token)),
+            token => UseTarget::Library(name(self.name, token)),
+        };
+        let alias = tokens.nth(1).map(|token| name(token.text(text), token));
+        Some(Stmt { kind: StmtKind::Use { target, alias }, span: self.span, doc: String::new() })
+    }
 }
 
 /// One heading for each top-level statement of a file that is known to be valid.
@@ -130,4 +152,22 @@ fn end_of_text(text: &str, start: usize) -> usize {
         }
     }
     text.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_use_reads_as_the_parser_reads_it() {
+        let text =
+            "use toad\nuse tft as t # short\n## Why.\nuse \"../a b.toad\" as _a; use 'c.toad'\nf()";
+        let (file, shown) = (FileId(3), |stmt: &Stmt| format!("{:?}", stmt.kind));
+        let uses = outline(file, text).into_iter().filter_map(|heading| heading.as_use(text));
+        let parsed = crate::syntax::parse(file, text).statements;
+        assert_eq!(
+            uses.map(|stmt| shown(&stmt)).collect::<Vec<_>>(),
+            parsed[..4].iter().map(shown).collect::<Vec<_>>()
+        );
+    }
 }

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use super::{Bulk, Text, Value};
 use crate::diagnostic::Fallible;
-use crate::program::{EntryId, Kind, KindId, PatchId, Symbol};
+use crate::program::{EntryId, Kind, KindId, PatchId, Program, Symbol};
 
 /// Fields by their index in the kind. Past 256 they share bits, which only costs recomputing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -28,6 +28,11 @@ impl FieldSet {
     pub fn and(self, other: FieldSet) -> FieldSet {
         let (a, b) = (self.0, other.0);
         FieldSet([a[0] | b[0], a[1] | b[1], a[2] | b[2], a[3] | b[3]])
+    }
+
+    #[inline(always)]
+    fn has(&self, index: usize) -> bool {
+        self.0[index / 64 % 4] >> (index % 64) & 1 == 1
     }
 
     #[inline(always)]
@@ -93,6 +98,7 @@ impl Entry {
         Entry { origin, name, pins, bulk, memo, reads }
     }
 
+    #[inline(always)]
     pub fn kind(&self) -> KindId {
         self.origin.kind
     }
@@ -127,40 +133,48 @@ impl Entry {
                 self.pins.insert(at, (field, value));
             }
         }
-        let (memo, changed) = (self.memo.get_mut(), FieldSet::one(index));
-        memo.pinned = memo.pinned.and(changed);
-        memo.known.retain(|(_, known)| !known.inputs.meets(changed));
+        let memo = self.memo.get_mut();
+        memo.pinned = memo.pinned.and(FieldSet::one(index));
+        memo.known.retain(|(_, known)| !known.inputs.has(index));
         Ok(())
     }
 
-    /// A field's value if it is at hand. Counts as reading it.
+    /// A field's value if it is at hand. With `counts`, that counts as reading it.
     #[inline(always)]
-    pub fn recall(&self, index: usize, kind: &Kind, stamp: Stamp) -> Option<Value> {
+    pub fn recall(
+        &self,
+        index: usize,
+        program: &Program,
+        stamp: Stamp,
+        counts: bool,
+    ) -> Option<Value> {
         let (memo, shared) = (self.memo.borrow(), self.origin.shared.borrow());
         if let Some(Some(known)) = shared.1.get(index)
             && shared.0 == stamp
             && memo.stamp == stamp
             && !known.inputs.meets(memo.pinned)
         {
-            self.note_reads(known.inputs);
+            if counts {
+                self.note_reads(known.inputs);
+            }
             return Some(known.value.copy());
         }
         drop((memo, shared));
-        self.recall_own(index, kind, stamp)
+        self.recall_own(index, program, stamp)
     }
 
     /// The same for a field that this copy has pinned, or computed from one that it has.
     #[inline(never)]
-    fn recall_own(&self, index: usize, kind: &Kind, stamp: Stamp) -> Option<Value> {
+    fn recall_own(&self, index: usize, program: &Program, stamp: Stamp) -> Option<Value> {
         if self.memo.borrow().stamp != stamp {
-            self.restamp(kind, stamp);
-            return self.recall(index, kind, stamp);
+            self.restamp(&program[self.kind()], stamp);
+            return self.recall(index, program, stamp, true);
         }
-        let (memo, own) = (self.memo.borrow(), FieldSet::one(index));
-        if memo.pinned.meets(own) {
-            let field = &kind.fields[index];
+        let memo = self.memo.borrow();
+        if memo.pinned.has(index) {
+            let field = &program[self.kind()].fields[index];
             if let Some(value) = self.pinned(field.name).filter(|_| !field.ty.has_references()) {
-                self.note_reads(own);
+                self.note_reads(FieldSet::one(index));
                 return Some(value.copy());
             }
         }

@@ -1,20 +1,30 @@
 //! Lists, and ranges, which are lists that cost no memory.
 
+use smallvec::SmallVec;
+
 use super::{Bulk, Value};
 use crate::diagnostic::Fallible;
 use crate::limits::{VALUE_SIZE, too_large};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct List {
-    items: Vec<Value>,
+    /// Most lists are short, and then take one allocation, not two.
+    items: SmallVec<[Value; 3]>,
     bulk: Bulk,
 }
 
 impl List {
     pub fn new(items: Vec<Value>) -> Fallible<List> {
-        Ok(List { bulk: Bulk::of(&items).checked()?, items })
+        Ok(List { bulk: Bulk::of(&items).checked()?, items: SmallVec::from_vec(items) })
     }
 
+    /// An empty list with room for so many items.
+    #[inline]
+    pub fn with_room(count: usize) -> List {
+        List { items: SmallVec::with_capacity(count), bulk: Bulk::default() }
+    }
+
+    #[inline(always)]
     pub fn items(&self) -> &[Value] {
         &self.items
     }
@@ -34,6 +44,16 @@ impl List {
     /// Puts a value at an index that exists, from 0, and gives the old one back.
     pub fn replace(&mut self, index: usize, value: Value) -> Fallible<Value> {
         self.bulk.replace(&mut self.items[index], value)
+    }
+}
+
+impl Clone for List {
+    fn clone(&self) -> List {
+        let mut copy = List { bulk: self.bulk, ..List::with_room(self.items.len()) };
+        for item in &self.items {
+            copy.items.push(item.copy());
+        }
+        copy
     }
 }
 

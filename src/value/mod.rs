@@ -120,6 +120,7 @@ impl Value {
         }
     }
 
+    #[inline(always)]
     pub fn is_none(&self) -> bool {
         matches!(self, Value::None)
     }
@@ -134,6 +135,7 @@ impl Value {
     pub fn is_plain(&self) -> bool {
         use Value::*;
         matches!(self, None | False | True | Unset | Int(_) | Approx(_) | Member(_))
+            || matches!(self, Scale(_) | Kind(_) | Function(_) | Builtin(_))
     }
 
     /// Clones the value, without a call when it is a whole number.

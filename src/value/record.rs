@@ -71,6 +71,7 @@ impl Record {
         self.shape.keys.iter()
     }
 
+    #[inline(always)]
     pub fn values(&self) -> &[Value] {
         &self.values
     }

@@ -26,8 +26,7 @@ fn followed(odds: &Odds) -> f64 {
 
 impl Machine<'_> {
     pub(super) fn exact_odds(&mut self, call: Call) -> Eval<Value> {
-        let solver = self.setup.solver;
-        Ok(Value::Odds(Rc::new(solver.odds(self, &call.roll(0))?)))
+        self.solve(&call.roll(0)).map(Value::Odds)
     }
 
     pub(super) fn sampled_odds(&mut self, call: Call) -> Eval<Value> {
@@ -41,8 +40,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn chance_of(&mut self, call: Call) -> Eval<Value> {
-        let solver = self.setup.solver;
-        let odds = solver.odds(self, &call.roll(0))?;
+        let odds = self.solve(&call.roll(0))?;
         self.share_of(&odds, |machine, value| {
             Ok(value.as_bool().ok_or_else(|| {
                 let got = machine.describe(value);

@@ -20,6 +20,7 @@ use arguments::Call;
 use super::{Machine, Mode};
 use crate::diagnostic::{Eval, error};
 use crate::display;
+use crate::limits::{VALUE_SIZE, too_large};
 use crate::number::Number;
 use crate::program::Builtin;
 use crate::value::Value;
@@ -116,6 +117,9 @@ impl Machine<'_> {
         }
         let mut line = String::new();
         for (index, value) in values.iter().enumerate() {
+            if line.len() > VALUE_SIZE && line.chars().count() > VALUE_SIZE {
+                return Err(too_large().into());
+            }
             let shown = display::result(&self.snapshot(value)?, self.setup.style);
             self.work(shown.len())?;
             if index > 0 && !line.ends_with('\n') {

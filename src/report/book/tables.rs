@@ -151,7 +151,7 @@ impl Editor<'_, '_> {
         let program = self.program;
         let source = program.sources.text(value.span);
         match &value.kind {
-            ExprKind::None | ExprKind::Constant(Constant::None) => words("–"),
+            ExprKind::None => words("–"),
             ExprKind::Constant(Constant::Text(text)) => words(&program[*text]),
             ExprKind::Constant(Constant::Member(member)) => words(program.member_name(*member)),
             ExprKind::Constant(Constant::Bool(truth)) => words(if *truth { "yes" } else { "no" }),

@@ -164,7 +164,6 @@ impl Loader {
         let mut kind = Kind {
             name: name.text.clone(),
             doc: body.stmt.doc.clone(),
-            span: name.span,
             lineage,
             ..Kind::default()
         };
