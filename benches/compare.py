@@ -14,8 +14,10 @@ from fractions import Fraction
 from importlib.metadata import version
 from pathlib import Path
 
+from editor import editor
 from measure import (
     TIME_LIMIT,
+    TOAD,
     Command,
     best,
     check,
@@ -28,15 +30,25 @@ from measure import (
     runs,
     start_table,
 )
+from tools import tools
 
 HERE = Path(__file__).resolve().parent
-TOAD = os.environ.get("TOAD", "target/release/toad")
 
 # Each workload's answer and tolerance. The duels are sampled.
 INTERPRETER_ANSWERS = {"fib": (832040, 0.0), "loop": (991448, 0.0), "duels": (0.6891, 0.007)}
 SAMPLED = {"4d6kh3": 20_000_000, "check(56).effect": 3_000_000}
-FIGHT = 'fight([character("Orc Commander")], [character("Orc Guard")]).winner'
-FIGHTS = 20_000
+COMMANDER, GUARD = 'character("Orc Commander")', 'character("Orc Guard")'
+DUEL = f"fight([{COMMANDER}], [{GUARD}]).winner"
+# Tactics of its own, even the usual ones, keep a fighter out of the library's short cut for duels.
+FIGHTS = {
+    "The Orc Commander against a Guard": DUEL,
+    "The same, in the general loop": (
+        f"fight([{COMMANDER} with {{ tactics: usual_tactics }}], [{GUARD}]).winner"
+    ),
+    "The same, shooting from 10 steps": f"fight([{COMMANDER}], [{GUARD}], steps: 10).winner",
+    "Against two Guards": f"fight([{COMMANDER}], [{GUARD}, {GUARD}]).winner",
+}
+FIGHT_TRIALS = 20_000
 
 
 def odds() -> None:
@@ -133,35 +145,24 @@ def checked_seconds(command: Command, answer: tuple[float, float]) -> float:
 
 
 def sim(source: str, trials: int, threads: int) -> Command:
-    return [
-        TOAD,
-        "sim",
-        source,
-        "-n",
-        str(trials),
-        "--threads",
-        str(threads),
-        "--seed",
-        "1",
-        "--json",
-    ]
+    return [TOAD, "sim", source, f"-n={trials}", f"--threads={threads}", "--seed=1", "--json"]
 
 
 def sampling() -> None:
     start_table("Sampling", "Source", "Trials", "Trials a second, 1 core", "2 cores to 1", "Memory")
-    for source, trials in {**SAMPLED, FIGHT: FIGHTS}.items():
-        one, two = (best(sim(source, trials, threads)) for threads in (1, 2))
-        if one.output != two.output:
-            sys.exit(f"{source} gave different results on one thread and on two")
-        name = "The Orc Commander against a Guard" if source == FIGHT else f"`{source}`"
-        rate = f"{float(f'{trials / one.seconds:.3g}'):,.0f}"
-        row(
-            name,
-            f"{trials:,}",
-            rate,
-            ratio(one.seconds / two.seconds),
-            peak_memory(sim(source, trials, 2)),
-        )
+    for source, trials in SAMPLED.items():
+        sampling_row(f"`{source}`", source, trials)
+    for name, source in FIGHTS.items():
+        sampling_row(name, source, FIGHT_TRIALS)
+
+
+def sampling_row(name: str, source: str, trials: int) -> None:
+    one, two = (best(sim(source, trials, threads)) for threads in (1, 2))
+    if one.output != two.output:
+        sys.exit(f"{source} gave different results on one thread and on two")
+    rate = f"{float(f'{trials / one.seconds:.3g}'):,.0f}"
+    memory = peak_memory(sim(source, trials, 2))
+    row(name, f"{trials:,}", rate, ratio(one.seconds / two.seconds), memory)
 
 
 def start_up() -> None:
@@ -169,8 +170,9 @@ def start_up() -> None:
         "An empty process": [shutil.which("true") or "true"],
         "`toad roll 3d6`": [TOAD, "roll", "3d6"],
         "`toad run 'check(50)'`": [TOAD, "run", "check(50)"],
+        "`toad run 'character(\"Baaz\").level'`": [TOAD, "run", 'character("Baaz").level'],
     }
-    # Taking turns spreads any change in the machine's load over all three.
+    # Taking turns spreads any change in the machine's load over them all.
     rounds = [[spawn_seconds(command) for command in commands.values()] for _ in range(300)]
     medians = [statistics.median(column) for column in zip(*rounds, strict=True)]
     start_table("Start-up", "Command", "Time", "In empty processes", "Memory")
@@ -189,21 +191,11 @@ def spawn_seconds(command: Command) -> float:
 
 
 def fight() -> None:
-    start_table(
-        "The Orc Commander against a Guard", "Method", "Time", "Memory", "The Commander wins"
-    )
-    sampled = fight_row(f"{FIGHTS:,} trials on one core", sim(FIGHT, FIGHTS, 1))
-    try:
-        exact = fight_row("Exact", [TOAD, "odds", FIGHT, "--json"])
-    except subprocess.CalledProcessError:
-        row("Exact", f"no answer in {TIME_LIMIT} s", "", "")
-        return
-    check(
-        "The sampled fight",
-        sampled,
-        exact,
-        4 * math.sqrt(exact * (1 - exact) / FIGHTS) + 1 / FIGHTS,
-    )
+    start_table("A fight to the end", "Orc Commander against a Guard", "Time", "Memory", "He wins")
+    sampled = fight_row(f"{FIGHT_TRIALS:,} trials on one core", sim(DUEL, FIGHT_TRIALS, 1))
+    exact = fight_row("Exact odds", [TOAD, "odds", DUEL, "--json"])
+    standard_error = math.sqrt(exact * (1 - exact) / FIGHT_TRIALS)
+    check("The sampled fight", sampled, exact, 4 * standard_error + 1 / FIGHT_TRIALS)
 
 
 def fight_row(method: str, command: Command) -> float:
@@ -217,13 +209,14 @@ def fight_row(method: str, command: Command) -> float:
 def describe_machine() -> None:
     cpuinfo = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
-    tools = [f"CPython {platform.python_version()}", f"Icepool {version('icepool')}"]
+    peers = [f"CPython {platform.python_version()}", f"Icepool {version('icepool')}"]
     for command in ([TOAD, "--version"], ["probl", "--version"], ["lua5.4", "-v"]):
         found = shutil.which(command[0])
-        tools.append(" ".join(run(command).output.split()[:2]) if found else f"no {command[0]}")
+        peers.append(" ".join(run(command).output.split()[:2]) if found else f"no {command[0]}")
     processor = model[1] if model else platform.machine()
+    print("## The machine\n")
     print(
-        f"Measured on {processor}, {os.cpu_count()} cores, {platform.system()}: {', '.join(tools)}."
+        f"Measured on {processor}, {os.cpu_count()} cores, {platform.system()}: {', '.join(peers)}."
     )
 
 
@@ -232,8 +225,10 @@ def main() -> None:
         "odds": odds,
         "interpreter": interpreter,
         "sampling": sampling,
-        "start-up": start_up,
         "fight": fight,
+        "start-up": start_up,
+        "tools": tools,
+        "editor": editor,
     }
     chosen = sys.argv[1:] or list(parts)
     if not set(chosen) <= set(parts):

@@ -1,6 +1,7 @@
 """Timing whole processes, and printing tables."""
 
 import math
+import os
 import shutil
 import subprocess
 import sys
@@ -11,9 +12,10 @@ from dataclasses import dataclass
 
 Command = Sequence[str]
 
+TOAD = os.environ.get("TOAD", "target/release/toad")
 TIME_LIMIT = 60
 MOST_RUNS = 7
-SECONDS_PER_COMMAND = 3
+SECONDS_PER_COMMAND = 2
 
 
 @dataclass(frozen=True, order=True)
@@ -83,7 +85,7 @@ def geomean(values: Iterable[float | None]) -> float | None:
 
 
 def start_table(title: str, *columns: str) -> None:
-    print(f"\n### {title}\n")
+    print(f"\n## {title}\n")
     row(*columns)
     print("|---|" + "--:|" * (len(columns) - 1))
 

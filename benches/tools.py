@@ -1,16 +1,13 @@
-"""Times `toad check`, `import`, `export` and `book` on a large project, and on ten times that.
+"""Times `toad check`, `import`, `export` and `book` on a large project, and on ten times that."""
 
-python3 benches/tools.py [TOAD] [--entries N]
-"""
-
-import argparse
 import csv
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import Command, best, duration, peak_memory, ratio, row, run, start_table
+from measure import TOAD, Command, best, duration, peak_memory, ratio, row, run, start_table
 
+SIZES = [10_000, 100_000]
 SCHOOLS = ["Erythinaeus", "Curlee"]
 TAGS = ["combat", "healing", "travel", "illusion"]
 
@@ -27,16 +24,16 @@ def write_sheet(path: Path, entries: int) -> None:
             sheet.writerow([f"S{n}", SCHOOLS[n % 2], -(n % 60), toll, lgaite, TAGS[n % 4], doc])
 
 
-def commands(toad: str, folder: Path, entries: int) -> dict[str, Command]:
+def commands(folder: Path, entries: int) -> dict[str, Command]:
     sheet, script = folder / f"{entries}.csv", folder / f"{entries}.toad"
     write_sheet(sheet, entries)
-    importing = [toad, "import", "spell", str(sheet)]
+    importing = [TOAD, "import", "spell", str(sheet)]
     script.write_text(run(importing).output, encoding="utf-8")
     return {
-        "check": [toad, "check", str(script), "--json"],
+        "check": [TOAD, "check", str(script), "--json"],
         "import": importing,
-        "export": [toad, "export", "spell", "--use", str(script)],
-        "book": [toad, "book", str(script)],
+        "export": [TOAD, "export", "spell", "--use", str(script)],
+        "book": [TOAD, "book", str(script)],
     }
 
 
@@ -49,25 +46,15 @@ def seconds(name: str, command: Command, entries: int) -> float:
     return fastest.seconds
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    default = Path(__file__).resolve().parent.parent / "target/release/toad"
-    parser.add_argument("toad", nargs="?", default=str(default))
-    parser.add_argument("--entries", type=int, default=10_000)
-    args = parser.parse_args()
-    sizes = [args.entries, 10 * args.entries]
+def tools() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        small, large = (commands(args.toad, Path(folder), size) for size in sizes)
-        headings = [f"{size:,} entries" for size in sizes]
-        start_table("The designer's tools", "Command", *headings, "Growth", "Memory")
+        small, large = (commands(Path(folder), size) for size in SIZES)
+        headings = [f"{size:,} entries" for size in SIZES]
+        start_table(
+            "The designer's tools", "Command", *headings, "Growth", f"Memory at {SIZES[0]:,}"
+        )
         for name in small:
-            usual, tenfold = (
-                seconds(name, small[name], sizes[0]),
-                seconds(name, large[name], sizes[1]),
-            )
-            memory = f"{peak_memory(small[name])}, {peak_memory(large[name])}"
+            usual = seconds(name, small[name], SIZES[0])
+            tenfold = seconds(name, large[name], SIZES[1])
+            memory = peak_memory(small[name])
             row(f"`{name}`", duration(usual), duration(tenfold), ratio(tenfold / usual), memory)
-
-
-if __name__ == "__main__":
-    main()
