@@ -1,4 +1,28 @@
 //! ToadScript: tabletop rules as scripts that can be rolled, explained, simulated or solved.
+//!
+//! An [`Engine`] takes a [`Script`] or a [`Question`], and gives an [`Answer`] or a [`Failure`].
+//! It does no input or output itself: a [`Host`] supplies files and takes what scripts print.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use toadscript::{Engine, Host, Question, Script, Settings};
+//!
+//! struct NoFiles;
+//! impl Host for NoFiles {}
+//!
+//! let mut engine = Engine::new(Arc::new(NoFiles), Settings::default());
+//! engine.enter(&Script::code("fn hits(bonus) => d20 + bonus >= 15"))?;
+//! assert_eq!(engine.run(&Script::code("chance(hits(4))"))?.text(), "50");
+//!
+//! let odds = engine.odds(&Question::new("attack", Script::code("hits(9)")))?;
+//! assert!(odds.json().contains(r#"{"value":true,"p":0.75}"#));
+//! # Ok::<(), toadscript::Failure>(())
+//! ```
+//!
+//! Scripts may nest their calls to the full depth only inside [`with_deep_stack`].
+//! To leave out the `toad` command, depend on the crate with `default-features = false`.
+
+#![warn(missing_docs)]
 
 mod check;
 #[cfg(feature = "cli")]
@@ -31,6 +55,6 @@ mod value;
 #[doc(hidden)]
 pub use cli::main as cli_main;
 pub use diagnostic::{Diagnostic, Severity};
-pub use engine::*;
+pub use engine::{Answer, Completion, Engine, Failure, Question, Script, Settings};
 pub use host::{Host, Interrupt};
 pub use limits::with_deep_stack;

@@ -46,7 +46,7 @@ fn the_host_gives_files_and_takes_output() {
 #[test]
 fn the_host_can_stop_a_script() {
     let failure =
-        engine(&Arc::default()).run(&Script::code("while true { print(1) }")).err().unwrap();
+        engine(&Arc::default()).run(&Script::code("while true { print(1) }")).unwrap_err();
     assert_eq!(failure.diagnostics()[0].code(), "interrupted");
 }
 

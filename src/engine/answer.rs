@@ -121,6 +121,12 @@ impl Answer {
     }
 }
 
+impl fmt::Debug for Answer {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_tuple("Answer").field(&self.text()).finish()
+    }
+}
+
 /// One text above another. An empty one takes no line.
 fn stacked(above: String, below: String) -> String {
     match (above.is_empty(), below.is_empty()) {

@@ -29,24 +29,7 @@ use answer::Body;
 
 /// Runs, explains, checks and solves scripts. It does no input or output: its [`Host`] does.
 ///
-/// ```
-/// use std::sync::Arc;
-/// use toadscript::{Engine, Host, Question, Script, Settings};
-///
-/// struct NoFiles;
-/// impl Host for NoFiles {}
-///
-/// let mut engine = Engine::new(Arc::new(NoFiles), Settings::default());
-/// engine.enter(&Script::code("fn hits(bonus) => d20 + bonus >= 15"))?;
-/// assert_eq!(engine.run(&Script::code("chance(hits(4))"))?.text(), "50");
-///
-/// let odds = engine.odds(&Question::new("attack", Script::code("hits(9)")))?;
-/// assert!(odds.json().contains(r#"{"value":true,"p":0.75}"#));
-/// # Ok::<(), toadscript::Failure>(())
-/// ```
-///
-/// Scripts may nest their calls to the full depth only inside
-/// [`with_deep_stack`](crate::with_deep_stack).
+/// It stays on the thread that made it. The [crate's page](crate) has an example.
 pub struct Engine {
     pub(crate) session: Session,
     host: Arc<dyn Host>,
