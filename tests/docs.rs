@@ -15,7 +15,7 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use common::{Folder, Ran, is_refreshing, project_files, root, toad_in_project};
+use common::{Folder, Ran, is_refreshing, project_files, root, toad_in_project, words};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 struct Block {
@@ -80,23 +80,6 @@ fn shown_for(ran: &Ran, shown: &str) -> String {
     };
     let gap = if shown.ends_with("\n\n") { "\n" } else { "" };
     kept.iter().map(|line| format!("{line}\n")).collect::<String>() + gap
-}
-
-/// Splits a command line as a shell would, as far as the pages need it.
-fn words(line: &str) -> Vec<String> {
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
-    let mut letters = line.chars();
-    while let Some(letter) = letters.next() {
-        match (quote, letter) {
-            (None, '#') if word.is_none() => break,
-            (None, ' ') => words.extend(word.take()),
-            (None, '"' | '\'') => (quote, _) = (Some(letter), word.get_or_insert_default()),
-            (Some(open), _) if open == letter => quote = None,
-            (Some('"') | None, '\\') => word.get_or_insert_default().extend(letters.next()),
-            _ => word.get_or_insert_default().push(letter),
-        }
-    }
-    words.into_iter().chain(word).collect()
 }
 
 fn run_console(folder: &Folder, block: &str) -> Result<String, String> {

@@ -2,7 +2,8 @@
 
 mod common;
 
-use common::{project_files, toad_in_project};
+use common::{Folder, project_files, toad_in_project};
+use serde_json::Value;
 
 fn all_pass(folder: &str) {
     toad_in_project(["test", folder]).succeeds().quietly().mentions(" passed.");
@@ -43,4 +44,23 @@ fn shipped_scripts_have_no_errors_or_warnings() {
 #[test]
 fn shipped_scripts_are_tidy() {
     toad_in_project(["fmt", "--check", "stdlib", "examples"]).succeeds();
+}
+
+/// Each line of `tests/nonsense/LIBRARY.txt` is `call => words of its error`.
+#[test]
+fn nonsense_is_refused_at_the_call() {
+    for file in project_files("tests/nonsense", "txt") {
+        let text = std::fs::read_to_string(common::root().join(&file)).unwrap();
+        let cases: Vec<_> = text.lines().map(|line| line.split_once(" => ").unwrap()).collect();
+        let typed: String = cases.iter().map(|(call, _)| format!("{call}\n")).collect();
+        let library = file.file_stem().unwrap().to_str().unwrap();
+        let ran = Folder::new().pipe(typed, ["repl", "--json", "--use", library]);
+        assert_eq!(ran.stdout.lines().count(), cases.len(), "{ran}");
+        for ((call, words), answer) in cases.iter().zip(ran.stdout.lines()) {
+            let fault = &serde_json::from_str::<Value>(answer).unwrap()["diagnostics"][0];
+            let says = |key: &str, words| fault[key].as_str().is_some_and(|it| it.contains(words));
+            let is_in_library = says("file", ".toad") || fault["line"].is_null();
+            assert!(says("message", words) && !is_in_library, "{call} gives {answer}");
+        }
+    }
 }

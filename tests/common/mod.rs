@@ -56,6 +56,23 @@ pub fn is_refreshing() -> bool {
     std::env::var_os("TOAD_REFRESH").is_some()
 }
 
+/// Splits a command line as a shell would, as far as the tests need it.
+pub fn words(line: &str) -> Vec<String> {
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    let mut letters = line.chars();
+    while let Some(letter) = letters.next() {
+        match (quote, letter) {
+            (None, '#') if word.is_none() => break,
+            (None, ' ') => words.extend(word.take()),
+            (None, '"' | '\'') => (quote, _) = (Some(letter), word.get_or_insert_default()),
+            (Some(open), _) if open == letter => quote = None,
+            (Some('"') | None, '\\') => word.get_or_insert_default().extend(letters.next()),
+            _ => word.get_or_insert_default().push(letter),
+        }
+    }
+    words.into_iter().chain(word).collect()
+}
+
 fn command_in(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_toad"));
     command.current_dir(folder).env_remove("NO_COLOR").env_remove("TOAD_STDLIB");
@@ -77,8 +94,15 @@ impl Folder {
 
     /// Adds a copy of the project's `examples/`.
     pub fn with_examples(self) -> Folder {
-        for file in files_under(&root().join("examples")) {
-            self.write(file.strip_prefix(root()).unwrap(), fs::read(&file).unwrap());
+        self.with_copy("examples", "examples")
+    }
+
+    /// Adds a copy of a folder of the project, under a new name.
+    pub fn with_copy(self, from: &str, to: &str) -> Folder {
+        let from = root().join(from);
+        for file in files_under(&from) {
+            let name = Path::new(to).join(file.strip_prefix(&from).unwrap());
+            self.write(name, fs::read(&file).unwrap());
         }
         self
     }

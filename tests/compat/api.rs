@@ -1,0 +1,118 @@
+//! The Rust API. This file stops compiling if a released item goes or changes its type.
+
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use toadscript::{
+    Answer, Completion, Diagnostic, Engine, Failure, Host, Interrupt, Question, Script, Settings,
+    Severity, with_deep_stack,
+};
+
+type Answered = Result<Answer, Failure>;
+
+struct Bare;
+
+impl Host for Bare {}
+
+struct Full;
+
+impl Host for Full {
+    fn read(&self, _path: &Path) -> io::Result<Vec<u8>> {
+        Ok(b"option bonus = 1\nworld \"W\" {}\nkind pet {}\npet \"Newt\" {}".into())
+    }
+
+    fn identify(&self, path: &Path) -> PathBuf {
+        path.into()
+    }
+
+    fn print(&self, _text: &str) {}
+
+    fn warn(&self, _warning: &Diagnostic) {}
+
+    fn interrupt(&self) -> Option<Interrupt> {
+        [Interrupt::Cancelled, Interrupt::TimedOut, Interrupt::OutOfMemory].get(3).copied()
+    }
+
+    fn progress(&self, _done: f64) {}
+}
+
+fn engine() -> Engine {
+    let mut settings = Settings::default();
+    settings.uses = vec![String::from("pets.toad")];
+    settings.world = Some(String::from("W"));
+    settings.options = vec![(String::from("bonus"), String::from("10"))];
+    settings.seed = 1_u64;
+    settings.dice = None::<Vec<i64>>;
+    settings.threads = 1_usize;
+    settings.width = 60_usize;
+    settings.colour = false;
+    Engine::new(Arc::new(Full), settings)
+}
+
+#[test]
+fn scripts_are_played() -> Result<(), Failure> {
+    let ways: [fn(&mut Engine, &Script) -> Answered; 4] =
+        [Engine::run, Engine::roll, Engine::explain, Engine::enter];
+    for play in ways {
+        let answer = play(&mut engine(), &Script::code("3d6 + bonus"))?;
+        assert_eq!(answer.value_text(), "21");
+        assert!(answer.text().contains("21") && answer.json().starts_with(r#"{"value":21"#));
+    }
+    assert!(engine().run(&Script::file("pets.toad"))?.text().is_empty());
+    let text = with_deep_stack(|| engine().run(&Script::code("bonus")).unwrap().text());
+    assert_eq!(text.unwrap(), "10");
+    Ok(())
+}
+
+#[test]
+fn questions_are_answered() -> Result<(), Failure> {
+    let question = Question::new("a", Script::code("d2 + n")).beside("b", Script::code("d4 + n"));
+    let question = question.for_each("n", "[1]");
+    let csv: Option<String> = engine().odds(&question.clone().mean())?.csv();
+    assert!(csv.is_some_and(|csv| csv.contains("2.5") && csv.contains("3.5")));
+    assert!(engine().odds(&question.clone().at_most().fractions())?.json().contains("1/4"));
+    let sampled = engine().simulate(&question.at_least(), 100_u64)?;
+    assert!(sampled.svg()?.contains("<svg"));
+    Ok(())
+}
+
+#[test]
+fn what_is_loaded_is_shown() -> Result<(), Failure> {
+    assert!(engine().list(Some("pet"))?.text().contains("Newt"));
+    assert!(engine().show("pet", "newt")?.json().contains("Newt"));
+    assert!(engine().doc(Some("clamp"))?.text().contains("low"));
+    assert!(engine().book("Pets")?.contains("Newt"));
+    let (start, found): (usize, Vec<Completion>) =
+        engine().completions(&Script::code(""), "1 + clam");
+    let parts: [&str; 4] = [found[0].text(), found[0].what(), found[0].signature(), found[0].doc()];
+    assert_eq!((start, parts[0], parts[2]), (4, "clamp", "clamp(x, low, high)"));
+    Ok(())
+}
+
+#[test]
+fn faults_have_places() -> Result<(), Failure> {
+    let mut engine = Engine::new(Arc::new(Bare), Settings::default());
+    let text: String = Engine::decode(b"1 + clamb(2)")?;
+    let tokens: Vec<(Range<usize>, &'static str)> = Engine::highlight(&text);
+    assert_eq!(tokens[0], (0..1, "number"));
+
+    let script = Script::unsaved("a.toad", text);
+    let found: Vec<Diagnostic> = engine.check(&script);
+    let fault = &found[0];
+    assert!(fault.is_error() && fault.severity() == Severity::Error);
+    assert_ne!(fault.severity(), Severity::Warning);
+    assert_eq!((fault.code(), fault.file()), ("unknown-name", Some("a.toad")));
+    assert_eq!((fault.line(), fault.column(), fault.range()), (Some(1), Some(5), Some(4..9)));
+    assert!(fault.help().is_some() && fault.render(80, false).contains(fault.message()));
+
+    let failure = engine.run(&script).unwrap_err();
+    assert!(failure.diagnostics().len() == 1 && failure.json().contains("unknown-name"));
+    let failure: Box<dyn std::error::Error> = failure.into();
+    assert!(failure.to_string().contains(&fault.to_string()));
+
+    let tested: Vec<(String, Option<Diagnostic>)> = engine.test(&Script::code("test 't' {}"))?;
+    assert!(tested[0].0 == "t" && tested[0].1.is_none());
+    Ok(())
+}
