@@ -112,8 +112,13 @@ impl Answer {
 
     /// The chart that `--svg` saves. It fails for anything but odds that fit on a chart.
     pub fn svg(&self) -> Result<String, Failure> {
+        self.svg_within(u32::MAX)
+    }
+
+    /// The same chart for a narrow place, laid out at a width from 320 to 800 pixels.
+    pub fn svg_within(&self, pixels: u32) -> Result<String, Failure> {
         match &self.body {
-            Body::Odds(series, view) => Ok(report::odds_svg(series, *view)?),
+            Body::Odds(series, view) => Ok(report::odds_svg(series, *view, pixels)?),
             _ => Err(crate::diagnostic::error("no-chart", "Only odds can be drawn as a chart.")
                 .help("Ask for the odds of the script instead of its value.")
                 .into()),

@@ -5,9 +5,7 @@ use super::{Line, Plot, Point};
 use crate::display::{clip, figure, width_of};
 use crate::report::escape;
 
-const WIDTH: f64 = 800.0;
 const MARGIN: f64 = 24.0;
-const PLOT_HEIGHT: f64 = 320.0;
 /// A generous width for one character of the 13-pixel labels, since fonts differ.
 const LETTER: f64 = 7.4;
 const INK: &str = "#1f2328";
@@ -18,8 +16,8 @@ const COLOURS: [&str; 8] =
 /// The lines of each further round through the colours.
 const DASHES: [&str; 3] = ["none", "7 4", "2 3"];
 
-pub(super) fn draw(plot: &Plot) -> String {
-    let mut canvas = Canvas::default();
+pub(super) fn draw(plot: &Plot, width: f64) -> String {
+    let mut canvas = Canvas { width, ..Canvas::default() };
     let top = canvas.heading(plot);
     let y = canvas.y_axis(plot, top);
     let left = canvas.left;
@@ -35,13 +33,17 @@ pub(super) fn draw(plot: &Plot) -> String {
             canvas.line(&frame, index, line)
         }
     }
-    canvas.rule((left, y.place(0.0)), (WIDTH - MARGIN, y.place(0.0)), MUTED);
-    let middle = (left + WIDTH - MARGIN) / 2.0;
-    canvas.text((middle, bottom + 24.0), &clip(&plot.x_title, 80), r#"text-anchor="middle""#);
+    canvas.rule((left, y.place(0.0)), (width - MARGIN, y.place(0.0)), MUTED);
+    let middle = (left + width - MARGIN) / 2.0;
+    canvas.text(
+        (middle, bottom + 24.0),
+        &canvas.fit(&plot.x_title, 9.4),
+        r#"text-anchor="middle""#,
+    );
     let height = (bottom + if plot.x_title.is_empty() { 20.0 } else { 42.0 }).ceil();
     format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{WIDTH}\" height=\"{height}\" \
-         viewBox=\"0 0 {WIDTH} {height}\" role=\"img\" font-size=\"13\" fill=\"{MUTED}\" \
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
+         viewBox=\"0 0 {width} {height}\" role=\"img\" font-size=\"13\" fill=\"{MUTED}\" \
          font-family=\"'Segoe UI', Helvetica, Arial, sans-serif\">\n<title>{}</title>\n\
          <rect width=\"100%\" height=\"100%\" fill=\"#ffffff\"/>\n{}</svg>\n",
         escape(&clip(&plot.title, 200)),
@@ -73,6 +75,7 @@ impl Frame<'_> {
 #[derive(Default)]
 struct Canvas {
     svg: String,
+    width: f64,
     /// Where the plot starts, to the right of the y axis's labels.
     left: f64,
 }
@@ -97,6 +100,15 @@ fn fill(index: usize) -> String {
 }
 
 impl Canvas {
+    fn plot_height(&self) -> f64 {
+        (self.width * 0.4).max(160.0)
+    }
+
+    /// As much of a text as fits between the margins, given the width of a letter.
+    fn fit(&self, text: &str, letter: f64) -> String {
+        clip(text, ((self.width - 2.0 * MARGIN) / letter) as usize)
+    }
+
     fn add(&mut self, element: String) {
         self.svg += &element;
         self.svg.push('\n');
@@ -119,10 +131,10 @@ impl Canvas {
     fn heading(&mut self, plot: &Plot) -> f64 {
         let mut y = 34.0;
         let style = format!(r#"font-size="18" font-weight="600" fill="{INK}""#);
-        self.text((MARGIN, y), &clip(&plot.title, 72), &style);
+        self.text((MARGIN, y), &self.fit(&plot.title, 10.4), &style);
         if !plot.caption.is_empty() {
             y += 22.0;
-            self.text((MARGIN, y), &clip(&plot.caption, 115), "");
+            self.text((MARGIN, y), &self.fit(&plot.caption, 6.5), "");
         }
         if plot.lines.len() > 1 {
             y = self.legend(plot, y + 26.0);
@@ -131,11 +143,12 @@ impl Canvas {
     }
 
     fn legend(&mut self, plot: &Plot, mut y: f64) -> f64 {
-        let labels: Vec<String> = plot.lines.iter().map(|line| clip(&line.label, 95)).collect();
+        let labels: Vec<String> =
+            plot.lines.iter().map(|line| self.fit(&line.label, 7.9)).collect();
         let width = labels.iter().map(|label| pixels(label)).fold(0.0, f64::max) * 0.92 + 40.0;
         let mut x = MARGIN;
         for (index, label) in labels.iter().enumerate() {
-            if x > MARGIN && x + width > WIDTH {
+            if x > MARGIN && x + width > self.width {
                 (x, y) = (MARGIN, y + 20.0);
             }
             self.add(if plot.as_bars {
@@ -155,7 +168,7 @@ impl Canvas {
         let ends =
             points.flat_map(|point| <[f64; 2]>::from(point.interval.unwrap_or((point.y, point.y))));
         let (low, high) = extent(ends.chain([0.0]));
-        let rough = Axis { low, high, start: top + PLOT_HEIGHT, end: top };
+        let rough = Axis { low, high, start: top + self.plot_height(), end: top };
         let step = rough.step(7);
         let axis = rough.rounded(step);
         let unit = if plot.in_percent { "%" } else { "" };
@@ -165,10 +178,10 @@ impl Canvas {
             MARGIN + 28.0 + ticks.iter().map(|(_, label)| pixels(label)).fold(0.0, f64::max);
         for (tick, label) in ticks {
             let y = axis.place(tick);
-            self.rule((self.left, y), (WIDTH - MARGIN, y), "#e3e6ea");
+            self.rule((self.left, y), (self.width - MARGIN, y), "#e3e6ea");
             self.text((self.left - 8.0, y + 4.5), &label, r#"text-anchor="end""#);
         }
-        let (x, y) = (MARGIN + 8.0, top + PLOT_HEIGHT / 2.0);
+        let (x, y) = (MARGIN + 8.0, top + self.plot_height() / 2.0);
         let turned = format!(r#"text-anchor="middle" transform="rotate(-90 {x} {y})""#);
         self.text((x, y), &plot.y_title, &turned);
         axis
@@ -182,8 +195,12 @@ impl Canvas {
         // The groups at either end may be narrower than the rest.
         let gap = gaps.get(if gaps.len() > 20 { 2 } else { 0 }).copied().unwrap_or(1.0);
         let spare = if as_bars || low == high { gap * 0.6 } else { (high - low) * 0.02 };
-        let axis =
-            Axis { low: low - spare, high: high + spare, start: self.left, end: WIDTH - MARGIN };
+        let axis = Axis {
+            low: low - spare,
+            high: high + spare,
+            start: self.left,
+            end: self.width - MARGIN,
+        };
         let label_width = pixels(&tick_label(low.round())).max(pixels(&tick_label(high.round())));
         let are_whole = numbers.iter().all(|x| x.fract() == 0.0);
         let most = ((axis.end - axis.start) / (label_width + if are_whole { 14.0 } else { 45.0 }))
@@ -203,11 +220,11 @@ impl Canvas {
         let names: Vec<String> = names.iter().map(|name| clip(name, 40)).collect();
         let longest = names.iter().map(|name| pixels(name)).fold(0.0, f64::max);
         let count = names.len().max(1) as f64;
-        let slanted = longest + 6.0 > (WIDTH - MARGIN - self.left) / count;
+        let slanted = longest + 6.0 > (self.width - MARGIN - self.left) / count;
         // A slanted name reaches to the left of its place.
         let reach = names.first().filter(|_| slanted).map_or(0.0, |first| pixels(first) * 0.64);
         let start = self.left.max(reach);
-        let slot = (WIDTH - MARGIN - start) / count;
+        let slot = (self.width - MARGIN - start) / count;
         let places: Vec<f64> =
             (0..names.len()).map(|at| start + slot * (at as f64 + 0.5)).collect();
         let every = (15.0 / slot).ceil().max(1.0) as usize;

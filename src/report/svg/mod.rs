@@ -53,7 +53,7 @@ impl Point {
     }
 }
 
-pub(crate) fn odds_svg(all: &[Series], view: OddsView) -> Fallible<String> {
+pub(crate) fn odds_svg(all: &[Series], view: OddsView, pixels: u32) -> Fallible<String> {
     check_view(all, view)?;
     let plot = if view.mean { means(all) } else { distributions(all, view.measure) };
     if plot.lines.len() > MOST_LINES {
@@ -61,7 +61,7 @@ pub(crate) fn odds_svg(all: &[Series], view: OddsView) -> Fallible<String> {
         return Err(error("chart-too-crowded", format!("This chart would have {count} lines, and {MOST_LINES} is the most that can be told apart."))
             .help("Sweep fewer values, or add `--mean` to draw one point for each."));
     }
-    Ok(draw::draw(&plot))
+    Ok(draw::draw(&plot, pixels.clamp(320, 800).into()))
 }
 
 fn title(all: &[Series]) -> String {
