@@ -13,5 +13,8 @@ export default defineConfig({
     viewport: { width: 1360, height: 860 },
     launchOptions: { executablePath: process.env.CHROMIUM },
   },
-  webServer: { command: "npx vite preview --host 127.0.0.1 --port 8174 --strictPort", url: address },
+  webServer: {
+    command: "npx vite preview --host 127.0.0.1 --port 8174 --strictPort",
+    url: address,
+  },
 });

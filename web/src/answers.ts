@@ -39,7 +39,9 @@ export class Answers {
       void this.refresh();
     });
     find("roll").addEventListener("click", () => this.roll());
-    find("stop").addEventListener("click", () => [this.live, this.errands].forEach((it) => it.stop()));
+    find("stop").addEventListener("click", () =>
+      [this.live, this.errands].forEach((it) => it.stop()),
+    );
     find("measure").addEventListener("change", () => void this.refresh());
     find("book").addEventListener("click", () => void this.book());
     onSubmit("compare", (code) => this.compare([...this.compared, code]));
@@ -97,11 +99,15 @@ export class Answers {
       printed.append(`${text}\n`);
     };
     const running = [make("p", "muted", "Running…")];
-    const reply = await fresh(this.slowly("result", running, this.live.ask("roll", context, print)));
+    const reply = await fresh(
+      this.slowly("result", running, this.live.ask("roll", context, print)),
+    );
     if (!hasPrinted) printed.replaceChildren();
     // A script with `given` has odds, though it cannot be rolled.
     const problems = this.place("result", reply, ({ value, dice }) => rollView(value, dice));
-    if (problems.some(({ severity, code }) => severity === "error" && code !== "given-outside-odds")) {
+    if (
+      problems.some(({ severity, code }) => severity === "error" && code !== "given-outside-odds")
+    ) {
       find("odds").replaceChildren(make("p", "muted", "The odds will show once the script runs."));
       return problems;
     }
@@ -110,18 +116,24 @@ export class Answers {
 
   private async odds(context: Context, fresh: Fresh): Promise<Problem[]> {
     const measure = document.querySelector<HTMLInputElement>("#measure :checked")?.value as Measure;
-    const question = { ...context, measure, compare: this.compared, sample: this.samples };
+    const pixels = find("odds").clientWidth;
+    const question = { ...context, measure, pixels, compare: this.compared, sample: this.samples };
     const offer = (words: string): HTMLElement[] => {
       const sample = (): void => {
         this.samples = true;
         void this.refresh();
       };
-      return [make("p", "muted", words), ...(this.samples ? [] : [button("Sample instead", sample)])];
+      return [
+        make("p", "muted", words),
+        ...(this.samples ? [] : [button("Sample instead", sample)]),
+      ];
     };
     find("odds-title").textContent = this.samples ? "Sampled odds" : "Exact odds";
     const asked = this.live.ask("odds", question);
     const reply = await fresh(this.slowly("odds", offer("Working out the odds…"), asked));
-    const problems = this.place("odds", reply, ({ series, svg }) => oddsView(series, svg, context.name));
+    const problems = this.place("odds", reply, ({ series, chart }) =>
+      oddsView(series, chart, context.name),
+    );
     const codes = problems.map(({ code }) => code);
     if (codes.includes("no-value")) {
       const hint = "End the script with a roll, such as 3d6, to see its odds.";
@@ -149,7 +161,9 @@ export class Answers {
   /** Shows a reply in an element, and gives its problems. */
   private place<T>(id: string, reply: Reply<T>, view: (answer: T) => HTMLElement): Problem[] {
     const isOk = "ok" in reply;
-    find(id).replaceChildren(isOk ? view(reply.ok) : problemList(reply.problems, this.bench.reveal));
+    find(id).replaceChildren(
+      isOk ? view(reply.ok) : problemList(reply.problems, this.bench.reveal),
+    );
     return isOk ? [] : reply.problems;
   }
 

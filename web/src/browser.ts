@@ -21,7 +21,11 @@ export class Browser {
     this.catalog = catalog.filter(({ entries }) => entries.length > 0);
     const kinds = this.catalog.map(({ kind }) => kind).sort();
     const chosen = kinds.includes(this.kind.value) ? this.kind.value : "";
-    fillSelect(this.kind, [["", "All kinds"], ...kinds.map((it): [string, string] => [it, it])], chosen);
+    fillSelect(
+      this.kind,
+      [["", "All kinds"], ...kinds.map((it): [string, string] => [it, it])],
+      chosen,
+    );
     this.list();
   }
 
@@ -33,7 +37,8 @@ export class Browser {
     for (const { kind, entries } of kinds.toSorted((a, b) => b.entries.length - a.entries.length)) {
       for (const entry of entries) found.set(`${entry.name}\n${entry.doc}`, [kind, entry]);
     }
-    const fits = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
+    const fits = (text: string): boolean =>
+      words.every((word) => text.toLowerCase().includes(word));
     const all = [...found.values()]
       .filter(([kind, { name, doc }]) => fits(`${kind} ${name} ${doc}`))
       .sort(([, a], [, b]) => +fits(b.name) - +fits(a.name) || a.name.localeCompare(b.name));
@@ -49,9 +54,13 @@ export class Browser {
     const about = make("span", "muted about", ...sentence(doc));
     const summary = make("summary", "", make("b", "", name), make("span", "tag", kind), about);
     const row = make("details", "", summary);
-    row.addEventListener("toggle", async () => {
-      row.append(await this.sheet(kind, name));
-    }, { once: true });
+    row.addEventListener(
+      "toggle",
+      async () => {
+        row.append(await this.sheet(kind, name));
+      },
+      { once: true },
+    );
     return row;
   }
 }

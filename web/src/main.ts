@@ -25,10 +25,14 @@ const answers = new Answers({
 /** What is chosen stays on offer even if it is gone, so that its error can be mended. */
 function offer(select: HTMLSelectElement, nothing: string, names: string[], chosen: string): void {
   const all = [...new Set(["", ...names, chosen])];
-  if (all.join("\n") === Array.from(select.options, ({ value }) => value).join("\n")) {
+  if (JSON.stringify(all) === JSON.stringify(Array.from(select.options, ({ value }) => value))) {
     select.value = chosen;
   } else {
-    fillSelect(select, all.map((name) => [name, name || nothing]), chosen);
+    fillSelect(
+      select,
+      all.map((name) => [name, name || nothing]),
+      chosen,
+    );
   }
 }
 

@@ -1,7 +1,7 @@
 /** Odds as a chart and as tables. */
 
 import { button, download, make } from "./dom";
-import type { Series } from "./protocol";
+import type { Chart, Series } from "./protocol";
 
 const MOST_ROWS = 500;
 
@@ -47,16 +47,16 @@ function table({ label: title, outcomes, mean }: Series): HTMLElement {
 }
 
 /** The chart is an image, so nothing in it can run. */
-function chart(svg: string, name: string): HTMLElement {
+function chartView({ shown, saved }: Chart, name: string): HTMLElement {
   URL.revokeObjectURL(chartUrl);
-  chartUrl = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
+  chartUrl = URL.createObjectURL(new Blob([shown], { type: "image/svg+xml" }));
   const image = make("img", "chart");
   image.src = chartUrl;
   image.alt = "A chart of the odds in the table below";
-  const save = (): void => download(name.replace(/\.toad$/, ".svg"), "image/svg+xml", svg);
+  const save = (): void => download(name.replace(/\.toad$/, ".svg"), "image/svg+xml", saved);
   return make("figure", "", image, button("Download chart", save, "quiet"));
 }
 
-export function oddsView(series: Series[], svg: string | null, name: string): HTMLElement {
-  return make("div", "", svg !== null && chart(svg, name), ...series.map(table));
+export function oddsView(series: Series[], chart: Chart | null, name: string): HTMLElement {
+  return make("div", "", chart && chartView(chart, name), ...series.map(table));
 }

@@ -40,6 +40,12 @@ export interface Series {
   trials?: number;
 }
 
+/** Two SVG files: one as wide as was asked for, and one at full width. */
+export interface Chart {
+  shown: string;
+  saved: string;
+}
+
 export interface Completion {
   text: string;
   what: string;
@@ -63,8 +69,8 @@ export interface Actions {
   roll: [object, { dice: Term[]; value: string }];
   explain: [object, string];
   odds: [
-    { compare: string[]; measure: Measure; sample: boolean },
-    { series: Series[]; svg: string | null },
+    { compare: string[]; measure: Measure; sample: boolean; pixels: number },
+    { series: Series[]; chart: Chart | null },
   ];
   whatIf: [{ code: string }, string];
   worlds: [object, Entry[]];

@@ -92,7 +92,11 @@ export class Scripts {
   private list(): void {
     const others = this.shelf.all().filter(({ id }) => id !== this.open.id);
     const all = [...others, this.open].sort((a, b) => a.id.localeCompare(b.id));
-    fillSelect(find("scripts"), all.map(({ id, script }) => [id, script.name]), this.open.id);
+    fillSelect(
+      find("scripts"),
+      all.map(({ id, script }) => [id, script.name]),
+      this.open.id,
+    );
     this.shelf.noteOpen(this.open.id);
   }
 

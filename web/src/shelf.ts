@@ -38,7 +38,10 @@ export class Shelf {
   all(): Shelved[] {
     const keys = tolerantly(() => Object.keys(localStorage)) ?? [];
     const stored = keys.filter((key) => key.startsWith(PREFIX));
-    const ids = new Set([...stored.map((key) => key.slice(PREFIX.length)), ...this.unstored.keys()]);
+    const ids = new Set([
+      ...stored.map((key) => key.slice(PREFIX.length)),
+      ...this.unstored.keys(),
+    ]);
     return [...ids].sort().flatMap((id) => this.get(id) ?? []);
   }
 
@@ -50,7 +53,9 @@ export class Shelf {
 
   /** The script that this tab had open, or else the one that any tab had. */
   lastOpen(): Shelved | undefined {
-    const id = tolerantly(() => sessionStorage.getItem(LAST_OPEN) ?? localStorage.getItem(LAST_OPEN));
+    const id = tolerantly(
+      () => sessionStorage.getItem(LAST_OPEN) ?? localStorage.getItem(LAST_OPEN),
+    );
     return this.get(id ?? "") ?? this.all().at(-1);
   }
 

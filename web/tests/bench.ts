@@ -36,7 +36,10 @@ export class Bench {
   }
 
   async download(name: string): Promise<{ name: string; text: string }> {
-    const [file] = await Promise.all([this.page.waitForEvent("download"), this.button(name).click()]);
+    const [file] = await Promise.all([
+      this.page.waitForEvent("download"),
+      this.button(name).click(),
+    ]);
     return { name: file.suggestedFilename(), text: await readFile(await file.path(), "utf8") };
   }
 

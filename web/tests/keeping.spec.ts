@@ -15,7 +15,11 @@ test("work survives a reload, an example and a link", async ({ page, bench }) =>
   await page.goto(`/${LINK_1}`);
   await expect(bench.result).toHaveText("21");
   await expect(bench.editor).toContainText("größe");
-  await expect(page.locator("#scripts option")).toHaveText(["welcome.toad", "welcome 2.toad", "old.toad"]);
+  await expect(page.locator("#scripts option")).toHaveText([
+    "welcome.toad",
+    "welcome 2.toad",
+    "old.toad",
+  ]);
   await page.locator("#scripts").selectOption({ label: "welcome.toad" });
   await expect(bench.result).toHaveText("1235");
 });
@@ -23,12 +27,15 @@ test("work survives a reload, an example and a link", async ({ page, bench }) =>
 test("what was stored opens, and what cannot be read is left alone", async ({ page, bench }) => {
   const records = { a: STORED_1, b: '{"version":99}', c: "{ damaged" };
   await page.evaluate((all) => {
-    for (const [id, record] of Object.entries(all)) localStorage[`toadscript:script:${id}`] = record;
+    for (const [id, record] of Object.entries(all))
+      localStorage[`toadscript:script:${id}`] = record;
   }, records);
   await page.reload();
   await page.locator("#scripts").selectOption({ label: "kept.toad" });
   await expect(bench.result).toHaveText("42");
-  const kept = await page.evaluate(() => ["b", "c"].map((id) => localStorage[`toadscript:script:${id}`]));
+  const kept = await page.evaluate(() =>
+    ["b", "c"].map((id) => localStorage[`toadscript:script:${id}`]),
+  );
   expect(kept).toEqual([records.b, records.c]);
 });
 
@@ -85,7 +92,10 @@ test("a file from Notepad opens, and one from Word is refused", async ({ page, b
     page.locator("#file").setInputFiles({ name, mimeType: "text/plain", buffer });
   await open("Ærø.toad", Buffer.from('\ufefflet name = "Ærø"\r\nname + "!"\r\n', "utf16le"));
   await expect(bench.result).toHaveText("Ærø!");
-  expect(await bench.download("Save")).toEqual({ name: "Ærø.toad", text: 'let name = "Ærø"\nname + "!"\n' });
+  expect(await bench.download("Save")).toEqual({
+    name: "Ærø.toad",
+    text: 'let name = "Ærø"\nname + "!"\n',
+  });
   await open("rules.toad", Buffer.from("{\\rtf1\\ansi 3d6}"));
   await expect(page.getByRole("alert")).toContainText("rules.toad was not opened");
 });

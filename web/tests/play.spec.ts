@@ -8,7 +8,10 @@ test("the first screen is already rolled and charted", async ({ page, bench }) =
   await expect(page.locator(".token-keyword").first()).toHaveText("use");
 });
 
-test("the homebrew example is edited, broken, mended and put under a world", async ({ page, bench }) => {
+test("the homebrew example is edited, broken, mended and put under a world", async ({
+  page,
+  bench,
+}) => {
   await page.getByLabel("Examples").selectOption("homebrew.toad");
   await expect(page.locator("#printed")).toContainText("Frostbite 70%");
   const { text } = await bench.download("Save");
@@ -53,7 +56,9 @@ test("odds are compared, and their chart is downloaded", async ({ page, bench })
   const exactly = await bench.download("Download chart");
   expect(exactly.text).toContain("d12 + bonus");
   await page.getByLabel("At least").check();
-  await expect.poll(async () => (await bench.download("Download chart")).text).not.toBe(exactly.text);
+  await expect
+    .poll(async () => (await bench.download("Download chart")).text)
+    .not.toBe(exactly.text);
 });
 
 test("odds that are too large are sampled on request", async ({ bench }) => {
@@ -78,7 +83,9 @@ test("the prompt, the explanation and completion know the script", async ({ page
   await bench.ask("What if", 'score(olga with { mus: 100 }, "Bar Brawling")');
   await expect(page.getByRole("log").locator("pre")).toHaveText("89");
   await page.getByRole("tab", { name: "Explain" }).click();
-  await expect(page.locator("#explain")).toContainText("VMMRD5 = (70 + 80 + 80 + 50 + 50) / 5 = 66");
+  await expect(page.locator("#explain")).toContainText(
+    "VMMRD5 = (70 + 80 + 80 + 50 + 50) / 5 = 66",
+  );
   await bench.editor.press("ControlOrMeta+End");
   await page.keyboard.type('skill("Bar B');
   await page.getByRole("option", { name: /Bar Brawling/ }).click();

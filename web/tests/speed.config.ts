@@ -1,3 +1,8 @@
 import config from "../playwright.config";
 
-export default { ...config, testDir: ".", testMatch: "speed.ts", webServer: { ...config.webServer, cwd: ".." } };
+export default {
+  ...config,
+  testDir: ".",
+  testMatch: "speed.ts",
+  webServer: { ...config.webServer, cwd: ".." },
+};

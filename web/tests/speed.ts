@@ -23,7 +23,9 @@ function native(...args: string[]): { ms: number; output: string } {
 
 test("the download and the odds workloads", async ({ page }) => {
   const assets = readdirSync("dist/assets").map((name) => `assets/${name}`);
-  const sizes = ["index.html", ...assets].map((name) => gzipSync(readFileSync(`dist/${name}`)).length);
+  const sizes = ["index.html", ...assets].map(
+    (name) => gzipSync(readFileSync(`dist/${name}`)).length,
+  );
   console.log(`Download: ${(sizes.reduce((a, b) => a + b) / 1e6).toFixed(2)} MB gzipped\n`);
 
   const started = page.waitForEvent("worker");
@@ -57,7 +59,11 @@ test("the download and the odds workloads", async ({ page }) => {
     const command = native("run", `${WORKLOADS}/${name}`);
     expect(browser.output).toBe(command.output);
     const work = Math.max(command.ms - idle, 0.1);
-    const cells = [`${work.toFixed(1)} ms`, `${browser.ms.toFixed(1)} ms`, `${(browser.ms / work).toFixed(1)}×`];
+    const cells = [
+      `${work.toFixed(1)} ms`,
+      `${browser.ms.toFixed(1)} ms`,
+      `${(browser.ms / work).toFixed(1)}×`,
+    ];
     console.log(`| ${name.replace(".toad", "")} | ${cells.join(" | ")} |`);
   }
 });

@@ -72,7 +72,7 @@ impl Request {
             "explain" => quiet().explain(&self.script())?.text().into(),
             "odds" => self.odds()?,
             "whatIf" => self.entered()?.enter(&Script::code(self.word("code")))?.text().into(),
-            "worlds" => parsed(&self.entered()?.list(Some("world"))?)["value"].take(),
+            "worlds" => parsed(&self.entered()?.list(Some("world"))?),
             "catalog" => catalog(&mut self.entered()?)?,
             "sheet" => self.entered()?.show(self.word("kind"), self.word("entry"))?.text().into(),
             "book" => self.entered()?.book(self.word("title"))?.into(),
@@ -89,7 +89,9 @@ impl Request {
             units
         };
         let tokens = Engine::highlight(text).into_iter();
-        tokens.map(|(range, kind)| json!([advance(range.start), advance(range.end), kind])).collect()
+        tokens
+            .map(|(range, kind)| json!([advance(range.start), advance(range.end), kind]))
+            .collect()
     }
 
     fn complete(&self, mut engine: Engine) -> Json {
@@ -109,7 +111,8 @@ impl Request {
             engine.enter(&self.script())?;
         }
         let question = Question::new(self.word("name"), self.script());
-        let question = others.iter().fold(question, |all, code| all.beside(code, Script::code(*code)));
+        let question =
+            others.iter().fold(question, |all, code| all.beside(code, Script::code(*code)));
         let question = match self.word("measure") {
             "atLeast" => question.at_least(),
             "atMost" => question.at_most(),
@@ -123,7 +126,11 @@ impl Request {
             several @ Json::Array(_) => several,
             one => json!([one]),
         };
-        Ok(json!({ "series": series, "svg": answer.svg().ok() }))
+        let pixels = self.0["pixels"].as_u64().and_then(|it| u32::try_from(it).ok());
+        let shown = answer.svg_within(pixels.unwrap_or(u32::MAX));
+        let chart = shown.ok().zip(answer.svg().ok());
+        let chart = chart.map(|(shown, saved)| json!({ "shown": shown, "saved": saved }));
+        Ok(json!({ "series": series, "chart": chart }))
     }
 
     /// A problem in the script itself has `from` and `to`, counted as JavaScript counts.
@@ -161,7 +168,7 @@ fn rolled(answer: &Answer) -> Json {
 /// Every entry on offer, under each kind that it has.
 fn catalog(engine: &mut Engine) -> Result<Json, Failure> {
     let mut all = Vec::new();
-    for kind in parsed(&engine.list(None)?)["value"].as_array().into_iter().flatten() {
+    for kind in parsed(&engine.list(None)?).as_array().into_iter().flatten() {
         let entries = parsed(&engine.list(kind["name"].as_str())?);
         let brief = |entry: &Json| json!({ "name": entry["name"], "doc": entry["doc"] });
         let entries: Json = entries.as_array().into_iter().flatten().map(brief).collect();

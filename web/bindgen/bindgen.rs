@@ -6,5 +6,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("usage: bindgen MODULE FOLDER".into());
     };
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-    Ok(bindgen.input_path(module).web(true)?.typescript(true).out_name("engine").generate(folder)?)
+    Ok(bindgen
+        .input_path(module)
+        .web(true)?
+        .typescript(true)
+        .out_name("engine")
+        .generate(folder)?)
 }
