@@ -23,6 +23,8 @@
 //! To leave out the `toad` command, depend on the crate with `default-features = false`.
 
 #![warn(missing_docs)]
+// Parts of the engine, such as the importer, have no caller but the command.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod check;
 #[cfg(feature = "cli")]
