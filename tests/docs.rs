@@ -15,7 +15,9 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use common::{Folder, Ran, is_refreshing, project_files, root, toad_in_project, words};
+use common::{
+    Folder, Ran, is_refreshing, project_files, root, saved_or_refreshed, toad_in_project, words,
+};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 struct Block {
@@ -187,12 +189,8 @@ fn the_pages_show_what_their_code_prints() {
 fn the_reference_says_what_the_comments_say() {
     for library in ["builtins", "toad", "wild", "tft", "edge"] {
         let fresh = toad_in_project(["doc", "--reference", library]).succeeds().stdout;
-        let path = root().join(format!("docs/reference/{library}.md"));
-        if is_refreshing() && std::env::var_os("TOAD_PAGE").is_none() {
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(&path, &fresh).unwrap();
-        }
-        let saved = fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
+        let path = PathBuf::from(format!("docs/reference/{library}.md"));
+        let saved = saved_or_refreshed(&path, &fresh);
         assert!(saved == fresh, "{path:?} is stale: run `TOAD_REFRESH=1 cargo test --test docs`");
     }
 }

@@ -331,45 +331,44 @@ mod tests {
         found.iter().map(|it| it.text()).collect::<Vec<_>>().join(" ")
     }
 
-    #[test]
-    fn names_in_half_written_code() {
-        assert_eq!(offers("let x = (fe"), "feed");
-        assert_eq!(offers("let x = lat"), "later");
-        assert_eq!(offers("fn f(hunger) {\n  let hurry = 1\n  hu"), "hunger hurry");
-        assert_eq!(offers("feed(newt, meal"), "meals:");
-        assert_eq!(offers("print(\"a {pur"), "purse");
-        assert_eq!(offers("use wi"), "wild");
-        assert_eq!(offers("# fe"), "");
-    }
+    /// What has been typed, and what is offered next.
+    const CASES: &[(&str, &str)] = &[
+        // Names in half written code.
+        ("let x = (fe", "feed"),
+        ("let x = lat", "later"),
+        ("fn f(hunger) {\n  let hurry = 1\n  hu", "hunger hurry"),
+        ("feed(newt, meal", "meals:"),
+        ("print(\"a {pur", "purse"),
+        ("use wi", "wild"),
+        ("# fe", ""),
+        // Fields after a dot.
+        ("newt.", "doc eats legs name size speed"),
+        ("pet(\"Great Newt\").l", "legs"),
+        ("fn f(x: food) => x.", "doc name"),
+        ("purse.", "gems gold"),
+        ("Size.", "Large Small all"),
+        ("pet.", "all find new"),
+        ("odds(d6).me", "mean median"),
+        ("newt.fe", "feed"),
+        // Fields that may be set.
+        ("pet \"Toad\" {\n  speed: 2\n  ", "eats size speed"),
+        ("pet \"Toad\" { size: La", "Large"),
+        ("newt with { s", "size speed"),
+        ("pet.new(e", "eats"),
+        ("world \"W\" { patch pet where legs > 1 { e", "eats"),
+        // Names inside quotes.
+        ("feed(\"gr", "Great Newt Grub"),
+        ("pet('g", "Great Newt"),
+        ("pet \"Toad\" { eats: [\"Grub\", \"", "Grub"),
+        ("pet \"Toad\" like \"", "Great Newt"),
+        ("world \"W\" { deny food \"", "Grub"),
+        ("within \"g", "Garden"),
+    ];
 
     #[test]
-    fn fields_after_a_dot() {
-        assert_eq!(offers("newt."), "doc eats legs name size speed");
-        assert_eq!(offers("pet(\"Great Newt\").l"), "legs");
-        assert_eq!(offers("fn f(x: food) => x."), "doc name");
-        assert_eq!(offers("purse."), "gems gold");
-        assert_eq!(offers("Size."), "Large Small all");
-        assert_eq!(offers("pet."), "all find new");
-        assert_eq!(offers("odds(d6).me"), "mean median");
-        assert_eq!(offers("newt.fe"), "feed");
-    }
-
-    #[test]
-    fn fields_that_may_be_set() {
-        assert_eq!(offers("pet \"Toad\" {\n  speed: 2\n  "), "eats size speed");
-        assert_eq!(offers("pet \"Toad\" { size: La"), "Large");
-        assert_eq!(offers("newt with { s"), "size speed");
-        assert_eq!(offers("pet.new(e"), "eats");
-        assert_eq!(offers("world \"W\" { patch pet where legs > 1 { e"), "eats");
-    }
-
-    #[test]
-    fn names_inside_quotes() {
-        assert_eq!(offers("feed(\"gr"), "Great Newt Grub");
-        assert_eq!(offers("pet('g"), "Great Newt");
-        assert_eq!(offers("pet \"Toad\" { eats: [\"Grub\", \""), "Grub");
-        assert_eq!(offers("pet \"Toad\" like \""), "Great Newt");
-        assert_eq!(offers("world \"W\" { deny food \""), "Grub");
-        assert_eq!(offers("within \"g"), "Garden");
+    fn half_written_code_is_completed() {
+        for (half, offered) in CASES {
+            assert_eq!(offers(half), *offered, "after {half}");
+        }
     }
 }

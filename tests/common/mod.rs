@@ -56,6 +56,16 @@ pub fn is_refreshing() -> bool {
     std::env::var_os("TOAD_REFRESH").is_some()
 }
 
+/// What a generated file of the project holds. A refresh first replaces that with `fresh`.
+pub fn saved_or_refreshed(path: &Path, fresh: &str) -> String {
+    let path = root().join(path);
+    if is_refreshing() {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, fresh).unwrap();
+    }
+    fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n")
+}
+
 /// Splits a command line as a shell would, as far as the tests need it.
 pub fn words(line: &str) -> Vec<String> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
