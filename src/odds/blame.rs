@@ -1,7 +1,8 @@
 //! Finds dice that lead to a fault. The solver has merged them away, so they are looked for anew.
 
 use super::faults::blame;
-use super::{replayed, roll_once};
+use super::replay::Replay;
+use super::{NEGLIGIBLE, replayed, roll_once};
 use crate::diagnostic::{Eval, Fault, Stop};
 use crate::dice::{Chance, Choice, Chooser};
 use crate::eval::Machine;
@@ -33,7 +34,8 @@ impl Chooser for Searcher {
 /// The fault as the evaluator reports it, with its dice; or as it is, if it is too rare to find.
 pub(super) fn with_its_dice(machine: &mut Machine, roll: &Roll, fault: Box<Fault>) -> Box<Fault> {
     machine.fuel = FUEL;
-    if let Err(Stop::Fault(found)) = replayed::<f64>(machine, roll, ALLOWANCE)
+    if let Err(Stop::Fault(found)) =
+        replayed(machine, roll, Replay::<f64>::new(NEGLIGIBLE, ALLOWANCE))
         && found.code != "odds-too-large"
     {
         return found;

@@ -4,8 +4,10 @@ use super::faults::{Halt, MOST_STATES, Solve, too_many_outcomes};
 use crate::host::Host;
 
 /// Work is counted in units of about ten nanoseconds.
-const MOST_WORK: u64 = 2_000_000_000;
+const MOST_WORK: u64 = 1_000_000_000;
 const WORK_BETWEEN_CHECKS: u64 = 1 << 15;
+/// The work that one of the evaluator's own checks on the host stands for.
+pub(super) const WORK_PER_FUEL: usize = 32_768;
 /// The work at which the progress bar is half full. The whole is never known in advance.
 const HALF_WAY: f64 = 2e8;
 /// How many cells of 16 bytes one table may take. A few such tables can be alive at once.
@@ -48,11 +50,49 @@ impl<'p> Budget<'p> {
         if self.spent as f64 + work > MOST_WORK as f64 { Err(refusal()) } else { Ok(()) }
     }
 
+    pub fn left(&self) -> u64 {
+        MOST_WORK.saturating_sub(self.spent)
+    }
+
     pub fn finish(&self) {
         if self.shows_progress && self.spent >= WORK_BETWEEN_CHECKS {
             self.host.progress(1.0);
         }
     }
+}
+
+/// Watches work that goes in turns, to refuse it as soon as it is heading past the limit.
+pub(super) struct Pace {
+    turns: f64,
+    spent: u64,
+    states: usize,
+    /// The work for each state in the turn before.
+    rate: f64,
+}
+
+impl Pace {
+    pub fn new(budget: &Budget, states: usize) -> Pace {
+        Pace { turns: 0.0, spent: budget.spent, states, rate: 0.0 }
+    }
+
+    /// A turn has left so many states. Unless they are getting fewer, the turns to come are taken
+    /// to cost as much for each, though to number at most four times those so far.
+    pub fn note(&mut self, budget: &Budget, states: usize, turns_left: f64) -> Solve<()> {
+        let rate = (budget.spent - self.spent) as f64 / self.states.max(1) as f64;
+        let turns = self.turns + 1.0;
+        let before = std::mem::replace(self, Pace { turns, spent: budget.spent, states, rate });
+        if states < before.states || turns < 3.0 {
+            return Ok(());
+        }
+        // One dear turn says little: it may have worked out what the others will remember.
+        budget.expect(rate.min(before.rate) * states as f64 * turns_left.min(4.0 * turns))
+    }
+}
+
+/// A size from which a shortcut pays. Scripts that are small enough to replay never get that far,
+/// so the tests of this crate take each shortcut early.
+pub(super) const fn threshold(size: usize) -> usize {
+    if cfg!(test) { size / 50 + 1 } else { size }
 }
 
 /// Refuses a table of so many rows, each of so many cells, if it is past the limits.

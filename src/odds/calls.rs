@@ -2,23 +2,21 @@
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::budget::refusal;
+use super::budget::{Pace, refusal};
 use super::chain::{Moves, Place};
 use super::facts::Facts;
 use super::faults::{Solve, endless};
+use super::recursion::Recursions;
 use super::solver::{Got, Question, Solver};
 use super::statements::Want;
 use super::states::{Exits, Key, States, lazy};
 use super::tally::{Dist, Leak, Map, Odds, Tally};
-use super::tree::children;
+use super::tree::adds_to_a_local;
 use super::values::cells_to_remember;
 use super::weight::Weight;
 use crate::eval::too_deep;
 use crate::limits::CALL_DEPTH;
-use crate::program::{CodeId, Constant, Expr, ExprKind, Slot};
-use crate::syntax::ast::BinaryOp;
+use crate::program::{CodeId, Expr, Slot};
 use crate::value::{Exact, Lazy, Roll, Value};
 
 /// A call that is under way, or whose result so far rests on one that is.
@@ -40,13 +38,12 @@ pub(super) struct Calls<W> {
     /// The depth of the outermost open call that the work under way has waited for.
     waits_for: usize,
     round: u64,
-    /// The functions that each function may lead to by name.
-    reaches: FxHashMap<CodeId, FxHashSet<CodeId>>,
+    recursions: Recursions,
 }
 
 impl<W> Calls<W> {
     pub fn new(most_depth: usize) -> Self {
-        let (open, reaches) = Default::default();
+        let (open, recursions) = Default::default();
         Calls {
             open,
             depth: 0,
@@ -54,7 +51,7 @@ impl<W> Calls<W> {
             went_too_deep: false,
             waits_for: usize::MAX,
             round: 0,
-            reaches,
+            recursions,
         }
     }
 }
@@ -94,7 +91,9 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         code: CodeId,
         frame: &[Value],
     ) -> Solve<Got<W>> {
-        if !site.ends.is_some_and(|caller| code == caller || self.may_lead(code, caller)) {
+        if !site.ends.is_some_and(|caller| {
+            code == caller || self.calls.recursions.join(self.program, code, caller)
+        }) {
             return self.call(code, frame);
         }
         let inputs = self
@@ -116,31 +115,15 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         arg: Option<&Expr>,
         got: Got<W>,
     ) -> Got<W> {
-        let grows = arg.is_some_and(|arg| matches!(&arg.kind, ExprKind::Binary(BinaryOp::Add, sides) if matches!(sides[0].kind, ExprKind::Local(_) | ExprKind::Take(_))));
+        let grows = arg.is_some_and(adds_to_a_local);
         let is_read_once = got.len() > 1 && !self.analysis.of_code(code).copied.has(slot);
-        if is_read_once && (grows || got.len() > 100 || !self.may_lead(code, code)) {
+        if is_read_once
+            && (grows || got.len() > 100 || !self.calls.recursions.join(self.program, code, code))
+        {
             self.pools.hide(got)
         } else {
             got
         }
-    }
-
-    fn may_lead(&mut self, from: CodeId, to: CodeId) -> bool {
-        let program = self.program;
-        let search = || {
-            let (mut found, mut waiting) = (FxHashSet::default(), vec![&program[from].body]);
-            while let Some(expr) = waiting.pop() {
-                if let ExprKind::Call(code, _) | ExprKind::Constant(Constant::Function(code)) =
-                    expr.kind
-                    && found.insert(code)
-                {
-                    waiting.push(&program[code].body);
-                }
-                waiting.extend(children(program, expr));
-            }
-            found
-        };
-        self.calls.reaches.entry(from).or_insert_with(search).contains(&to)
     }
 
     pub(super) fn call(&mut self, code: CodeId, frame: &[Value]) -> Solve<Got<W>> {
@@ -151,7 +134,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         {
             return Ok(Got::One(values.0.pop().unwrap_or_default()));
         }
-        let question = self.question(&facts, Key::of(frame, &facts.inputs));
+        let question = self.question(&facts, Key::of(frame, &facts.inputs))?;
         if let Some(known) = self.memory.calls.get(&question) {
             return Ok(known.clone());
         }
@@ -216,6 +199,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         depth: usize,
     ) -> Solve<Odds<W>> {
         let (mut least_pending, mut idle_rounds) = (f64::INFINITY, 0);
+        let mut pace = Pace::new(&self.budget, 1);
         loop {
             let mut odds = self.follow_calls(code, inputs)?;
             let pending = odds.leak.pending;
@@ -239,6 +223,8 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 return Ok(odds);
             }
             idle_rounds = if pending < least_pending * (1.0 - 1e-9) { 0 } else { idle_rounds + 1 };
+            let rounds_left = (pending / self.negligible).ln() / (least_pending / pending).ln();
+            pace.note(&self.budget, 1, if idle_rounds > 0 { 1.0 } else { rounds_left })?;
             least_pending = least_pending.min(pending);
             if idle_rounds > self.calls.open.len() - index + 8 {
                 return Err(endless().into());

@@ -3,7 +3,7 @@
 
 use std::collections::BinaryHeap;
 
-use super::budget::room_for;
+use super::budget::{Budget, room_for};
 use super::faults::{Halt, Solve};
 use super::flows::{Graph, Node};
 use super::solver::Solver;
@@ -41,6 +41,7 @@ struct Chain<W> {
     starts: Vec<(u32, W)>,
     /// Positive floats order as their bits do.
     waiting: BinaryHeap<(u64, u32)>,
+    unfollowed: usize,
     cells: usize,
 }
 
@@ -50,6 +51,7 @@ impl<W: Weight> Chain<W> {
         let entry = self.states.entry(state);
         let index = entry.index();
         if index == self.graph.nodes.len() {
+            self.unfollowed += usize::from(goes_on);
             self.cells += entry.key().1.cells() + 8;
             self.graph.nodes.push(Node { edges: None, leak: None });
         }
@@ -73,7 +75,10 @@ impl<W: Weight> Chain<W> {
         }
     }
 
-    fn record(&mut self, index: usize, moves: Moves<W>) -> Solve<()> {
+    fn record(&mut self, index: usize, moves: Moves<W>, budget: &mut Budget) -> Solve<()> {
+        let each = moves.to.last().map_or(0, |((_, key), _)| key.heft());
+        budget.spend(30 + moves.to.len() * each)?;
+        self.unfollowed -= 1;
         let (start, chance) = (self.graph.edges.len(), self.states[index].now);
         let leak = (!moves.leak.gone.is_zero()).then(|| Box::new(moves.leak));
         self.graph.nodes[index] = Node { edges: Some(start..start + moves.to.len()), leak };
@@ -116,7 +121,8 @@ impl<W: Weight> Solver<'_, '_, W> {
     ) -> Solve<Moves<W>> {
         let graph = Graph { nodes: Vec::new(), edges: Vec::new() };
         let (states, waiting) = Default::default();
-        let mut chain = Chain { states, graph, starts: Vec::new(), waiting, cells: 0 };
+        let mut chain =
+            Chain { states, graph, starts: Vec::new(), waiting, unfollowed: 0, cells: 0 };
         let negligible =
             self.negligible * starts.iter().map(|(_, weight)| weight.to_f64()).sum::<f64>();
         for (state, weight) in starts {
@@ -125,7 +131,8 @@ impl<W: Weight> Solver<'_, '_, W> {
         }
         // Once there is a good enough answer, the search goes on a little: it may be about to end.
         let mut good_enough = None;
-        let (mut followed, mut next_look) = (0, 0);
+        let (mut followed, mut next_look, mut most_unfollowed) = (0, 0, 0);
+        let spent = self.budget.spent;
         while let Some((index, chance)) = chain.next() {
             if followed >= next_look && chance < negligible {
                 if let Some(ends) = good_enough {
@@ -146,7 +153,14 @@ impl<W: Weight> Solver<'_, '_, W> {
             }
             let Some((state, _)) = chain.states.get_index(index) else { break };
             followed += 1;
-            match (step(self, state).and_then(|moves| chain.record(index, moves)), good_enough) {
+            let mut result =
+                step(self, state).and_then(|moves| chain.record(index, moves, &mut self.budget));
+            // While the states in wait are not getting fewer, most of the work is still to come.
+            if followed >= 1000 && chain.unfollowed >= most_unfollowed {
+                result = result.and(self.budget.expect(3.0 * (self.budget.spent - spent) as f64));
+            }
+            most_unfollowed = most_unfollowed.max(chain.unfollowed);
+            match (result, good_enough) {
                 (Err(Halt::Fault(fault)), Some(ends)) if fault.comes_of_growth() => {
                     return Ok(ends);
                 }

@@ -1,5 +1,7 @@
 //! Distributions of whole numbers as arrays, for sums of independent rolls.
 
+use std::ops::Range;
+
 use smallvec::{SmallVec, smallvec};
 
 use super::budget::{Budget, refusal, room_for};
@@ -125,7 +127,7 @@ impl<W: Weight> Dense<W> {
         let cost = long.weights[long.len() / 2].cost();
         room_for((long.len() + short.len() - 1) as f64, cost.min(8 + cost / 4))?;
         let weights = if short.len() > if W::EXACT { 3 } else { 12 } && short.is_even() {
-            budget.spend(long.len() * cost)?;
+            budget.spend(if W::EXACT { long.len() * cost } else { long.len() / 2 })?;
             windows(&long.weights, short.len(), &short.weights[0])
         } else if W::EXACT {
             products(&long.weights, &short.weights, cost * 16, budget)?
@@ -151,7 +153,14 @@ impl<W: Weight> Dense<W> {
         if W::EXACT {
             budget.expect(length * count as f64 * (8.0 + count as f64 / 40.0))?;
         }
-        let one_by_one = W::EXACT || count <= 400 && self.len() > 12 && self.is_even();
+        // By doubling, the work goes with the square of the part that floats can hold.
+        let held = length.min(21.0 * self.len() as f64 * (count as f64).sqrt());
+        let (by_adding, by_doubling) = (length * count as f64 / 4.0, held * held / 40.0);
+        let is_wide_die = self.len() > 12 && self.is_even();
+        if self.is_even() {
+            budget.expect(if is_wide_die { by_adding.min(by_doubling) } else { by_doubling })?;
+        }
+        let one_by_one = W::EXACT || is_wide_die && by_adding < by_doubling;
         if count == 0 {
             return Ok(Dense::point(0, W::one()));
         }
@@ -229,13 +238,19 @@ fn float_products<W: Weight>(long: &[W], short: &[W], budget: &mut Budget) -> So
             .collect()
     };
     let (rising, falling) = (peaks(&mut long.iter()), peaks(&mut long.iter().rev()));
-    let mut sums = vec![W::zero(); long.len() + short.len() - 1];
-    for (at, scale) in short.iter().enumerate().filter(|(_, scale)| scale.to_f64() > TINY) {
+    let rows = short.iter().enumerate().filter(|(_, scale)| scale.to_f64() > TINY);
+    let rows = rows.map(|(at, scale)| {
         let floor = TINY / scale.to_f64();
         let start = rising.partition_point(|&peak| peak <= floor);
         let end = (long.len() - falling.partition_point(|&peak| peak <= floor)).max(start);
-        budget.spend((end - start) / 16 + 8)?;
-        W::add_products(&mut sums[at + start..], &long[start..end], scale);
+        (at, scale, start..end)
+    });
+    let (rows, work): (Vec<_>, _) = (rows.collect(), |span: &Range<usize>| span.len() / 16 + 8);
+    budget.expect(rows.iter().map(|(.., span)| work(span) as f64).sum())?;
+    let mut sums = vec![W::zero(); long.len() + short.len() - 1];
+    for (at, scale, span) in rows {
+        budget.spend(work(&span))?;
+        W::add_products(&mut sums[at + span.start..], &long[span], scale);
     }
     let marks =
         |weights: &[W]| -> Vec<f64> { weights.iter().map(|w| f64::from(!w.is_zero())).collect() };

@@ -5,34 +5,26 @@
 
 use std::rc::Rc;
 
+use super::budget::threshold;
 use super::dense::{Dense, whole};
-use super::facts::Facts;
 use super::faults::Solve;
 use super::solver::{Ending, Exit, Solver};
-use super::statements::Want;
+use super::statements::{Statement, Want};
 use super::states::{Exits, Frame, Key, States};
 use super::tally::{Map, Odds, credit};
 use super::values::only_inputs;
 use super::weight::Weight;
-use crate::program::{Expr, Slot};
+use crate::program::Slot;
 use crate::syntax::ast::BinaryOp;
 use crate::value::Value;
 
 /// From this many pairs of a state and a move, they are added as arrays.
-const DENSE_PAIRS: usize = 200;
+const DENSE_PAIRS: usize = threshold(200);
 
 pub(super) struct Effect<W> {
     /// An output that is `Unset` is left as it was. The value is there only if it is wanted.
     moves: Vec<(Ending, W)>,
     returned: Odds<W>,
-}
-
-/// A statement to remember. The `operands` last values of each frame are inputs that it takes off.
-#[derive(Clone, Copy)]
-pub(super) struct Statement<'a, 'p> {
-    pub facts: &'a Facts<'p>,
-    pub operands: usize,
-    pub want: Want,
 }
 
 /// Approximate numbers are left out, since their sums depend on the order.
@@ -43,15 +35,12 @@ fn is_amount(value: &Value) -> bool {
 impl<'p, W: Weight> Solver<'_, 'p, W> {
     pub(super) fn run_remembered(
         &mut self,
-        expr: &'p Expr,
-        facts: &Facts<'p>,
+        statement: Statement<'_, 'p>,
         states: States<W>,
-        want: Want,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
-        let statement = Statement { facts, operands: 0, want };
         self.by_effect(statement, states, exits, &|solver, states, exits| {
-            solver.run_directly(expr, facts, states, want, exits)
+            solver.run_directly(statement, states, exits)
         })
     }
 
@@ -105,7 +94,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
 
     fn effect(
         &mut self,
-        Statement { facts, operands, want }: Statement<'_, 'p>,
+        Statement { facts, operands, want, .. }: Statement<'_, 'p>,
         frame: &Frame,
         sums: &[Slot],
         run: &dyn Fn(&mut Self, States<W>, &mut Exits<W>) -> Solve<States<W>>,
@@ -115,7 +104,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             |slot: &Slot| if sums.contains(slot) { Value::Int(0) } else { frame[*slot].clone() };
         let key =
             Key(facts.inputs.iter().map(input).chain(frame[length..].iter().cloned()).collect());
-        let question = (self.question(facts, key), want);
+        let question = (self.question(facts, key)?, want);
         let known = self.memory.effects.get(&question);
         facts.note_lookup(known.is_some());
         if let Some(known) = known {

@@ -6,63 +6,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::slots::Slots;
-use super::tree::{Lookup, as_addition, children, lookups_of, measured_by, slots_of};
+use super::tree::{Lookup, children, lookups_of, measured_by, slots_of};
+use super::usage::{Usage, Usages};
 use crate::program::{Code, CodeId, Expr, ExprKind, Pattern, Program, Role, Slot};
-
-/// What an expression does, whatever surrounds it.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Usage {
-    /// Slots whose earlier value it may read.
-    pub reads: Slots,
-    /// Slots that it may assign.
-    pub assigns: Slots,
-    /// Slots that it has surely assigned when it ends normally.
-    defines: Slots,
-    /// Slots that it uses in any other way than by adding to them.
-    inspects: Slots,
-    pub breaks: bool,
-    continues: bool,
-    pub returns: bool,
-    pub loops: bool,
-}
-
-impl Usage {
-    fn reading(slots: impl IntoIterator<Item = Slot>) -> Usage {
-        let reads: Slots = slots.into_iter().collect();
-        Usage { inspects: reads.clone(), reads, ..Usage::default() }
-    }
-
-    fn assigning(slots: impl IntoIterator<Item = Slot>) -> Usage {
-        let assigns: Slots = slots.into_iter().collect();
-        Usage { defines: assigns.clone(), inspects: assigns.clone(), assigns, ..Usage::default() }
-    }
-
-    fn or(&self, other: &Usage) -> Usage {
-        Usage {
-            reads: self.reads.or(&other.reads),
-            assigns: self.assigns.or(&other.assigns),
-            defines: self.defines.and(&other.defines),
-            inspects: self.inspects.or(&other.inspects),
-            breaks: self.breaks || other.breaks,
-            continues: self.continues || other.continues,
-            returns: self.returns || other.returns,
-            loops: self.loops || other.loops,
-        }
-    }
-
-    fn then(&self, next: &Usage) -> Usage {
-        let reads = self.reads.or(&next.reads.without(&self.defines));
-        Usage { reads, defines: self.defines.or(&next.defines), ..self.or(next) }
-    }
-
-    fn maybe(&self) -> Usage {
-        self.or(&Usage::default())
-    }
-
-    fn repeated(&self) -> Usage {
-        Usage { breaks: false, continues: false, loops: true, ..self.maybe() }
-    }
-}
 
 /// The slots that are read later, for each way of leaving an expression.
 #[derive(Clone, Default)]
@@ -150,7 +96,7 @@ const FIRST_CREDIT: i32 = 300;
 
 pub(super) struct Analysis<'p> {
     program: &'p Program,
-    usages: FxHashMap<*const Expr, Rc<Usage>>,
+    usages: Usages<'p>,
     facts: FxHashMap<*const Expr, Rc<Facts<'p>>>,
     made: usize,
     code: CodeId,
@@ -158,8 +104,8 @@ pub(super) struct Analysis<'p> {
 
 impl<'p> Analysis<'p> {
     pub fn new(program: &'p Program) -> Self {
-        let (usages, facts, made, code) = Default::default();
-        Analysis { program, usages, facts, made, code }
+        let (facts, made, code) = Default::default();
+        Analysis { program, usages: Usages::new(program), facts, made, code }
     }
 
     /// The facts of a code's body. A Roll that was studied as part of the function around it keeps
@@ -183,70 +129,6 @@ impl<'p> Analysis<'p> {
         self.facts[&std::ptr::from_ref(expr)].clone()
     }
 
-    fn usage(&mut self, expr: &'p Expr) -> Rc<Usage> {
-        if let Some(known) = self.usages.get(&std::ptr::from_ref(expr)) {
-            return known.clone();
-        }
-        let mut usage = self.work_out_usage(expr);
-        if let Some((slot, amounts)) = as_addition(expr) {
-            let others = self.in_order(&amounts).inspects;
-            if !others.has(slot) {
-                usage.inspects = others;
-            }
-        }
-        self.usages.entry(expr).or_insert(Rc::new(usage)).clone()
-    }
-
-    fn in_order(&mut self, parts: &[&'p Expr]) -> Usage {
-        parts.iter().fold(Usage::default(), |so_far, part| so_far.then(&self.usage(part)))
-    }
-
-    /// A first part, and then one of the others.
-    fn one_of(&mut self, parts: &[&'p Expr]) -> Usage {
-        let rows = parts[1..].iter().map(|row| Usage::clone(&self.usage(row)));
-        let rows = rows.reduce(|a, b| a.or(&b)).unwrap_or_default();
-        self.usage(parts[0]).then(&rows)
-    }
-
-    fn work_out_usage(&mut self, expr: &'p Expr) -> Usage {
-        use ExprKind::*;
-        let parts = children(self.program, expr);
-        let changing = |slot: Slot| Usage::reading([slot]).then(&Usage::assigning([slot]));
-        match &expr.kind {
-            Local(slot) | Take(slot) => Usage::reading([*slot]),
-            Roll(code) | Closure(code) => Usage::reading(self.captures(*code)),
-            And(_) | Or(_) | Assert(_) => self.usage(parts[0]).then(&self.usage(parts[1]).maybe()),
-            Default(slot, value) => self.usage(value).then(&changing(*slot)).maybe(),
-            If(branches, otherwise) => {
-                let last = Usage::clone(&self.usage(otherwise));
-                branches.iter().rev().fold(last, |rest, [condition, branch]| {
-                    self.usage(condition).then(&self.usage(branch).or(&rest))
-                })
-            }
-            Match(_) => self.one_of(&parts),
-            Assign(slot, value) => self.usage(value).then(&Usage::assigning([*slot])),
-            Update(slot, ..) => self.in_order(&parts).then(&changing(*slot)),
-            Store(store) => self.in_order(&parts).then(&changing(store.slot)),
-            Unpack(pattern, value) => self.usage(value).then(&Usage::assigning(slots_of(pattern))),
-            For(pattern, _) => {
-                let turn = Usage::assigning(slots_of(pattern)).then(&self.usage(parts[1]));
-                self.usage(parts[0]).then(&turn.repeated())
-            }
-            While(_) => {
-                let turns = self.usage(parts[1]).repeated();
-                self.usage(parts[0]).then(&turns)
-            }
-            Break => Usage { breaks: true, ..Usage::default() },
-            Continue => Usage { continues: true, ..Usage::default() },
-            Return(_) => Usage { returns: true, ..self.in_order(&parts) },
-            _ => self.in_order(&parts),
-        }
-    }
-
-    fn captures(&self, code: CodeId) -> impl Iterator<Item = Slot> + use<'p> {
-        self.program[code].captures.iter().map(|&(outer, _)| outer)
-    }
-
     /// Records the facts of an expression and its parts. Gives the slots that it copies.
     fn place(&mut self, expr: &'p Expr, future: &Future) -> Slots {
         use ExprKind::*;
@@ -255,10 +137,12 @@ impl<'p> Analysis<'p> {
         let except = |slots: Vec<Slot>| future.after.without(&slots.into_iter().collect());
         let (mut turns, mut lookups) = (std::option::Option::None, Vec::new());
         let mut copies = match &expr.kind {
-            Local(_) | Take(_) | Roll(_) | Closure(_) => self.usage(expr).reads.and(&future.after),
+            Local(_) | Take(_) | Roll(_) | Closure(_) => {
+                self.usages.of(expr).reads.and(&future.after)
+            }
             Block(_) => self.place_in_order(&parts, future),
             And(_) | Or(_) | Assert(_) | Default(..) => {
-                let usage = self.usage(expr);
+                let usage = self.usages.of(expr);
                 let read_later = if let Default(..) = expr.kind {
                     usage.reads.clone()
                 } else {
@@ -280,11 +164,11 @@ impl<'p> Analysis<'p> {
                 self.place(value, &Future { after, tail: future.may_defer, ..future.clone() })
             }
             For(pattern, _) => {
-                let turn = Usage::assigning(slots_of(pattern)).then(&self.usage(parts[1]));
+                let turn = Usage::assigning(slots_of(pattern)).then(&self.usages.of(parts[1]));
                 let head = future.before(&turn.repeated());
                 let is_done = |slot| !future.after.has(slot) && !turn.assigns.has(slot);
                 if let Pattern::Slot(name) = **pattern
-                    && !self.usage(parts[1]).assigns.has(name)
+                    && !self.usages.of(parts[1]).assigns.has(name)
                 {
                     lookups = lookups_of(self.program, parts[1], name);
                     lookups.retain(|&(slot, _)| is_done(slot));
@@ -295,8 +179,8 @@ impl<'p> Analysis<'p> {
                 copies.or(&self.place(parts[0], &future.followed_by(head)))
             }
             While(_) => {
-                let head = future.before(&self.usage(expr));
-                let body = self.usage(parts[1]);
+                let head = future.before(&self.usages.of(expr));
+                let body = self.usages.of(parts[1]);
                 let tested = future.after.or(&body.reads).or(&head);
                 let copies = self.place_body(parts[1], &head, future);
                 copies.or(&self.place(parts[0], &future.followed_by(tested)))
@@ -307,12 +191,12 @@ impl<'p> Analysis<'p> {
             ),
             Apply(apply) => {
                 // What the callee's name may mean is looked at, whichever is called.
-                let names = self.in_order(&parts[..apply.candidates.len()]).reads;
+                let names = self.usages.in_order(&parts[..apply.candidates.len()]).reads;
                 names.or(&self.place_in_order(&parts, &future.followed_by(future.after.clone())))
             }
             _ => self.place_in_order(&parts, &future.followed_by(future.after.clone())),
         };
-        let usage = self.usage(expr);
+        let usage = self.usages.of(expr);
         let mut measures: Slots =
             parts.iter().flat_map(|part| self.of(part).measures.clone()).collect();
         if measured_by(self.program, expr).is_some() {
@@ -336,7 +220,7 @@ impl<'p> Analysis<'p> {
         let (mut future, mut copies) = (future.clone(), Slots::default());
         for part in parts.iter().rev() {
             copies = copies.or(&self.place(part, &future));
-            future = future.followed_by(future.before(&self.usage(part)));
+            future = future.followed_by(future.before(&self.usages.of(part)));
         }
         copies
     }
@@ -347,7 +231,7 @@ impl<'p> Analysis<'p> {
         let mut copies = Slots::default();
         for row in &parts[1..] {
             copies = copies.or(&self.place(row, future));
-            live = live.or(&future.before(&self.usage(row)));
+            live = live.or(&future.before(&self.usages.of(row)));
         }
         copies.or(&self.place(parts[0], &future.followed_by(live)))
     }
@@ -359,11 +243,11 @@ impl<'p> Analysis<'p> {
         future: &Future,
     ) -> Slots {
         let mut copies = self.place(otherwise, future);
-        let mut live = future.before(&self.usage(otherwise));
+        let mut live = future.before(&self.usages.of(otherwise));
         for [condition, branch] in branches.iter().rev() {
-            let tested = future.followed_by(live.or(&future.before(&self.usage(branch))));
+            let tested = future.followed_by(live.or(&future.before(&self.usages.of(branch))));
             copies = copies.or(&self.place(branch, future)).or(&self.place(condition, &tested));
-            live = tested.before(&self.usage(condition));
+            live = tested.before(&self.usages.of(condition));
         }
         copies
     }

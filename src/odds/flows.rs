@@ -8,13 +8,14 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::budget::Budget;
+use super::budget::{Budget, threshold};
+use super::components::components;
 use super::faults::{Solve, endless};
 use super::tally::Leak;
 use super::weight::Weight;
 
 /// Cycles of more states than this are first tried by passing floats round until none is left.
-const LARGE_CYCLE: usize = 150;
+const LARGE_CYCLE: usize = threshold(150);
 const MOST_SWEEPS: usize = 400;
 
 /// A state without a [`Node::edges`] range keeps what reaches it.
@@ -40,7 +41,11 @@ impl<W: Weight> Graph<W> {
 
     /// Turns what starts in each state into what ends there. Gives what leaks on the way.
     pub fn settle(&self, mass: &mut [W], budget: &mut Budget) -> Solve<Leak<W>> {
-        let (order, component_of) = self.components();
+        let (order, component_of) = components(
+            self.nodes.len(),
+            |node| self.nodes[node].edges.clone().unwrap_or_default(),
+            |edge| self.edges[edge].0 as usize,
+        );
         let mut leak = Leak::default();
         for members in order.chunk_by(|&a, &b| component_of[a] == component_of[b]).rev() {
             if self.nodes[members[0]].edges.is_none() {
@@ -125,48 +130,6 @@ impl<W: Weight> Graph<W> {
         }
         Ok(())
     }
-
-    /// Tarjan's method without recursion. Gives the nodes, with the components that are reached
-    /// last coming first, and each node's component.
-    fn components(&self) -> (Vec<usize>, Vec<usize>) {
-        const NONE: usize = usize::MAX;
-        let count = self.nodes.len();
-        let (mut low, mut component_of) = (vec![NONE; count], vec![NONE; count]);
-        let (mut order, mut open, mut path) = (Vec::with_capacity(count), Vec::new(), Vec::new());
-        for root in 0..count {
-            let mut entering = Some(root).filter(|&root| low[root] == NONE);
-            loop {
-                if let Some(node) = entering.take() {
-                    low[node] = open.len();
-                    path.push((
-                        node,
-                        open.len(),
-                        self.nodes[node].edges.clone().unwrap_or_default(),
-                    ));
-                    open.push(node);
-                }
-                let Some((node, place, edges)) = path.last_mut() else { break };
-                let (node, place) = (*node, *place);
-                match edges.clone().next().map(|edge| self.edges[edge].0 as usize) {
-                    Some(to) if low[to] == NONE => entering = Some(to),
-                    Some(to) => {
-                        edges.next();
-                        if component_of[to] == NONE {
-                            low[node] = low[node].min(low[to]);
-                        }
-                    }
-                    None => {
-                        path.pop();
-                        if low[node] == place {
-                            open[place..].iter().for_each(|&member| component_of[member] = node);
-                            order.extend(open.drain(place..));
-                        }
-                    }
-                }
-            }
-        }
-        (order, component_of)
-    }
 }
 
 /// One component, with its states numbered from 0.
@@ -226,7 +189,11 @@ impl<W: Weight> Cycle<W> {
                 queue.push(Reverse((self.fill(state), state)));
                 continue;
             }
-            budget.spend((fill + 8) * 2 * self.out[state].cost())?;
+            let work = (fill + 8) * 2 * self.out[state].cost().max(self.arriving[state].cost());
+            // The cheapest go first, and only the last few get cheaper again.
+            let rest = queue.len().saturating_sub(self.rows[state].len());
+            budget.expect(work as f64 * rest as f64 / 2.0)?;
+            budget.spend(work)?;
             eliminated.push((state, self.eliminate(state)));
         }
         let mut visits = vec![W::zero(); count];

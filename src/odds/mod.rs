@@ -8,29 +8,37 @@ mod apply;
 mod arithmetic;
 mod assignments;
 mod blame;
+mod branches;
 mod budget;
 mod builtins;
 mod calls;
 mod chain;
+mod components;
 mod dense;
 mod effects;
 mod facts;
 mod faults;
 mod flows;
 mod for_loops;
+mod fraction;
 mod lookup_loops;
 mod operations;
+mod pool_loops;
 mod pools;
 mod question;
+mod recursion;
 mod replay;
 mod slots;
 mod solver;
+mod sorted_loops;
 mod statements;
 mod states;
+mod stores;
 mod tally;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod usage;
 mod values;
 mod weight;
 mod while_loops;
@@ -39,11 +47,12 @@ use std::rc::Rc;
 
 use self::budget::Budget;
 use self::faults::{Halt, too_many_outcomes};
-use self::replay::{Follower, Replay};
+use self::fraction::Fraction;
+use self::replay::{Follower, Replay, replay_within};
 use self::solver::Solver;
 use self::tally::{Odds, Tally};
-use self::weight::{Fraction, Weight};
-use crate::diagnostic::Eval;
+use self::weight::Weight;
+use crate::diagnostic::{Eval, Stop};
 use crate::dice::Chance;
 use crate::eval::{Machine, Mode};
 use crate::program::Role;
@@ -55,8 +64,6 @@ const MOST_LOST: f64 = 5e-13;
 const NEGLIGIBLE: f64 = 1e-14;
 /// Below this, a `given` counts as one that cannot be met.
 const LEAST_NEGLIGIBLE: f64 = 1e-150;
-/// How many choices the replay of a whole question may make.
-const REPLAY_ALLOWANCE: u64 = 100_000_000;
 
 /// The exact distribution of a Roll. It takes nothing from the machine's source of chance.
 pub(crate) fn exact(
@@ -89,7 +96,7 @@ fn exact_as<W: Weight>(
             Err(blame::with_its_dice(machine, roll, fault).into())
         }
         Err(Halt::Fault(fault)) => Err(fault.into()),
-        Err(_) => replayed(machine, roll, REPLAY_ALLOWANCE),
+        Err(_) => replayed_within(machine, roll, &mut budget),
     };
     machine.fuel = fuel;
     budget.finish();
@@ -150,13 +157,25 @@ fn roll_once(machine: &mut Machine, roll: &Roll) -> Eval<Value> {
 }
 
 /// The same outcomes as the solver's, from running every path through the dice.
-fn replayed<W: Weight>(machine: &mut Machine, roll: &Roll, allowance: u64) -> Eval<Odds<W>> {
+fn replayed<W: Weight>(machine: &mut Machine, roll: &Roll, replay: Replay<W>) -> Eval<Odds<W>> {
     let mut tally = Tally::default();
     let found = |value, weight| tally.add(value, weight);
-    tally.leak = Replay::new(NEGLIGIBLE, allowance).explore(
-        machine,
-        |machine| roll_once(machine, roll),
-        found,
-    )?;
+    tally.leak = replay.explore(machine, |machine| roll_once(machine, roll), found)?;
+    Ok(tally.finish())
+}
+
+/// The same, as the last resort for a question that the solver has no way into.
+fn replayed_within<W: Weight>(
+    machine: &mut Machine,
+    roll: &Roll,
+    budget: &mut Budget,
+) -> Eval<Odds<W>> {
+    let mut tally = Tally::default();
+    let found = |value, weight| tally.add(value, weight);
+    match replay_within(machine, budget, NEGLIGIBLE, |machine| roll_once(machine, roll), found) {
+        Ok(leak) => tally.leak = leak,
+        Err(Halt::Fault(fault)) => return Err(fault.into()),
+        Err(_) => return Err(Stop::Signal),
+    }
     Ok(tally.finish())
 }

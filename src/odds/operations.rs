@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use smallvec::{SmallVec, smallvec};
 
 use super::arithmetic;
+use super::budget::threshold;
 use super::facts::Facts;
 use super::faults::{Halt, Solve};
 use super::pools::Fold;
@@ -21,7 +22,7 @@ use crate::syntax::ast::BinaryOp;
 use crate::value::Value;
 
 /// A list of rolls with more outcomes than this stays lazy.
-const MOST_LISTED: f64 = 500.0;
+const MOST_LISTED: f64 = threshold(500) as f64;
 
 impl<'p, W: Weight> Solver<'_, 'p, W> {
     /// The outcomes of a strict expression, from those of its independent parts.

@@ -8,13 +8,17 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::rc::Rc;
 
-use super::faults::{MOST_STATES, blame, too_many_outcomes};
+use super::budget::{Budget, WORK_PER_FUEL, refusal};
+use super::faults::{MOST_STATES, Solve, blame, too_many_outcomes};
 use super::tally::Leak;
 use super::weight::Weight;
 use crate::diagnostic::{Eval, Stop};
 use crate::dice::{Chance, Choice, Chooser};
 use crate::eval::{Machine, Signal};
 use crate::number::Number;
+
+/// How many choices a replay may make in the solver's place.
+const ALLOWANCE: u64 = 50_000_000;
 
 /// Makes the choices of one path, and then stops at the next.
 #[derive(Default)]
@@ -176,6 +180,30 @@ impl<W: Weight> Replay<W> {
             }
         }
     }
+}
+
+/// Replays `code` at the budget's expense.
+pub(super) fn replay_within<'p, T, W: Weight>(
+    machine: &mut Machine<'p>,
+    budget: &mut Budget,
+    negligible: f64,
+    mut code: impl FnMut(&mut Machine<'p>) -> Eval<T>,
+    found: impl FnMut(T, W),
+) -> Solve<Leak<W>> {
+    let (fuel, mut runs) = (budget.left() / WORK_PER_FUEL as u64 + 1, 0);
+    let counted = |machine: &mut Machine<'p>| {
+        runs += 1;
+        code(machine)
+    };
+    let outer = std::mem::replace(&mut machine.fuel, fuel);
+    let leak = Replay::new(negligible, ALLOWANCE).explore(machine, counted, found);
+    let left = std::mem::replace(&mut machine.fuel, outer);
+    if left == 0 {
+        machine.take_signal();
+        return Err(refusal());
+    }
+    budget.spend(runs * 50 + (fuel - left) as usize * WORK_PER_FUEL)?;
+    Ok(leak?)
 }
 
 /// Runs `code` along one path. Gives the fork at which it stopped, if it got beyond the path.

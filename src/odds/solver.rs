@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::budget::Budget;
+use super::budget::{Budget, WORK_PER_FUEL};
 use super::calls::Calls;
 use super::effects::Effect;
 use super::facts::{Analysis, Facts};
 use super::faults::Solve;
 use super::pools::Pools;
-use super::replay::Replay;
+use super::replay::replay_within;
 use super::statements::Want;
 use super::states::Key;
 use super::tally::{Dist, Leak, Map, Odds, Tally};
@@ -24,10 +24,6 @@ use crate::value::Value;
 /// How long the ordinary evaluator may run before the solver takes over and looks for a loop that
 /// never ends, in the evaluator's own checks on the host.
 const FUEL: u64 = 256;
-/// The solver's work that one such check stands for.
-const WORK_PER_FUEL: usize = 32_768;
-/// How many choices the replay of one expression may make.
-const REPLAY_ALLOWANCE: u64 = 100_000_000;
 
 /// What an expression gives.
 #[derive(Clone)]
@@ -169,8 +165,9 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
         if stack_position() < self.stack_floor { Err(too_deep().into()) } else { Ok(()) }
     }
 
-    pub fn question(&self, facts: &Facts, key: Key) -> Question {
-        (facts.id, self.machine.world(), key)
+    pub fn question(&mut self, facts: &Facts, key: Key) -> Solve<Question> {
+        self.budget.spend(key.heft())?;
+        Ok((facts.id, self.machine.world(), key))
     }
 
     /// Whether the ordinary evaluator is worth trying. It never sees a lazy value.
@@ -239,18 +236,10 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
 
     fn replay<T>(
         &mut self,
-        mut code: impl FnMut(&mut Machine<'p>) -> Eval<T>,
+        code: impl FnMut(&mut Machine<'p>) -> Eval<T>,
         found: impl FnMut(T, W),
     ) -> Solve<Leak<W>> {
-        let mut runs = 0;
-        let counted = |machine: &mut Machine<'p>| {
-            runs += 1;
-            code(machine)
-        };
-        let leak =
-            Replay::new(self.negligible, REPLAY_ALLOWANCE).explore(self.machine, counted, found);
-        self.budget.spend(runs * 50)?;
-        Ok(leak?)
+        replay_within(self.machine, &mut self.budget, self.negligible, code, found)
     }
 }
 

@@ -6,7 +6,7 @@ use super::solver::{Ending, Exit, Got, Solver};
 use super::states::{Exits, Frame, States};
 use super::values::is_strict;
 use super::weight::Weight;
-use crate::program::{Expr, ExprKind, Match, Slot};
+use crate::program::{Expr, ExprKind, Slot};
 use crate::value::Value;
 
 /// What becomes of a statement's value.
@@ -17,6 +17,15 @@ pub(super) enum Want {
     Value,
     /// It is the result of the call, so the state goes no further.
     Result,
+}
+
+/// A statement in its place. The `operands` last values of each frame are inputs that it takes off.
+#[derive(Clone, Copy)]
+pub(super) struct Statement<'a, 'p> {
+    pub expr: &'p Expr,
+    pub facts: &'a Facts<'p>,
+    pub operands: usize,
+    pub want: Want,
 }
 
 impl<'p, W: Weight> Solver<'_, 'p, W> {
@@ -33,6 +42,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         }
         self.guard_stack()?;
         let facts = self.analysis.of(expr);
+        self.budget.spend(states.len() * states.heft())?;
         let is_block = matches!(expr.kind, ExprKind::Block(_));
         if !is_block {
             states = self.share_copies(&facts, states, exits)?;
@@ -56,23 +66,24 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         let has_changed = !rest.is_empty() || !facts.outputs.is_empty() || !facts.dead.is_empty();
         if !rest.is_empty() {
             use ExprKind::*;
+            let statement = Statement { expr, facts: &facts, operands: 0, want };
             done.append(match expr.kind {
-                Block(_) => self.run_directly(expr, &facts, rest, want, exits)?,
+                Block(_) => self.run_directly(statement, rest, exits)?,
                 _ if facts.is_pure() => {
                     self.for_each_value(rest, want, exits, |solver, frame| {
                         solver.value_with(expr, &facts, frame)
                     })?
                 }
                 Update(..) | Assign(..) if self.may_carry_unseen(&rest) => {
-                    self.run_directly(expr, &facts, rest, want, exits)?
+                    self.run_directly(statement, rest, exits)?
                 }
                 If(..) | Match(_) | While(_) | Update(..) => {
-                    self.run_remembered(expr, &facts, rest, want, exits)?
+                    self.run_remembered(statement, rest, exits)?
                 }
                 Assign(..) if !facts.adds.is_empty() => {
-                    self.run_remembered(expr, &facts, rest, want, exits)?
+                    self.run_remembered(statement, rest, exits)?
                 }
-                _ => self.run_directly(expr, &facts, rest, want, exits)?,
+                _ => self.run_directly(statement, rest, exits)?,
             })?;
         }
         if has_changed {
@@ -158,12 +169,11 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     /// Takes the states through the parts of `expr`.
     pub(super) fn run_directly(
         &mut self,
-        expr: &'p Expr,
-        facts: &Facts<'p>,
+        statement: Statement<'_, 'p>,
         states: States<W>,
-        want: Want,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
+        let Statement { expr, facts, want, .. } = statement;
         let give = |solver: &mut Self, states, exits: &mut Exits<W>, value: Value| {
             solver.for_each_value(states, want, exits, |_, _| Ok(Got::One(value.clone())))
         };
@@ -187,7 +197,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 done.append(self.run_branch(facts, otherwise, rest, want, exits)?)?;
                 Ok(done)
             }
-            ExprKind::Match(lookup) => self.run_match(lookup, facts, states, want, exits),
+            ExprKind::Match(lookup) => self.run_match(lookup, statement, states, exits),
             ExprKind::And(_) | ExprKind::Or(_) => {
                 let (yes, no) = self.test_both(expr, facts, states, exits)?;
                 let mut done = give(self, yes, exits, Value::True)?;
@@ -196,14 +206,14 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             }
             ExprKind::Return(value) => self.run(value, states, Want::Result, exits),
             ExprKind::Within(parts) => self.run_within(parts, states, want, exits),
-            _ if is_strict(expr) => self.run_strict(expr, facts, states, want, exits),
+            _ if is_strict(expr) => self.run_strict(statement, states, exits),
             _ => match self
                 .run_statement(expr, facts, states, exits)
                 .map_err(|halt| halt.at(expr.span))?
             {
                 Ok(done) if want == Want::Nothing => Ok(done),
                 Ok(done) => give(self, done, exits, Value::None),
-                Err(states) => self.run_by_replay(expr, facts, states, want, exits),
+                Err(states) => self.run_by_replay(statement, states, exits),
             },
         }
     }
@@ -262,133 +272,11 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         }))
     }
 
-    /// Splits states into those where a condition is true and those where it is false.
-    pub(super) fn test(
-        &mut self,
-        condition: &'p Expr,
-        states: States<W>,
-        exits: &mut Exits<W>,
-    ) -> Solve<(States<W>, States<W>)> {
-        let (mut yes, mut no) = (States::default(), States::default());
-        let facts = self.analysis.of(condition);
-        let states = if facts.is_pure() {
-            let states = self.share_copies(&facts, states, exits)?;
-            self.split_each(
-                states,
-                exits,
-                |solver, frame| solver.value_with(condition, &facts, frame),
-                Frame::push,
-            )?
-        } else {
-            self.run(condition, states, Want::Value, exits)?
-        };
-        for (mut frame, weight) in states.rows {
-            let truth = self
-                .machine
-                .truth(&frame.pop().unwrap_or_default())
-                .map_err(|fault| fault.at(condition.span))?;
-            if truth { &mut yes } else { &mut no }.rows.push((frame, weight));
-        }
-        Ok((yes, no))
-    }
-
-    fn test_both(
-        &mut self,
-        expr: &'p Expr,
-        facts: &Facts<'p>,
-        states: States<W>,
-        exits: &mut Exits<W>,
-    ) -> Solve<(States<W>, States<W>)> {
-        let (mut yes, mut no) = self.test(facts.children[0], states, exits)?;
-        let open = if matches!(expr.kind, ExprKind::And(_)) { &mut yes } else { &mut no };
-        let (also_yes, also_no) = self.test(facts.children[1], std::mem::take(open), exits)?;
-        yes.append(also_yes)?;
-        no.append(also_no)?;
-        Ok((yes, no))
-    }
-
-    /// Runs one branch of a choice, for which the locals that only the others need are dropped.
-    fn run_branch(
-        &mut self,
-        choice: &Facts,
-        branch: &'p Expr,
-        mut states: States<W>,
-        want: Want,
-        exits: &mut Exits<W>,
-    ) -> Solve<States<W>> {
-        if states.len() > 1 {
-            let facts = self.analysis.of(branch);
-            self.drop_slots(
-                &mut states,
-                choice.dead.iter().copied().filter(|&slot| !facts.live_before.has(slot)),
-            )?;
-        }
-        self.run(branch, states, want, exits)
-    }
-
-    fn run_match(
-        &mut self,
-        lookup: &'p Match,
-        facts: &Facts<'p>,
-        states: States<W>,
-        want: Want,
-        exits: &mut Exits<W>,
-    ) -> Solve<States<W>> {
-        let mut rows = std::collections::BTreeMap::<usize, States<W>>::new();
-        let states = self.run(&lookup.subject, states, Want::Value, exits)?;
-        for (mut frame, weight) in self.solid_results(states, exits)?.rows {
-            let row = self.machine.choose_row(lookup, &frame.pop().unwrap_or_default())?;
-            rows.entry(row).or_default().rows.push((frame, weight));
-        }
-        let mut done = States::default();
-        for (row, states) in rows {
-            done.append(self.run_branch(facts, &lookup.rows[row].value, states, want, exits)?)?;
-        }
-        Ok(done)
-    }
-
-    /// Spells out any pool in the last value of each frame.
-    fn solid_results(&mut self, states: States<W>, exits: &mut Exits<W>) -> Solve<States<W>> {
-        if !states
-            .rows
-            .iter()
-            .any(|(frame, _)| frame.last().is_some_and(|last| self.pools.is_in(last)))
-        {
-            return Ok(states);
-        }
-        self.split_each(
-            states,
-            exits,
-            |solver, frame| solver.solid(frame.last().unwrap_or(&Value::None)),
-            replace_result,
-        )
-    }
-
-    fn run_within(
-        &mut self,
-        [name, body]: &'p [Expr; 2],
-        states: States<W>,
-        want: Want,
-        exits: &mut Exits<W>,
-    ) -> Solve<States<W>> {
-        let (mut done, outer) = (States::default(), self.machine.world());
-        for (world, states) in self.run(name, states, Want::Value, exits)?.split_by_result() {
-            let world = self.machine.world_named(&world).map_err(|fault| fault.at(name.span))?;
-            self.machine.set_world(world);
-            let result = self.run(body, states, want, exits);
-            self.machine.set_world(outer);
-            done.append(result?)?;
-        }
-        Ok(done)
-    }
-
     /// For operands that assign or jump, and so are not independent.
     fn run_strict(
         &mut self,
-        expr: &'p Expr,
-        facts: &Facts<'p>,
+        Statement { expr, facts, want, .. }: Statement<'_, 'p>,
         states: States<W>,
-        want: Want,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
         let count = facts.children.len();
@@ -407,10 +295,8 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
 
     fn run_by_replay(
         &mut self,
-        expr: &'p Expr,
-        facts: &Facts<'p>,
+        Statement { expr, facts, want, .. }: Statement<'_, 'p>,
         mut states: States<W>,
-        want: Want,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
         for &slot in &facts.inputs {

@@ -28,6 +28,11 @@ impl Key {
         Key(slots.iter().map(|&slot| frame[slot].clone()).collect())
     }
 
+    /// About the work of looking it up.
+    pub fn heft(&self) -> usize {
+        self.0.iter().map(|value| value.bulk().size()).sum::<usize>() / 2 + 4
+    }
+
     /// About how many cells of memory it keeps alive.
     pub fn cells(&self) -> usize {
         self.0.iter().map(cells_of).sum::<usize>() + 4
@@ -124,6 +129,14 @@ impl<W: Weight> States<W> {
             return Ok(());
         }
         other.rows.into_iter().try_for_each(|(frame, weight)| self.push(frame, weight))
+    }
+
+    /// About the work of taking one of them through a statement, which grows with their values.
+    pub fn heft(&self) -> usize {
+        let [(first, _), .., (last, _)] = &self.rows[..] else { return 4 };
+        let own = first.iter().zip(last).filter(|(a, b)| !is_same(a, b));
+        let crowding = if self.len() > 50_000 { 12 } else { 2 };
+        crowding + own.map(|(value, _)| value.bulk().size()).sum::<usize>()
     }
 
     /// The slots in which the frames differ.

@@ -1,6 +1,6 @@
 //! The parts of an expression.
 
-use crate::program::{Builtin, Constant, Expr, ExprKind, Pattern, Program, Slot};
+use crate::program::{Builtin, Change, Constant, Expr, ExprKind, Pattern, Program, Slot};
 use crate::syntax::ast::BinaryOp;
 
 /// The expressions that may be evaluated in the same frame as part of this one, in order.
@@ -42,28 +42,48 @@ fn as_local(expr: &Expr) -> Option<Slot> {
     if let ExprKind::Local(slot) | ExprKind::Take(slot) = expr.kind { Some(slot) } else { None }
 }
 
-/// A call of a built-in on locals alone, written as a function or as a method.
-fn on_locals(program: &Program, expr: &Expr) -> Option<(Builtin, Vec<Slot>)> {
+/// Whether it is like `total + d6`.
+pub(super) fn adds_to_a_local(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Binary(BinaryOp::Add, sides) if as_local(&sides[0]).is_some())
+}
+
+/// A call of a built-in with its arguments in order, written as a function or as a method.
+fn as_builtin<'p>(program: &'p Program, expr: &'p Expr) -> Option<(Builtin, Vec<&'p Expr>)> {
     match &expr.kind {
         ExprKind::Builtin(builtin, args) => {
-            let in_order = |(place, (slot, arg)): (usize, &(Slot, Expr))| {
-                as_local(arg).filter(|_| place == *slot)
-            };
-            Some((*builtin, args.iter().enumerate().map(in_order).collect::<Option<_>>()?))
+            let in_order = args.iter().enumerate().all(|(place, (slot, _))| place == *slot);
+            in_order.then(|| (*builtin, args.iter().map(|(_, arg)| arg).collect()))
         }
         ExprKind::Apply(apply) => {
             let ExprKind::Constant(Constant::Builtin(builtin)) = apply.candidates.first()?.kind
             else {
                 return None;
             };
-            let args = apply
-                .args
-                .iter()
-                .map(|arg| as_local(&program[arg.value].body).filter(|_| arg.name.is_none()));
-            Some((builtin, args.collect::<Option<_>>()?))
+            let args = apply.args.iter().map(|arg| &program[arg.value].body);
+            apply.args.iter().all(|arg| arg.name.is_none()).then(|| (builtin, args.collect()))
         }
         _ => None,
     }
+}
+
+/// The same for a call on locals alone.
+fn on_locals(program: &Program, expr: &Expr) -> Option<(Builtin, Vec<Slot>)> {
+    let (builtin, args) = as_builtin(program, expr)?;
+    Some((builtin, args.into_iter().map(as_local).collect::<Option<_>>()?))
+}
+
+/// For `len(unique(xs))`: `xs`.
+pub(super) fn variety_of<'p>(program: &'p Program, expr: &'p Expr) -> Option<&'p Expr> {
+    [Builtin::Len, Builtin::Unique].into_iter().try_fold(expr, |expr, wanted| {
+        let (builtin, args) = as_builtin(program, expr)?;
+        (builtin == wanted && args.len() == 1).then(|| args[0])
+    })
+}
+
+/// For `x = x with { field: … }`: the one change.
+pub(super) fn as_change(slot: Slot, value: &Expr) -> Option<&Change> {
+    let ExprKind::With(object, changes) = &value.kind else { return None };
+    changes.first().filter(|_| changes.len() == 1 && as_local(object) == Some(slot))
 }
 
 /// For `len(xs)`: the slot of `xs`.

@@ -6,9 +6,10 @@ use super::budget::room_for;
 use super::facts::Facts;
 use super::faults::{Halt, Solve};
 use super::solver::{Got, Solver, in_frame};
-use super::statements::Want;
+use super::statements::{Statement, Want};
 use super::states::{Exits, Frame, Key, States};
 use super::tally::{Odds, Tally, joint_leak};
+use super::tree::variety_of;
 use super::weight::Weight;
 use crate::program::{Change, CodeId, Expr, ExprKind, GlobalId};
 use crate::value::Value;
@@ -63,7 +64,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         if !facts.is_worth_remembering() {
             return self.work_out(expr, facts, frame);
         }
-        let question = self.question(facts, Key::of(frame, &facts.inputs));
+        let question = self.question(facts, Key::of(frame, &facts.inputs))?;
         let known = self.memory.values.get(&question);
         facts.note_lookup(known.is_some());
         if let Some(known) = known {
@@ -88,6 +89,12 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             ExprKind::Define(id) => self.global(*id).map(|_| Got::One(Value::None)),
             ExprKind::Roll(code) => self.capture(*code, frame, true),
             ExprKind::Closure(code) => self.capture(*code, frame, false),
+            _ if is_simple
+                && let Some(list) = variety_of(self.program, expr)
+                && let Some(got) = self.variety(list, frame)? =>
+            {
+                Ok(got)
+            }
             ExprKind::Apply(apply) if is_simple => self.apply(apply, expr, facts, frame),
             ExprKind::With(object, changes) if is_simple => self.with(object, changes, frame),
             _ if is_simple && is_strict(expr) => {
@@ -97,17 +104,26 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             }
             _ => {
                 let mut exits = Exits::default();
-                self.run_directly(
-                    expr,
-                    facts,
-                    States::one(only_inputs(facts, frame)),
-                    Want::Result,
-                    &mut exits,
-                )?;
+                let statement = Statement { expr, facts, operands: 0, want: Want::Result };
+                self.run_directly(statement, States::one(only_inputs(facts, frame)), &mut exits)?;
                 Ok(Got::of(exits.returned.finish()))
             }
         }
         .map_err(|halt| halt.at(expr.span))
+    }
+
+    /// `len(unique(list))` for a lazy list, which is far less to know than the unique items.
+    fn variety(&mut self, list: &'p Expr, frame: &[Value]) -> Solve<Option<Got<W>>> {
+        let (lists, mut are_read) = (self.value(list, frame)?, true);
+        if !self.pools.is_in_any(&lists) {
+            return Ok(None);
+        }
+        let counts = self.then(lists, |solver, list| {
+            let count = solver.variety_of_pool(&list)?;
+            are_read &= count.is_some();
+            Ok(count.unwrap_or(Got::One(Value::None)))
+        })?;
+        Ok(are_read.then_some(counts))
     }
 
     fn global(&mut self, id: GlobalId) -> Solve<Value> {

@@ -4,10 +4,6 @@
 
 use std::fmt::Debug;
 
-use num_bigint::BigUint;
-use num_integer::Integer;
-use num_traits::{Float, One, ToPrimitive, Zero};
-
 use crate::number::Number;
 
 /// Floats stop here instead of reaching zero, so that a possible outcome stays possible.
@@ -31,6 +27,9 @@ pub(super) trait Weight: Clone + Debug + PartialEq + 'static {
 
     /// The work of one product and one sum, in the units of the budget.
     fn cost(&self) -> usize;
+
+    /// Keeps long products from growing without end.
+    fn shorten(_weights: &mut [Self]) {}
 
     fn add_products(sums: &mut [Self], weights: &[Self], scale: &Self) {
         sums.iter_mut().zip(weights).for_each(|(sum, weight)| sum.add(&weight.times(scale)));
@@ -110,108 +109,5 @@ impl Weight for f64 {
     /// Without the floor of [`TINY`], so that it runs on vectors.
     fn add_products(sums: &mut [f64], weights: &[f64], scale: &f64) {
         sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight * scale);
-    }
-}
-
-/// An exact fraction. It is reduced only by division: most sums have one denominator throughout,
-/// and finding common factors would cost more than all the rest.
-#[derive(Clone, Debug)]
-pub(super) struct Fraction {
-    top: BigUint,
-    bottom: BigUint,
-}
-
-impl Fraction {
-    fn reduced(top: BigUint, bottom: BigUint) -> Fraction {
-        let common = common_factor(&top, &bottom);
-        Fraction { top: top / &common, bottom: bottom / common }
-    }
-}
-
-/// Euclid's method ends in a few steps when the two share most of their factors, as ours do.
-fn common_factor(a: &BigUint, b: &BigUint) -> BigUint {
-    let (mut a, mut b) = (b.clone(), a % b);
-    while !b.is_zero() {
-        if let (Some(a), Some(b)) = (a.to_u128(), b.to_u128()) {
-            return a.gcd(&b).into();
-        }
-        a %= &b;
-        std::mem::swap(&mut a, &mut b);
-    }
-    a
-}
-
-impl PartialEq for Fraction {
-    fn eq(&self, other: &Fraction) -> bool {
-        if self.bottom == other.bottom {
-            return self.top == other.top;
-        }
-        &self.top * &other.bottom == &other.top * &self.bottom
-    }
-}
-
-impl Weight for Fraction {
-    const EXACT: bool = true;
-
-    fn ratio(numerator: u64, denominator: u64) -> Fraction {
-        Fraction { top: numerator.into(), bottom: denominator.into() }
-    }
-
-    fn of(number: Number) -> Fraction {
-        match number {
-            Number::Int(n) => Fraction::ratio(n.unsigned_abs(), 1),
-            Number::Ratio(top, bottom) => {
-                Fraction::ratio(top.unsigned_abs(), bottom.unsigned_abs())
-            }
-            Number::Approx(x) => {
-                let (mantissa, exponent, _) = x.integer_decode();
-                let top = BigUint::from(mantissa) << exponent.max(0);
-                Fraction::reduced(top, BigUint::one() << (-exponent).max(0))
-            }
-        }
-    }
-
-    fn add(&mut self, other: &Fraction) {
-        if self.bottom == other.bottom {
-            self.top += &other.top;
-        } else if self.is_zero() {
-            self.clone_from(other);
-        } else if !other.is_zero() {
-            let common = common_factor(&self.bottom, &other.bottom);
-            let (mine, theirs) = (&other.bottom / &common, &self.bottom / &common);
-            self.top = &self.top * &mine + &other.top * theirs;
-            self.bottom *= mine;
-        }
-    }
-
-    fn times(&self, other: &Fraction) -> Fraction {
-        Fraction { top: &self.top * &other.top, bottom: &self.bottom * &other.bottom }
-    }
-
-    fn over(&self, divisor: &Fraction) -> Fraction {
-        Fraction::reduced(&self.top * &divisor.bottom, &self.bottom * &divisor.top)
-    }
-
-    fn is_zero(&self) -> bool {
-        self.top.is_zero()
-    }
-
-    fn to_f64(&self) -> f64 {
-        let leading = |n: &BigUint| {
-            let dropped = n.bits().saturating_sub(64);
-            ((n >> dropped).to_f64().unwrap_or(0.0), dropped as f64)
-        };
-        let ((top, up), (bottom, down)) = (leading(&self.top), leading(&self.bottom));
-        top / bottom * (up - down).exp2()
-    }
-
-    fn fraction(&self) -> Option<String> {
-        let Fraction { top, bottom } = Fraction::reduced(self.top.clone(), self.bottom.clone());
-        Some(format!("{top}/{bottom}"))
-    }
-
-    fn cost(&self) -> usize {
-        let words = self.bottom.bits() as usize / 64;
-        12 + words + words * words / 64
     }
 }

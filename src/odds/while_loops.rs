@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use super::budget::room_for;
+use super::budget::{Pace, room_for};
 use super::chain::{Moves, Place, State};
 use super::dense::whole;
 use super::facts::Facts;
@@ -69,6 +69,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             .collect();
         let (negligible, spent) = (self.negligible * states.mass().to_f64(), self.budget.spent);
         let (mut left, mut turns) = (States::default(), 0);
+        let mut pace = Pace::new(&self.budget, states.len());
         while !counters.is_empty() {
             if states.mass().to_f64() < negligible {
                 let allowance =
@@ -85,6 +86,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             counters.retain_mut(|counter| counter.tick(&states));
             turns += 1;
             room_for(turns as f64, 1)?;
+            pace.note(&self.budget, states.len(), turns as f64)?;
         }
         left.append(self.run_chain(&each, states, &is_unread, exits)?)?;
         Ok(left)

@@ -3,15 +3,15 @@
 use std::cmp::Ordering::{Greater, Less};
 
 use super::reader::Fold;
+use super::source::Form;
 use super::view::{Order, View, is_present};
-use super::{Reading, Walker, fresh_view_in, view_in};
+use super::{Reading, view_in};
 use crate::diagnostic::Stop;
 use crate::odds::builtins::{amount, is_left_out};
 use crate::odds::dense::whole;
 use crate::odds::faults::Solve;
 use crate::odds::solver::{Got, Solver};
 use crate::odds::states::{Key, lazy};
-use crate::odds::tally::{Map, Tally, credit};
 use crate::odds::weight::Weight;
 use crate::program::Builtin;
 use crate::value::{Exact, Lazy, Value};
@@ -64,7 +64,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             (Take, [count]) => self.smaller_hand(list, |all| Some(amount(count)?.min(all)))?,
             (First | Last, []) => self.card_of(list, 1)?,
             (Fold, [start, function]) if function.is_callable() && !self.pools.is_in(start) => {
-                self.fold_pool(site, list, start, function)?
+                self.fold_pool(site, [list, start, function])?
             }
             _ => None,
         };
@@ -120,6 +120,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             (Map | Filter | Count | Any | All | Find, [function]) if function.is_callable() => {
                 self.results_for(&view, function)?
             }
+            (Sort, [by]) if by.is_callable() => return self.plan_sort(view, by),
             (Any | All, [test]) if is_left_out(test) => Some(view.clone()),
             (Count, [wanted]) => self.matches_for(&view, wanted),
             _ => return Ok(self.plan_without_function(view, builtin, args)),
@@ -153,6 +154,32 @@ impl<W: Weight> Solver<'_, '_, W> {
         })
     }
 
+    /// `sort` by a key, if no two items that differ have the same key: their order would show.
+    fn plan_sort(&mut self, view: View, by: &Value) -> Solve<Option<Plan>> {
+        let Some(keys) = self.results_for(&view, by)?.filter(View::has_ranks) else {
+            return Ok(None);
+        };
+        let mut item_of = rustc_hash::FxHashMap::default();
+        let is_one_each = keys.present().zip(view.present()).all(|(key, item)| {
+            item_of.entry(Exact(key.clone())).or_insert(item).is_identical(item)
+        });
+        if !is_one_each || matches!(self.pools.sources[view.source].form, Form::Zip(_)) {
+            return Ok(None);
+        }
+        Ok(Some(match keys.sorted(Less) {
+            Some(keys) => Plan::View(self.pools.intern(View { order: keys.order, ..view })),
+            None => Plan::Reduce(Reading { view: self.pools.intern(view), fold: Fold::Bag }),
+        }))
+    }
+
+    /// How many different items a lazy list has.
+    pub(in crate::odds) fn variety_of_pool(&mut self, list: &Value) -> Solve<Option<Got<W>>> {
+        match view_in(list).filter(|&view| self.pools.views[view].present().all(is_atom)) {
+            Some(view) => self.read(list, Reading { view, fold: Fold::Variety }),
+            None => Ok(None),
+        }
+    }
+
     fn plan_without_function(
         &mut self,
         view: View,
@@ -162,7 +189,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         let is_bare = args.iter().all(is_left_out);
         let (count, is_zipped) = (
             args.first().and_then(amount),
-            matches!(self.pools.sources[view.source].form, super::source::Form::Zip(_)),
+            matches!(self.pools.sources[view.source].form, Form::Zip(_)),
         );
         let first = if matches!(builtin, Builtin::Max | Builtin::Highest) { Greater } else { Less };
         let sorted = view.sorted(first).filter(|_| !is_zipped);
@@ -310,64 +337,5 @@ impl<W: Weight> Solver<'_, '_, W> {
             Ok(Got::One(hand.as_items().and_then(|cards| cards.get(0)).unwrap_or_default()))
         })
         .map(Some)
-    }
-
-    /// `fold`, item by item.
-    fn fold_pool(
-        &mut self,
-        site: usize,
-        list: &Value,
-        start: &Value,
-        function: &Value,
-    ) -> Solve<Option<Got<W>>> {
-        let Some(mut walker) = fresh_view_in(list).and(self.pools.walker(list, false)) else {
-            return Ok(None);
-        };
-        let mut open: Map<(u64, Exact), W> = walker
-            .starts()
-            .into_iter()
-            .map(|(place, weight)| ((place, Exact(start.clone())), weight))
-            .collect();
-        let (mut tally, mut results) =
-            (Tally::default(), Map::<(Exact, usize), crate::odds::tally::Odds<W>>::default());
-        while !open.is_empty() {
-            for ((place, so_far), weight) in std::mem::take(&mut open) {
-                if place == Walker::<W>::END {
-                    tally.add(so_far.0, weight);
-                    continue;
-                }
-                let mut steps = Vec::new();
-                walker.step(place, &mut self.budget, |item, place, chance| {
-                    steps.push((
-                        item.map(|(face, item)| (face, item.clone())),
-                        place,
-                        weight.times(chance),
-                    ));
-                    Ok(())
-                })?;
-                for (item, place, weight) in steps {
-                    let Some((face, item)) = item else {
-                        credit(&mut open, (place, so_far.clone()), weight);
-                        continue;
-                    };
-                    let key = (so_far.clone(), face);
-                    if !results.contains_key(&key) {
-                        let result = self.call_value(site, function, &[so_far.0.clone(), item])?;
-                        results.insert(key.clone(), self.share_all(site, result)?.odds());
-                    }
-                    let result = &results[&key];
-                    tally.leak.absorb(&result.leak, &weight);
-                    result.outcomes.iter().for_each(|(next, own)| {
-                        credit(&mut open, (place, Exact(next.clone())), weight.times(own))
-                    });
-                    self.budget.spend(10 + result.outcomes.len() * 5)?;
-                }
-                crate::odds::budget::room_for(
-                    (open.len() + results.len()) as f64,
-                    10 + crate::odds::states::cells_of(&so_far.0),
-                )?;
-            }
-        }
-        Ok(Some(Got::of(tally.finish())))
     }
 }

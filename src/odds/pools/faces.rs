@@ -8,7 +8,7 @@ use super::reader::{Bags, Fold, Progress, Reader};
 use super::source::{Counts, Form, Source};
 use super::view::Window;
 use super::{Pools, Reading, Table, Walker};
-use crate::odds::budget::{Budget, room_for};
+use crate::odds::budget::{Budget, Pace, room_for};
 use crate::odds::dense::Dense;
 use crate::odds::faults::Solve;
 use crate::odds::tally::{Leak, Map, credit};
@@ -201,7 +201,8 @@ impl<W: Weight> Programme<W> {
             );
         }
         let floor = if source.is_endless { negligible * 1e-5 } else { 0.0 };
-        for (class, later) in classes.iter().zip(later.iter().rev()) {
+        let mut pace = Pace::new(budget, 1);
+        for (class, (classes_left, later)) in classes.iter().zip(later.iter().enumerate().rev()) {
             let kinds: Vec<usize> =
                 (0..source.kinds.len()).filter(|&kind| !class.weights[kind].is_zero()).collect();
             for &kind in kinds.iter().chain(kinds.is_empty().then_some(&0)) {
@@ -214,6 +215,7 @@ impl<W: Weight> Programme<W> {
                 };
                 states = self.place(states, step, split, budget)?;
             }
+            pace.note(budget, states.values().map(Dense::len).sum(), classes_left as f64)?;
         }
         Ok(())
     }
@@ -234,7 +236,8 @@ impl<W: Weight> Programme<W> {
             })
             .sum();
         budget.expect(pairs)?;
-        for ((left, progress), sums) in states {
+        for ((left, progress), mut sums) in states {
+            W::shorten(&mut sums.weights);
             let chances = splits.entry(left[step.kind]).or_insert_with(|| split(left[step.kind]));
             let mass = if step.floor > 0.0 { sums.mass() } else { W::one() };
             let (before, mut work) = (next.len(), chances.len() / 4);
@@ -258,7 +261,11 @@ impl<W: Weight> Programme<W> {
                         .summed
                         .map_or(0, |summed| std::mem::take(&mut progress[summed].so_far));
                     self.arrive(&mut next, (left, progress), &sums, shift, chance);
-                    work += 4 + if W::EXACT { sums.len() * chance.cost() } else { sums.len() / 12 };
+                    work += 4 + if W::EXACT {
+                        sums.len() * sums.weights[0].cost().max(chance.cost())
+                    } else {
+                        sums.len() / 8
+                    };
                 }
                 if is_last {
                     break;
@@ -296,40 +303,63 @@ impl<W: Weight> Programme<W> {
     /// For pairs, which have no order of faces: goes through the list item by item.
     fn by_item(&mut self, mut walker: Walker<W>, budget: &mut Budget) -> Solve<()> {
         let start: Progresses = self.readers.iter().map(|reader| reader.start(1, true)).collect();
-        let mut states = Map::<(u64, Progresses), Dense<W>>::default();
+        // Few progresses meet many places, so they go by number, and each step is worked out once.
+        let mut known =
+            Map::<Progresses, Vec<Option<(usize, i64)>>>::from_iter([(start, Vec::new())]);
+        let mut states = Map::<(u64, usize), Dense<W>>::default();
         for (place, weight) in walker.starts() {
-            states.entry((place, start.clone())).or_default().add_scaled(
-                &Dense::point(0, W::one()),
-                0,
-                &weight,
-            );
+            states.insert((place, 0), Dense::point(0, weight));
         }
+        let (mut pace, mut steps_left) =
+            (Pace::new(budget, 1), 2.0 * f64::from(walker.most_items()));
         while !states.is_empty() {
-            let mut work = 0;
             for ((place, progress), sums) in std::mem::take(&mut states) {
                 if place == Walker::<W>::END {
-                    self.finish(&progress).add_scaled(&sums, 0, &W::one());
+                    let Some((progress, _)) = known.get_index(progress) else { continue };
+                    self.finish(progress).add_scaled(&sums, 0, &W::one());
                     continue;
                 }
+                let mut work = 0;
                 walker.step(place, budget, |item, place, chance| {
-                    let mut progress = progress.clone();
-                    if let Some((face, _)) = item {
-                        self.readers.iter().zip(&mut progress).for_each(|(reader, progress)| {
-                            reader.feed(progress, face, 1, &mut self.bags)
-                        });
-                    }
-                    let shift = self
-                        .summed
-                        .map_or(0, |summed| std::mem::take(&mut progress[summed].so_far));
-                    states.entry((place, progress)).or_default().add_scaled(&sums, shift, chance);
-                    work += 4 + sums.len() * chance.cost() / 8;
+                    let (next, shift) = match item {
+                        Some((face, _)) => self.after(&mut known, progress, face),
+                        None => (progress, 0),
+                    };
+                    states.entry((place, next)).or_default().add_scaled(&sums, shift, chance);
+                    work += 3 + if W::EXACT { sums.len() * chance.cost() } else { sums.len() / 8 };
                     Ok(())
                 })?;
-                budget.spend(std::mem::take(&mut work))?;
+                budget.spend(work)?;
                 room_for((states.len() + self.bags.len() / 3) as f64, 14 + sums.len())?;
+                room_for(known.len() as f64, 10 + 2 * known[progress].len())?;
             }
+            steps_left -= 1.0;
+            pace.note(budget, states.len(), steps_left / 2.0)?;
         }
         Ok(())
+    }
+
+    /// The progress after one more item, and what that adds to the sum in the array.
+    fn after(
+        &mut self,
+        known: &mut Map<Progresses, Vec<Option<(usize, i64)>>>,
+        from: usize,
+        face: usize,
+    ) -> (usize, i64) {
+        if let Some(&Some(step)) = known[from].get(face) {
+            return step;
+        }
+        let mut progress = known.get_index(from).map(|(own, _)| own.clone()).unwrap_or_default();
+        for (reader, progress) in self.readers.iter().zip(&mut progress) {
+            reader.feed(progress, face, 1, &mut self.bags);
+        }
+        let shift = self.summed.map_or(0, |summed| std::mem::take(&mut progress[summed].so_far));
+        let entry = known.entry(progress);
+        let step = (entry.index(), shift);
+        entry.or_default();
+        let steps = &mut known[from];
+        steps.resize(steps.len().max(face + 1), None);
+        *steps[face].insert(step)
     }
 
     fn into_table(self, budget: &mut Budget) -> Solve<Table<W>> {

@@ -5,12 +5,17 @@
 //! A pool in one place only is `Fresh`, and one reading uses it up. Before it is copied it becomes
 //! `Shared`, which fixes the answers to all the readings that its copies will be asked for.
 
+mod census;
 mod consumers;
 mod expand;
+mod explosions;
 mod faces;
 mod making;
+mod pairs;
 mod reader;
+mod readings;
 mod sharing;
+mod sorted;
 mod source;
 mod terms;
 mod view;
@@ -25,6 +30,7 @@ use self::consumers::Plan;
 use self::making::{Die, Recipe};
 pub(super) use self::reader::Fold;
 use self::sharing::Site;
+pub(super) use self::sorted::{Rest, SortedPool};
 use self::source::Source;
 use self::view::View;
 pub(super) use self::walker::Walker;

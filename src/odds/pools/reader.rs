@@ -18,6 +18,8 @@ pub(in crate::odds) enum Fold {
     Any,
     NotAny,
     LargestSet,
+    /// How many different items there are.
+    Variety,
     /// Of whole numbers.
     LongestRun,
     /// The items in the view's order.
@@ -105,7 +107,7 @@ impl Reader {
                 );
                 Some(items.len() as i64 - 1)
             }
-            Fold::LargestSet | Fold::Bag => {
+            Fold::LargestSet | Fold::Variety | Fold::Bag => {
                 let (code, is_new) = distinct.insert_full(Exact(item.clone()));
                 items.extend(is_new.then(|| item.clone()));
                 Some(code as i64)
@@ -122,7 +124,7 @@ impl Reader {
     }
 
     pub fn is_streak(&self) -> bool {
-        matches!(self.fold, Fold::LargestSet | Fold::LongestRun)
+        matches!(self.fold, Fold::LargestSet | Fold::Variety | Fold::LongestRun)
     }
 
     /// Takes the order in which the faces will come.
@@ -160,12 +162,17 @@ impl Reader {
                     (progress.so_far, progress.window) = (1, Window::default())
                 }
                 _ if self.collects => {
-                    let most = if matches!(self.fold, Fold::Distinct | Fold::LongestRun) {
-                        1
-                    } else {
-                        u32::MAX
-                    };
+                    let most =
+                        if matches!(self.fold, Fold::Distinct | Fold::Variety | Fold::LongestRun) {
+                            1
+                        } else {
+                            u32::MAX
+                        };
                     progress.so_far = bags.with(progress.so_far as u32, code, taken, most).into();
+                }
+                Fold::Variety => {
+                    progress.so_far += i64::from(progress.streak == 0);
+                    progress.streak = 1;
                 }
                 Fold::LargestSet => {
                     progress.streak += taken;
@@ -200,6 +207,7 @@ impl Reader {
             Fold::LargestSet => {
                 Value::Int(contents().map(|(_, count)| count.into()).max().unwrap_or(0))
             }
+            Fold::Variety => Value::Int(contents().count() as i64),
             Fold::LongestRun => {
                 let codes: Vec<i64> = contents().map(|(code, _)| code).collect();
                 Value::Int(

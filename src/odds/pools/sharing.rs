@@ -1,4 +1,4 @@
-//! Readings of a pool, and pools that are read more than once.
+//! Pools that are read more than once.
 //!
 //! Where a fresh pool is about to be copied, the state is split by the answers to that site's
 //! readings. If a copy is later asked for another reading, it is added to the site's, and the
@@ -7,14 +7,13 @@
 
 use std::rc::Rc;
 
-use super::reader::Fold;
-use super::{MOST_KEPT, Pools, Reading, Table, any_lazy, fresh_view_in, view_in};
-use crate::odds::dense::{Dense, LARGEST, whole};
+use super::{Pools, Reading, Table, any_lazy, fresh_view_in};
+use crate::odds::dense::whole;
 use crate::odds::facts::Facts;
 use crate::odds::faults::{Halt, Solve};
 use crate::odds::solver::{Got, Solver};
 use crate::odds::states::{Exits, Frame, Key, States, lazy};
-use crate::odds::tally::{Dist, Leak, Odds};
+use crate::odds::tally::{Dist, Leak};
 use crate::odds::weight::Weight;
 use crate::value::{Lazy, Value};
 
@@ -63,15 +62,13 @@ impl<W: Weight> Pools<W> {
         Halt::Restart
     }
 
-    pub(super) fn keep_answer(&mut self, reading: Reading, answer: &Got<W>) {
-        if self.answers.len() * answer.len().min(MOST_KEPT) > 1_000_000 {
-            self.answers.clear();
-        }
-        self.answers.insert(reading, answer.clone());
-    }
-
     /// The answers that a shared pool holds for some readings.
-    fn recall(&mut self, site: usize, row: usize, wanted: &[Reading]) -> Solve<Vec<Value>> {
+    pub(super) fn recall(
+        &mut self,
+        site: usize,
+        row: usize,
+        wanted: &[Reading],
+    ) -> Solve<Vec<Value>> {
         let Site { readings: Some(readings), table: Some((table, _)) } = &self.sites[site] else {
             return Err(Halt::Restart);
         };
@@ -94,134 +91,9 @@ impl<W: Weight> Pools<W> {
             more.len() <= MOST_READINGS && (table.rows.len() as f64) < self.count_lists(view) / 2.0;
         Err(self.change_site(site, saves_work.then_some(more)))
     }
-
-    /// Whether the sum of a view is sure to be a whole number in range.
-    pub(super) fn can_be_summed(&self, view: usize) -> bool {
-        let most = LARGEST / i64::from(self.source_of(view).most_dice().max(1));
-        self.views[view]
-            .present()
-            .all(|item| whole(item).is_some_and(|n| (-most..most).contains(&n)))
-    }
 }
 
 impl<W: Weight> Solver<'_, '_, W> {
-    /// The outcomes of one reading of dice that nothing else has read.
-    pub(super) fn answer(&mut self, reading: Reading) -> Solve<Option<Got<W>>> {
-        if let Some(known) = self.pools.answers.get(&reading) {
-            return Ok(Some(known.clone()));
-        }
-        let odds = match self.sum_of_independent(reading)? {
-            Some(odds) => odds,
-            None => {
-                let Some(table) = self.pools.table(
-                    reading.view,
-                    &[reading],
-                    self.negligible,
-                    &mut self.budget,
-                )?
-                else {
-                    return Ok(None);
-                };
-                let outcomes =
-                    table.rows.iter().map(|(answers, weight)| (answers[0].clone(), weight.clone()));
-                Dist::new(outcomes.collect(), table.leak.clone())
-            }
-        };
-        let answer = Got::of(odds);
-        self.pools.keep_answer(reading, &answer);
-        Ok(Some(answer))
-    }
-
-    /// A sum without cuts needs no order of faces.
-    fn sum_of_independent(&mut self, reading: Reading) -> Solve<Option<Odds<W>>> {
-        let (view, source) =
-            (self.pools.views[reading.view].clone(), self.pools.source_of(reading.view).clone());
-        if reading.fold != Fold::Sum || view.is_cut() || !source.is_independent() {
-            return Ok(None);
-        }
-        let die = |kind: &Vec<W>| {
-            let amounts = view.items.0.iter().map(|item| whole(item).unwrap_or(0));
-            Dense::of(amounts.zip(kind).filter(|(_, chance)| !chance.is_zero()))
-        };
-        let Some(dice) = source.kinds.iter().map(die).collect::<Option<Vec<_>>>() else {
-            return Ok(None);
-        };
-        let (mut total, mut leak) = (Dense::default(), Leak::default());
-        let negligible = if source.is_endless { self.negligible / 10.0 } else { 0.0 };
-        let mut powers = crate::odds::tally::Map::<(usize, u32), (Dense<W>, Leak<W>)>::default();
-        for (counts, weight) in &source.cases {
-            let mut sum = Dense::point(0, W::one());
-            for (kind, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
-                if !powers.contains_key(&(kind, count)) {
-                    let mut lost = Leak::default();
-                    let power = dice[kind].repeated(
-                        count.into(),
-                        negligible,
-                        &mut lost,
-                        &mut self.budget,
-                    )?;
-                    powers.insert((kind, count), (power, lost));
-                }
-                let (power, lost) = &powers[&(kind, count)];
-                sum = sum.plus(power, &mut self.budget)?;
-                leak.absorb(lost, weight);
-            }
-            if total.len() > 0 {
-                crate::odds::budget::room_for(total.low.abs_diff(sum.low) as f64, 2)?;
-            }
-            total.add_scaled(&sum, 0, weight);
-        }
-        Ok(Some(Dist::new(total.into_values(), leak)))
-    }
-
-    /// A reading of a lazy list. `None` if it cannot be made.
-    pub(super) fn read(&mut self, list: &Value, reading: Reading) -> Solve<Option<Got<W>>> {
-        match list {
-            Value::Lazy(lazy) if let Lazy::Shared { site, row, .. } = **lazy => {
-                Ok(self.pools.recall(site, row, &[reading])?.pop().map(Got::One))
-            }
-            _ => self.answer(reading),
-        }
-    }
-
-    /// The joint sums over a lazy list of several amounts, each given for every face.
-    pub(in crate::odds) fn sums_over_pool(
-        &mut self,
-        list: &Value,
-        columns: Vec<Vec<Value>>,
-    ) -> Solve<Option<Rc<Table<W>>>> {
-        let Some(index) = view_in(list) else { return Ok(None) };
-        let view = self.pools.views[index].clone();
-        let readings: Vec<Reading> = columns
-            .into_iter()
-            .map(|amounts| Reading {
-                view: self.pools.intern(view.with_items(amounts)),
-                fold: Fold::Sum,
-            })
-            .collect();
-        if !readings.iter().all(|reading| self.pools.can_be_summed(reading.view)) {
-            return Ok(None);
-        }
-        let (rows, leak) = match (list, &readings[..]) {
-            (_, []) => (vec![(Vec::new(), W::one())], Leak::default()),
-            (Value::Lazy(lazy), _) if let Lazy::Shared { site, row, .. } = **lazy => {
-                (vec![(self.pools.recall(site, row, &readings)?, W::one())], Leak::default())
-            }
-            (_, [reading]) => {
-                let Some(sums) = self.answer(*reading)?.map(Got::odds) else { return Ok(None) };
-                (
-                    sums.outcomes
-                        .iter()
-                        .map(|(sum, weight)| (vec![sum.clone()], weight.clone()))
-                        .collect(),
-                    sums.leak.clone(),
-                )
-            }
-            _ => return self.pools.table(index, &readings, self.negligible, &mut self.budget),
-        };
-        Ok(Some(Rc::new(Table { rows, leak })))
-    }
-
     /// The outcomes of a value, as values that may be copied.
     pub(in crate::odds) fn share(&mut self, place: usize, value: &Value) -> Solve<Got<W>> {
         self.share_in(place, Key::default(), value)
@@ -333,9 +205,6 @@ impl<W: Weight> Solver<'_, '_, W> {
         values: &mut [Value],
         mut operation: impl FnMut(&mut Self, &mut [Value]) -> Solve<Got<W>>,
     ) -> Solve<Got<W>> {
-        if !values.iter().any(|value| self.pools.is_in(value)) {
-            return operation(self, values);
-        }
         let outermost = |solver: &mut Self, value: &Value| {
             if matches!(value, Value::Lazy(_)) && !solver.pools.are_nested
                 || fresh_view_in(value).is_some()
@@ -345,6 +214,9 @@ impl<W: Weight> Solver<'_, '_, W> {
                 Ok(Got::One(value.clone()))
             }
         };
+        if !values.iter().any(|value| self.pools.is_in(value)) {
+            return operation(self, values);
+        }
         let operands = self.operands(&*values, outermost)?;
         self.product(operands, |solver, values| {
             solver.spell_out_on_fault(&values.to_vec(), |solver| operation(solver, values))

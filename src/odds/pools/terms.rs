@@ -1,55 +1,52 @@
-//! Dice terms as sources.
-//!
-//! A reroll or a clamp changes each kind of die. An explosion that adds dice splits a kind into
-//! those that exploded and those that did not, with a case for each number of them.
+//! Dice terms as sources. A reroll or a clamp changes each kind of die.
 
 use std::collections::BTreeMap;
 
 use super::Reading;
 use super::making::Recipe;
 use super::reader::Fold;
-use super::source::{Counts, Form, Source, binomial};
+use super::source::{Counts, Form, Source};
 use super::view::{Cut, Order, View};
 use crate::dice::Term;
 use crate::odds::budget::{refusal, room_for};
-use crate::odds::dense::{Dense, LARGEST, whole};
+use crate::odds::dense::{LARGEST, whole};
 use crate::odds::faults::Solve;
 use crate::odds::solver::{Got, Solver};
-use crate::odds::tally::{Dist, Leak, Map, Tally, credit};
+use crate::odds::tally::{Dist, Leak, Tally};
 use crate::odds::weight::Weight;
 use crate::syntax::ast::{Compare, Explosion, Modifier};
 use crate::value::Value;
 
 /// The chance of each face.
-type Kind<W> = BTreeMap<i64, W>;
+pub(super) type Kind<W> = BTreeMap<i64, W>;
 
-struct Dice<W> {
-    kinds: Vec<Kind<W>>,
+pub(super) struct Dice<W> {
+    pub kinds: Vec<Kind<W>>,
     /// Counts past the end of a case are 0.
-    cases: Vec<(Counts, W)>,
+    pub cases: Vec<(Counts, W)>,
     cuts: Vec<Cut>,
-    leak: Leak<W>,
+    pub leak: Leak<W>,
 }
 
-fn add_to<W: Weight>(kind: &mut Kind<W>, face: i64, weight: &W) {
+pub(super) fn add_to<W: Weight>(kind: &mut Kind<W>, face: i64, weight: &W) {
     kind.entry(face).or_insert_with(W::zero).add(weight);
 }
 
 /// The chance that a die passes a test, and the die given that it does.
-fn part<W: Weight>(kind: &Kind<W>, test: impl Fn(i64) -> bool) -> (W, Kind<W>) {
+pub(super) fn part<W: Weight>(kind: &Kind<W>, test: impl Fn(i64) -> bool) -> (W, Kind<W>) {
     let faces = kind.iter().filter(|(face, _)| test(**face));
     let mass = W::sum(faces.clone().map(|(_, weight)| weight));
     let given = faces.map(|(face, weight)| (*face, weight.over(&mass))).collect();
     (mass, given)
 }
 
-fn add_dice(counts: &mut Counts, kind: usize, count: u32) {
+pub(super) fn add_dice(counts: &mut Counts, kind: usize, count: u32) {
     counts.resize(counts.len().max(kind + 1), 0);
     counts[kind] += count;
 }
 
 impl<W: Weight> Dice<W> {
-    fn kind(&mut self, kind: Kind<W>) -> usize {
+    pub fn kind(&mut self, kind: Kind<W>) -> usize {
         self.kinds.iter().position(|known| *known == kind).unwrap_or_else(|| {
             self.kinds.push(kind);
             self.kinds.len() - 1
@@ -64,7 +61,7 @@ impl<W: Weight> Dice<W> {
     }
 
     /// The faces that pass a test are rolled anew on `die`, which replaces them or adds to them.
-    fn roll_again(&mut self, test: impl Fn(i64) -> bool, die: &Kind<W>, adds: bool) {
+    pub fn roll_again(&mut self, test: impl Fn(i64) -> bool, die: &Kind<W>, adds: bool) {
         for kind in &mut self.kinds {
             let mut again = Kind::new();
             for (face, weight) in kind.extract_if(.., |face, _| test(*face)) {
@@ -77,7 +74,7 @@ impl<W: Weight> Dice<W> {
     }
 
     /// Loses each die's chance of outlasting the explosions that are followed.
-    fn lose_missing(&mut self, missing: &[W]) {
+    pub fn lose_missing(&mut self, missing: &[W]) {
         for (kind, missing) in missing.iter().enumerate().filter(|(_, missing)| !missing.is_zero())
         {
             let (mass, rescaled) = part(&self.kinds[kind], |_| true);
@@ -185,6 +182,8 @@ impl<W: Weight> Solver<'_, '_, W> {
             dice.cuts.push(cut);
             return Ok(());
         }
+        let work = dice.kinds.iter().map(Kind::len).sum::<usize>() * (10 + step.len());
+        self.budget.spend(work)?;
         match step[0] {
             Modifier::Min(n) => dice.change(|face, weight, kind| add_to(kind, face.max(n), weight)),
             Modifier::Max(n) => dice.change(|face, weight, kind| add_to(kind, face.min(n), weight)),
@@ -223,111 +222,6 @@ impl<W: Weight> Solver<'_, '_, W> {
             Modifier::RerollOnce(..) => dice.roll_again(rerolls, die, false),
             _ => dice.roll_again(rerolls, &part(die, |face| !rerolls(face)).1, false),
         }
-        Ok(())
-    }
-
-    /// `!!`.
-    fn compound(
-        &mut self,
-        dice: &mut Dice<W>,
-        die: &Kind<W>,
-        explodes: impl Fn(i64) -> bool,
-        negligible: f64,
-    ) -> Solve<()> {
-        let (mut chain, mut open) = (Kind::new(), Kind::from([(0, W::one())]));
-        while W::sum(open.values()).to_f64() > negligible {
-            self.budget.spend(open.len() * die.len() * 5 * W::sum(open.values().take(1)).cost())?;
-            for (so_far, weight) in std::mem::take(&mut open) {
-                for (face, own) in die {
-                    add_to(
-                        if explodes(*face) { &mut open } else { &mut chain },
-                        so_far + face,
-                        &weight.times(own),
-                    );
-                }
-            }
-            room_for(chain.len() as f64, 40)?;
-        }
-        let missing: Vec<W> = dice
-            .kinds
-            .iter()
-            .map(|kind| part(kind, &explodes).0.times(&W::sum(open.values())))
-            .collect();
-        self.budget.spend(
-            dice.kinds.iter().flat_map(Kind::keys).filter(|face| explodes(**face)).count()
-                * chain.len()
-                * 5,
-        )?;
-        dice.roll_again(explodes, &chain, true);
-        dice.lose_missing(&missing);
-        Ok(())
-    }
-
-    /// `!`, followed until the rest is `negligible`; or without that, `!o`.
-    fn explode(
-        &mut self,
-        dice: &mut Dice<W>,
-        die: &Kind<W>,
-        explodes: impl Fn(i64) -> bool,
-        negligible: Option<f64>,
-    ) -> Solve<()> {
-        // Each case is paired with how many of its dice have exploded.
-        let mut cases: Map<(Counts, Counts, u32), W> = dice
-            .cases
-            .drain(..)
-            .map(|(counts, weight)| ((counts, Counts::new(), 0), weight))
-            .collect();
-        for (old, kind) in std::mem::take(&mut dice.kinds).iter().enumerate() {
-            let ((hot, hot_die), (cold, cold_die)) =
-                (part(kind, &explodes), part(kind, |face| !explodes(face)));
-            let (hot_kind, cold_kind) = (dice.kind(hot_die), dice.kind(cold_die));
-            for ((mut before, after, exploded), weight) in std::mem::take(&mut cases) {
-                let count = before.get_mut(old).map_or(0, std::mem::take);
-                self.budget.spend((count as usize + 1) * 20)?;
-                for (some, chance) in
-                    (0..).zip(binomial(&hot, &cold, count)).filter(|(_, chance)| !chance.is_zero())
-                {
-                    let mut after = after.clone();
-                    add_dice(&mut after, hot_kind, some);
-                    add_dice(&mut after, cold_kind, count - some);
-                    credit(
-                        &mut cases,
-                        (before.clone(), after, exploded + some),
-                        weight.times(&chance),
-                    );
-                }
-            }
-        }
-        let ((again, hot_die), (stops, cold_die)) =
-            (part(die, &explodes), part(die, |face| !explodes(face)));
-        let (hot_kind, last_kind) = (
-            dice.kind(hot_die),
-            dice.kind(if negligible.is_some() { cold_die } else { die.clone() }),
-        );
-        let mut merged = Map::default();
-        for ((_, mut counts, exploded), weight) in cases {
-            add_dice(&mut counts, last_kind, exploded);
-            let mut more = Dense::point(0, W::one());
-            if let (Some(negligible), 1..) = (negligible, exploded) {
-                let (chances, rest) = further_explosions(
-                    &again,
-                    &stops,
-                    exploded,
-                    negligible / (10.0 * weight.to_f64()).min(1.0),
-                )?;
-                more.weights = chances.into();
-                dice.leak.lose(&weight.times(&rest));
-            }
-            self.budget.spend(more.len() * 20)?;
-            for (extra, chance) in more.iter() {
-                let mut counts = counts.clone();
-                add_dice(&mut counts, hot_kind, extra as u32);
-                counts.resize(dice.kinds.len(), 0);
-                credit(&mut merged, counts, weight.times(chance));
-            }
-            room_for(merged.len() as f64, 40)?;
-        }
-        dice.cases = merged.into_iter().collect();
         Ok(())
     }
 
@@ -388,32 +282,6 @@ impl<W: Weight> Solver<'_, '_, W> {
         let view = View::new(self.pools.sources.len(), &source.faces, Order::Falling, dice.cuts);
         self.pools.sources.push(source.into());
         self.pools.intern(view)
-    }
-}
-
-/// The chances that so many chains of explosions add 0, 1, 2… more exploding dice between them, and
-/// a bound on the chance of all the rest.
-fn further_explosions<W: Weight>(
-    again: &W,
-    stops: &W,
-    chains: u32,
-    negligible: f64,
-) -> Solve<(Vec<W>, W)> {
-    let (chains, mut chances) = (u64::from(chains), Vec::new());
-    let mut next = stops.power(chains);
-    if next.to_f64() < 1e-290 {
-        return Err(refusal());
-    }
-    loop {
-        let more = chances.len() as u64;
-        let ratio = again.times(&W::ratio(chains + more, more + 1));
-        let rest = next.to_f64() / (1.0 - ratio.to_f64());
-        if more > 0 && ratio.to_f64() < 1.0 && rest < negligible {
-            return Ok((chances, W::of(crate::number::Number::Approx(rest))));
-        }
-        room_for(more as f64, 500)?;
-        let following = next.times(&ratio).over(&W::one());
-        chances.push(std::mem::replace(&mut next, following));
     }
 }
 

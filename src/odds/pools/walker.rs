@@ -5,11 +5,11 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::sorted::SortedPool;
 use super::source::{Counts, Form, Source};
 use super::view::{Order, View, Window, is_present};
 use super::{Pools, fresh_view_in};
 use crate::odds::budget::{Budget, room_for};
-use crate::odds::dense::whole;
 use crate::odds::faults::Solve;
 use crate::odds::tally::{Map, credit};
 use crate::odds::weight::Weight;
@@ -232,6 +232,16 @@ impl<W: Weight> Walker<W> {
         if first == 0 || second == 0 { Self::END } else { first | second << PLACE_BITS }
     }
 
+    pub fn most_items(&self) -> u32 {
+        self.first.source.most_dice()
+    }
+
+    pub fn as_sorted(&self) -> Option<SortedPool<W>> {
+        let Side { source, view, order, .. } = &self.first;
+        (self.second.is_none() && *order != Order::AsMade)
+            .then(|| SortedPool::new(source.clone(), view.clone()))
+    }
+
     pub fn starts(&mut self) -> Vec<(u64, W)> {
         let firsts = self.first.starts();
         let Some(seconds) = self.second.as_mut().map(Side::starts) else { return firsts };
@@ -280,44 +290,5 @@ impl<W: Weight> Walker<W> {
                 })
             }
         }
-    }
-}
-
-/// Counts the dice of a fresh pool that show each of some numbers, one number after another.
-pub(in crate::odds) struct Census<W> {
-    pub dice: u32,
-    source: Rc<Source<W>>,
-    /// The weight of each number, and of all the faces not counted by then.
-    weights: Vec<(W, W)>,
-}
-
-impl<W: Weight> Census<W> {
-    /// The chance that 0, 1, 2… of the dice not yet counted show the number of this turn.
-    pub fn split(&self, turn: usize, dice: u32) -> Vec<W> {
-        self.source.split(&self.weights[turn].0, &self.weights[turn].1, dice)
-    }
-}
-
-impl<W: Weight> Pools<W> {
-    /// `None` unless the dice are alike and all kept, and the numbers all differ.
-    pub fn census(&self, list: &Value, numbers: &[i64]) -> Option<Census<W>> {
-        let index = fresh_view_in(list)?;
-        let (view, source) = (&self.views[index], self.source_of(index).clone());
-        let ([kind], [(counts, _)]) = (&source.kinds[..], &source.cases[..]) else { return None };
-        let turns: Map<i64, usize> = numbers.iter().copied().zip(0..).collect();
-        if view.is_cut()
-            || turns.len() < numbers.len()
-            || !view.present().all(|item| whole(item).is_some())
-        {
-            return None;
-        }
-        let mut own = vec![W::zero(); numbers.len() + 1];
-        for (item, weight) in view.items.0.iter().zip(kind) {
-            own[whole(item).and_then(|n| turns.get(&n).copied()).unwrap_or(numbers.len())]
-                .add(weight);
-        }
-        let weights =
-            (0..numbers.len()).map(|turn| (own[turn].clone(), W::sum(&own[turn + 1..]))).collect();
-        Some(Census { dice: counts[0], weights, source: source.clone() })
     }
 }

@@ -3,12 +3,16 @@
 //! `TOAD_ODDS_SCRIPTS` sets how many, and `TOAD_ODDS_SEED` the seed of the first.
 
 mod programs;
+mod statements;
+mod templates;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::weight::Fraction;
-use super::{answer::answer, exact, replayed};
+use super::fraction::Fraction;
+use super::replay::Replay;
+use super::{NEGLIGIBLE, answer::answer, exact, replayed};
 use crate::diagnostic::{Eval, Stop};
 use crate::eval::{Machine, Mode};
 use crate::host::Host;
@@ -20,21 +24,12 @@ const QUICK_SAMPLE: u64 = 200;
 /// Replay gives up on a script that takes more choices than this.
 const ALLOWANCE: u64 = 150_000;
 
+/// How much of an endless die replay leaves out, unless the two then disagree.
+const ROUGHLY: f64 = 1e-7;
+
 struct Silent;
 
 impl Host for Silent {}
-
-#[derive(Debug, Default)]
-struct Counts {
-    /// The same fractions.
-    exact: u64,
-    /// Endless dice: the same to within what was lost.
-    close: u64,
-    /// An error from both.
-    faulty: u64,
-    too_large_to_replay: u64,
-    wrong: Vec<u64>,
-}
 
 fn code_of(result: &Eval<Distribution<Value>>) -> Option<&'static str> {
     match result {
@@ -57,14 +52,28 @@ fn difference(
     };
     solved.outcomes.iter().chain(&replayed.outcomes).find_map(|outcome| {
         let (ours, theirs) = (chance(solved, &outcome.value), chance(replayed, &outcome.value));
-        let agrees = if exactly { ours.1 == theirs.1 } else { (ours.0 - theirs.0).abs() < 1e-11 };
+        let agrees = if exactly {
+            ours.1 == theirs.1
+        } else {
+            (ours.0 - theirs.0).abs() < 1e-11 + 2.0 * replayed.lost
+        };
         (!agrees).then(|| {
             format!("{}: solved {ours:?}, replayed {theirs:?}", machine.brief(&outcome.value))
         })
     })
 }
 
-fn compare(text: &str, counts: &mut Counts) -> Result<(), String> {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Verdict {
+    SameFractions,
+    /// Endless dice: the same to within what was lost.
+    Close,
+    FaultFromBoth,
+    TooLargeToReplay,
+    Wrong,
+}
+
+fn compare(text: &str, negligible: f64) -> Result<Verdict, String> {
     let loaded = Session::new(Arc::new(Silent), Settings::default())
         .load(&Script::unsaved("generated.toad", text), Purpose::Run);
     if let Some(error) = loaded.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
@@ -72,12 +81,11 @@ fn compare(text: &str, counts: &mut Counts) -> Result<(), String> {
     }
     let (mut machine, script) = (loaded.machine(), loaded.main());
     let reference = machine.aside(Mode::Odds, |machine| {
-        let odds = replayed::<Fraction>(machine, &script, ALLOWANCE)?;
+        let odds = replayed(machine, &script, Replay::<Fraction>::new(negligible, ALLOWANCE))?;
         answer(machine, Rc::unwrap_or_clone(odds))
     });
     if code_of(&reference) == Some("odds-too-large") {
-        counts.too_large_to_replay += 1;
-        return Ok(());
+        return Ok(Verdict::TooLargeToReplay);
     }
     for fractions in [true, false] {
         match (&exact(&mut machine, &script, fractions), &reference) {
@@ -87,13 +95,9 @@ fn compare(text: &str, counts: &mut Counts) -> Result<(), String> {
                 if solved.lost >= 1e-12 {
                     return Err(format!("{} is lost", solved.lost));
                 }
-                counts.exact += u64::from(exactly);
-                counts.close += u64::from(fractions && !exactly);
             }
             // A script may have several faults, of which each finds one.
-            (Err(Stop::Fault(ours)), Err(_)) if ours.code != "odds-too-large" => {
-                counts.faulty += u64::from(fractions)
-            }
+            (Err(Stop::Fault(ours)), Err(_)) if ours.code != "odds-too-large" => {}
             (solved, _) => {
                 return Err(format!(
                     "solved {:?}, replayed {:?}",
@@ -103,7 +107,11 @@ fn compare(text: &str, counts: &mut Counts) -> Result<(), String> {
             }
         }
     }
-    Ok(())
+    Ok(match reference {
+        Ok(replayed) if replayed.lost == 0.0 => Verdict::SameFractions,
+        Ok(_) => Verdict::Close,
+        Err(_) => Verdict::FaultFromBoth,
+    })
 }
 
 #[test]
@@ -113,18 +121,24 @@ fn the_solver_agrees_with_replay() {
         setting("TOAD_ODDS_SEED").unwrap_or(0),
         setting("TOAD_ODDS_SCRIPTS").unwrap_or(QUICK_SAMPLE),
     );
-    let mut counts = Counts::default();
+    let mut counts = BTreeMap::<Verdict, u64>::new();
     let compare_all = || {
         for seed in first..first + count {
             let text = programs::script(seed);
-            if let Err(why) = compare(&text, &mut counts) {
+            let verdict = compare(&text, ROUGHLY).or_else(|why| match compare(&text, NEGLIGIBLE) {
+                Ok(Verdict::TooLargeToReplay) => Err(why),
+                verdict => verdict,
+            });
+            let verdict = verdict.unwrap_or_else(|why| {
                 println!("Seed {seed}: {why}\n{text}\n");
-                counts.wrong.push(seed);
-            }
+                Verdict::Wrong
+            });
+            *counts.entry(verdict).or_default() += 1;
         }
     };
     with_deep_stack(compare_all).unwrap();
     println!("{counts:?}");
-    assert_eq!(counts.wrong, [0u64; 0]);
-    assert!(counts.exact >= count / 2, "most scripts should have an exact answer");
+    assert_eq!(counts.get(&Verdict::Wrong), None);
+    let exact = counts.get(&Verdict::SameFractions).copied().unwrap_or(0);
+    assert!(count < 20 || exact >= count / 2, "most scripts should have an exact answer");
 }
