@@ -1,6 +1,5 @@
-//! Bytes to text, however the file was saved.
-
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+//! Bytes to text, however the file was saved. The four encodings are decoded here, because a
+//! general decoder brings tables that would be a tenth of the workbench's download.
 
 use crate::diagnostic::{Fallible, Fault, error};
 
@@ -14,6 +13,20 @@ const SIGNATURES: [(&[u8], &str); 4] = [
     (b"%PDF-", "a PDF document"),
 ];
 
+#[derive(Clone, Copy)]
+enum Encoding {
+    Utf8,
+    Utf16Little,
+    Utf16Big,
+    Windows1252,
+}
+
+const MARKS: [(&[u8], Encoding); 3] = [
+    (b"\xEF\xBB\xBF", Encoding::Utf8),
+    (b"\xFF\xFE", Encoding::Utf16Little),
+    (b"\xFE\xFF", Encoding::Utf16Big),
+];
+
 /// The text of a file, without a byte order mark and with every line ending as `\n`.
 pub(crate) fn decode(bytes: &[u8]) -> Fallible<String> {
     if bytes.len() > LARGEST_FILE {
@@ -22,10 +35,12 @@ pub(crate) fn decode(bytes: &[u8]) -> Fallible<String> {
     if let Some((_, what)) = SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start)) {
         return Err(not_text(format!("This file is {what}, not plain text.")));
     }
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
-    let text = match encoding.decode_without_bom_handling(&bytes[mark..]) {
-        (_, true) if encoding == UTF_8 => mended_utf8(&bytes[mark..]).into(),
-        (text, _) => text,
+    let marked = MARKS.iter().find_map(|&(mark, it)| Some((it, bytes.strip_prefix(mark)?)));
+    let text = match marked.unwrap_or_else(|| (guess(bytes), bytes)) {
+        (Encoding::Utf8, bytes) => mended_utf8(bytes),
+        (Encoding::Utf16Little, bytes) => utf16(bytes, u16::from_le_bytes),
+        (Encoding::Utf16Big, bytes) => utf16(bytes, u16::from_be_bytes),
+        (Encoding::Windows1252, bytes) => bytes.iter().map(windows_1252).collect(),
     };
     if text.contains('\0') {
         return Err(not_text("This file is not plain text.".into()));
@@ -49,7 +64,7 @@ fn not_text(message: String) -> Box<Fault> {
         .help("Use \"Save as\" and choose plain text (or CSV, for a spreadsheet).")
 }
 
-fn guess(bytes: &[u8]) -> &'static Encoding {
+fn guess(bytes: &[u8]) -> Encoding {
     // In UTF-16, every space, digit and line break has a zero byte, always on the same side.
     let (mut first, mut second, mut pairs) = (0, 0, 0);
     for pair in bytes.chunks_exact(2).take(4096) {
@@ -59,13 +74,13 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
     }
     let mostly = |side: usize, other: usize| side * 16 > pairs && other * 8 < side;
     if mostly(second, first) {
-        UTF_16LE
+        Encoding::Utf16Little
     } else if mostly(first, second) {
-        UTF_16BE
+        Encoding::Utf16Big
     } else if is_mostly_utf8(bytes) {
-        UTF_8
+        Encoding::Utf8
     } else {
-        WINDOWS_1252
+        Encoding::Windows1252
     }
 }
 
@@ -81,7 +96,40 @@ fn mended_utf8(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         text += chunk.valid();
-        text += &WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0;
+        text.extend(chunk.invalid().iter().map(windows_1252));
     }
     text
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
+    let (pairs, odd) = bytes.as_chunks();
+    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
+    String::from_utf16_lossy(&units) + if odd.is_empty() { "" } else { "\u{FFFD}" }
+}
+
+/// It differs from Unicode only from 0x80 to 0x9F.
+fn windows_1252(&byte: &u8) -> char {
+    const OWN: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
+    let own = byte.checked_sub(0x80).and_then(|at| OWN.chars().nth(at.into()));
+    own.unwrap_or(byte.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+    use super::*;
+
+    #[test]
+    fn the_decoders_agree_with_encoding_rs() {
+        let every: Vec<u8> = (0..=u8::MAX).collect();
+        let ours: String = every.iter().map(windows_1252).collect();
+        assert_eq!(ours, WINDOWS_1252.decode_without_bom_handling(&every).0);
+        // Between them, these hold a surrogate pair, lone halves and an odd byte.
+        for bytes in [&every[..], &every[1..], b"\x3D\xD8\x38\xDCa\0"] {
+            let (little, big) = (u16::from_le_bytes, u16::from_be_bytes);
+            assert_eq!(utf16(bytes, little), UTF_16LE.decode_without_bom_handling(bytes).0);
+            assert_eq!(utf16(bytes, big), UTF_16BE.decode_without_bom_handling(bytes).0);
+        }
+    }
 }
