@@ -103,8 +103,11 @@ export class Answers {
       this.slowly("result", running, this.live.ask("roll", context, print)),
     );
     if (!hasPrinted) printed.replaceChildren();
+    // A value that is itself odds is charted below.
+    const problems = this.place("result", reply, (it) =>
+      rollView(it.isOdds ? "" : it.value, it.dice),
+    );
     // A script with `given` has odds, though it cannot be rolled.
-    const problems = this.place("result", reply, ({ value, dice }) => rollView(value, dice));
     if (
       problems.some(({ severity, code }) => severity === "error" && code !== "given-outside-odds")
     ) {

@@ -44,7 +44,7 @@ export async function fromFragment(fragment: string): Promise<Script> {
     const base64 = fragment.slice(LINK_PREFIX.length).replaceAll("-", "+").replaceAll("_", "/");
     const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
     const unpacked = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-    return decode(await new Response(unpacked.pipeThrough(sizeLimit())).text());
+    return decode(await readAll(unpacked));
   } catch (error) {
     if (error instanceof Unreadable) throw error;
     throw new Unreadable(
@@ -54,13 +54,14 @@ export async function fromFragment(fragment: string): Promise<Script> {
   }
 }
 
-function sizeLimit(): TransformStream<Uint8Array, Uint8Array> {
+async function readAll(stream: ReadableStream<Uint8Array<ArrayBuffer>>): Promise<string> {
+  const reader = stream.getReader();
+  const chunks = [];
   let size = 0;
-  return new TransformStream({
-    transform(chunk, output) {
-      size += chunk.length;
-      if (size > LARGEST_SCRIPT) throw new Unreadable("This link holds a script of over 16 MB.");
-      output.enqueue(chunk);
-    },
-  });
+  for (let next = await reader.read(); !next.done; next = await reader.read()) {
+    size += next.value.length;
+    if (size > LARGEST_SCRIPT) throw new Unreadable("This link holds a script of over 16 MB.");
+    chunks.push(next.value);
+  }
+  return new Blob(chunks).text();
 }

@@ -66,7 +66,7 @@ export interface Actions {
   highlight: [object, [from: number, to: number, kind: string][]];
   check: [object, Problem[]];
   complete: [{ before: string }, { from: number; options: Completion[] }];
-  roll: [object, { dice: Term[]; value: string }];
+  roll: [object, { dice: Term[]; value: string; isOdds: boolean }];
   explain: [object, string];
   odds: [
     { compare: string[]; measure: Measure; sample: boolean; pixels: number },

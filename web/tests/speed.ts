@@ -5,7 +5,7 @@
 
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import { expect, test } from "@playwright/test";
 
 const RUNS = 7;
@@ -23,10 +23,12 @@ function native(...args: string[]): { ms: number; output: string } {
 
 test("the download and the odds workloads", async ({ page }) => {
   const assets = readdirSync("dist/assets").map((name) => `assets/${name}`);
-  const sizes = ["index.html", ...assets].map(
-    (name) => gzipSync(readFileSync(`dist/${name}`)).length,
+  const files = ["index.html", ...assets].map((name) => readFileSync(`dist/${name}`));
+  const size = (pack: (file: Buffer) => Buffer): string =>
+    (files.reduce((sum, file) => sum + pack(file).length, 0) / 1e6).toFixed(2);
+  console.log(
+    `Download: ${size(gzipSync)} MB with gzip, ${size(brotliCompressSync)} MB with Brotli\n`,
   );
-  console.log(`Download: ${(sizes.reduce((a, b) => a + b) / 1e6).toFixed(2)} MB gzipped\n`);
 
   const started = page.waitForEvent("worker");
   await page.goto("/");

@@ -162,7 +162,9 @@ fn parsed(answer: &Answer) -> Json {
 }
 
 fn rolled(answer: &Answer) -> Json {
-    json!({ "dice": parsed(answer)["dice"], "value": answer.value_text() })
+    let all = parsed(answer);
+    let is_odds = all["value"]["outcomes"].is_array() && all["value"]["lost"].is_number();
+    json!({ "dice": all["dice"], "value": answer.value_text(), "isOdds": is_odds })
 }
 
 /// Every entry on offer, under each kind that it has.
