@@ -86,9 +86,7 @@ JOBS = [
     Job("entries, `book`", 2_000, entries, "book --use main.toad"),
     Job("entries, `import`", 2_000, sheet, "import item main.toad --use kind.toad"),
     Job("table rows, each read", 2_000, lambda n: table("", n) + f"sum(map(1..{n}, loot))"),
-    Job(
-        "table rows, `odds`", 2_000, lambda n: table(f"roll d{n}", n) + "loot()", "odds main.toad"
-    ),
+    Job("table rows, `odds`", 2_000, lambda n: table(f"roll d{n}", n) + "loot()", "odds main.toad"),
     Job("weighted rows", 2_000, lambda n: table("weighted", n) + f"sum(repeat({n}, loot()))"),
     Job("patches", 1_000, lambda n: world('patch item "Item #" { weight += 1 }', n)),
     Job("denials", 1_000, lambda n: world('deny item "Item #"', n)),
