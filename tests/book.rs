@@ -76,6 +76,12 @@ fn an_lgaite_is_laid_out_by_effect() {
 }
 
 #[test]
+fn initials_keep_their_capitals_in_headings() {
+    let script = "kind hat {\n## The IQ to wear it.\nmin_iq: Number = 8, up_to: Number = 9 }\nhat \"Fez\" {}";
+    book(script, &["--markdown"]).mentions("Min IQ").mentions("Up to").omits("Min iq");
+}
+
+#[test]
 fn only_one_kind() {
     book(GAME, &["--only", "beasts", "--title", "Bestiary"])
         .mentions("<h1>Bestiary</h1>")

@@ -218,6 +218,22 @@ fn a_hundred_diagnostics_are_shown() {
 }
 
 #[test]
+fn no_number_of_warnings_hides_an_error() {
+    let kind = "kind k { a: Number = 0, advise a > 0, require a >= 0 }\n";
+    for doubtful in ["print(10d10>7)", "1 + NEW", "k \"NEW\" {}"] {
+        let doubts = numbered(400, |n| doubtful.replace("NEW", &n.to_string()));
+        for (wrong, why) in [
+            ("k \"x\" { a: -1 }", "breaks a rule"),
+            ("k \"x\" like \"y\" {}", "no k called"),
+            ("world \"w\" { deny k \"y\" }", "no k called"),
+        ] {
+            let folder = Folder::new().file("a.toad", format!("{kind}{doubts}{wrong}"));
+            folder.toad(["check"]).fails(1).complains(why);
+        }
+    }
+}
+
+#[test]
 fn every_command_heeds_the_time_limit() {
     let endless = "fn probe() { while true { } }\nkind k { a = probe() }\nk \"x\" {}";
     let folder = Folder::new().file("a.toad", endless).file("k.csv", "name\ny\n");

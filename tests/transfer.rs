@@ -101,6 +101,25 @@ fn every_bad_cell_is_named() {
 }
 
 #[test]
+fn one_slip_is_one_error() {
+    let only_error = |sheet: &str| {
+        let ran = import_things(sheet).fails(1);
+        assert_eq!(ran.stderr.matches("error:").count(), 1, "{ran}");
+        ran
+    };
+    only_error("name,found\nA,Moor\nB,Fen\nC,Moor\nD,Moor\n")
+        .complains("row 2")
+        .complains("rows 4 and 5");
+    only_error("nmae,found\nA,Fen\n").complains("Did you mean `name`?");
+    only_error("name,damage\nA,2-20\n").complains("`2d10`").omits("2..20");
+}
+
+#[test]
+fn a_list_may_have_its_heading_in_the_singular() {
+    import("skill", CLEAN.replace("tags", "Tag")).succeeds().prints(SCRIPT);
+}
+
+#[test]
 fn faults_of_the_whole_sheet_name_their_cause() {
     for (sheet, cause) in [
         ("", "no header row"),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::Checker;
+use super::{Checker, MOST_FAULTS};
 use crate::diagnostic::{Span, warning};
 use crate::eval::{WorldKey, through_call};
 use crate::program::{Action, EntryId, GlobalId, GlobalValue, OptionId, WorldId};
@@ -62,34 +62,34 @@ impl Checker<'_, '_> {
     fn entry(&mut self, entry: &Rc<Entry>, span: Span) {
         let program = self.machine.program;
         let kind = &program[entry.kind()];
-        let before = self.faults.len();
+        let before = self.errors.len();
         let settings = entry.origin.listed.iter().flat_map(|&id| &program[id].settings);
         for &index in settings.filter_map(|setting| kind.field_index.get(&setting.field)) {
             self.attempt(|machine| {
                 machine.held_field(entry, index).map_err(|stop| through_call(stop, span))
             });
         }
-        if self.faults.len() > before {
+        if self.errors.len() > before {
             // Every field of a circle reports that same circle.
             let mut circles = 0;
-            let own = self.faults.split_off(before).into_iter().filter(|fault| {
+            let own = self.errors.split_off(before).into_iter().filter(|fault| {
                 circles += usize::from(fault.code == "field-cycle");
                 fault.code != "field-cycle" || circles == 1
             });
-            return self.faults.extend(own);
+            return self.errors.extend(own);
         }
         let advises = self.advises && self.is_users(span);
         for rule in kind.rules.iter().filter(|rule| rule.required) {
             self.rule(entry, rule, span);
         }
         for (index, field) in kind.fields.iter().enumerate() {
-            if self.faults.len() == before && (advises || self.is_users(field.span)) {
+            if self.errors.len() == before && (advises || self.is_users(field.span)) {
                 self.attempt(|machine| {
                     machine.held_field(entry, index).map_err(|stop| through_call(stop, span))
                 });
             }
         }
-        if advises && self.faults.len() == before {
+        if advises && self.errors.len() == before && self.warnings.len() <= MOST_FAULTS {
             kind.rules
                 .iter()
                 .filter(|rule| !rule.required)
@@ -101,7 +101,8 @@ impl Checker<'_, '_> {
         let broken = self.attempt(|machine| {
             machine.broken_rule(entry, rule).map_err(|stop| through_call(stop, span))
         });
-        self.faults.extend(broken.flatten().map(|fault| *fault.at(span)));
+        let faults = if rule.required { &mut self.errors } else { &mut self.warnings };
+        faults.extend(broken.flatten().map(|fault| *fault.at(span)));
     }
 
     pub(super) fn worlds(&mut self) {
@@ -110,8 +111,7 @@ impl Checker<'_, '_> {
         worlds.sort_unstable();
         let outer = self.machine.world();
         for id in worlds {
-            if self.is_users(program[id].span) && !self.faults.iter().any(|fault| fault.is_error())
-            {
+            if self.is_users(program[id].span) && self.errors.is_empty() {
                 self.machine.set_world(WorldKey::of(Some(id)));
                 self.world(id);
             }
@@ -122,7 +122,7 @@ impl Checker<'_, '_> {
     fn world(&mut self, id: WorldId) {
         let program = self.machine.program;
         let world = &program[id];
-        let before = self.faults.len();
+        let before = self.errors.len();
         for &(option, code) in &world.sets {
             self.attempt(|machine| {
                 machine.option(option).map_err(|stop| stop.at(program[code].span))
@@ -155,7 +155,7 @@ impl Checker<'_, '_> {
                 return;
             }
         }
-        for line in world.lines.iter().filter(|_| self.faults.len() == before).collect::<Vec<_>>() {
+        for line in world.lines.iter().filter(|_| self.errors.len() == before).collect::<Vec<_>>() {
             if let Some(condition) =
                 line.condition.filter(|&condition| !self.machine.has_matched(condition))
             {
@@ -165,7 +165,7 @@ impl Checker<'_, '_> {
                 );
                 let fault = warning("where-matches-nothing", message)
                     .help("Check the spelling of any tag or name in it.");
-                self.faults.push(*fault.at(program[condition].span));
+                self.warnings.push(*fault.at(program[condition].span));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::MOST_FAULTS;
 use super::effects::{Giving, Search, callee};
 use crate::diagnostic::{Fault, Span, warning};
 use crate::program::{CodeId, Constant, Expr, ExprKind, Pattern, Program, Slot};
@@ -115,6 +116,7 @@ impl Linter<'_> {
 
     fn discarded(&mut self, stmt: &Expr) {
         match &stmt.kind {
+            _ if self.faults.len() > MOST_FAULTS => {}
             ExprKind::Block(statements) => {
                 statements.last().into_iter().for_each(|last| self.discarded(last))
             }

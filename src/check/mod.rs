@@ -9,21 +9,22 @@ use crate::diagnostic::{Eval, Fault, Stop};
 use crate::eval::{Machine, Mode};
 use crate::resolve::Found;
 
-/// Past this many faults, nothing more is looked for.
+/// Past this many errors nothing more is looked for, and past this many warnings no more of those.
 const MOST_FAULTS: usize = 200;
 
 struct Checker<'m, 'p> {
     machine: &'m mut Machine<'p>,
-    faults: Vec<Fault>,
+    errors: Vec<Fault>,
+    warnings: Vec<Fault>,
     /// Whether a failed `advise` is reported.
     advises: bool,
 }
 
 /// Checks a program that resolved without errors. Nothing is printed, and no statement runs.
 pub(crate) fn check(machine: &mut Machine, found: &Found, advises: bool) -> Vec<Fault> {
-    let faults = lints::lint(machine.program, &found.user_code);
+    let warnings = lints::lint(machine.program, &found.user_code);
     machine.mode = Mode::Quiet;
-    let mut checker = Checker { machine, faults, advises };
+    let mut checker = Checker { machine, errors: Vec::new(), warnings, advises };
     checker.plain_values();
     if found.has_new_content {
         checker.entries();
@@ -33,12 +34,12 @@ pub(crate) fn check(machine: &mut Machine, found: &Found, advises: bool) -> Vec<
         .rolled_tables
         .iter()
         .for_each(|&(table, name, roll)| checker.table_roll(table, name, roll));
-    checker.faults
+    checker.warnings.into_iter().chain(checker.errors).collect()
 }
 
 impl Checker<'_, '_> {
     fn is_done(&self) -> bool {
-        self.faults.len() > MOST_FAULTS || self.faults.last().is_some_and(Fault::is_interrupt)
+        self.errors.len() > MOST_FAULTS || self.errors.last().is_some_and(Fault::is_interrupt)
     }
 
     /// Evaluates something for the sake of its fault, and gives its value if it has none.
@@ -48,7 +49,7 @@ impl Checker<'_, '_> {
         }
         match work(self.machine) {
             Ok(value) => return Some(value),
-            Err(Stop::Fault(fault)) => self.faults.push(*fault),
+            Err(Stop::Fault(fault)) => self.errors.push(*fault),
             Err(Stop::Signal) => {}
         }
         None

@@ -39,7 +39,7 @@ impl Checker<'_, '_> {
                 program[table].name
             );
             let help = "Add the missing row, leave the end of a range open as in `12..`, or end with `else => …`.";
-            self.faults.push(*error("table-gap", message).at(name).help(help));
+            self.errors.push(*error("table-gap", message).at(name).help(help));
         }
     }
 }

@@ -105,9 +105,9 @@ impl Loader {
         result.map_err(|fault| self.report(fault)).ok()
     }
 
-    /// Past the faults that are shown, nobody reads a suggestion, and finding one takes time.
-    fn has_many_faults(&self) -> bool {
-        self.found.faults.len() > 300
+    /// Past the errors that are shown, nobody reads a suggestion, and finding one takes time.
+    fn has_many_errors(&self) -> bool {
+        self.found.faults.iter().rev().filter(|fault| fault.is_error()).nth(300).is_some()
     }
 
     fn note_link(&mut self, used: Span, defined: Span) {

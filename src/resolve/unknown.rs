@@ -56,7 +56,7 @@ impl Loader {
         let (word, span) = (name.text.as_str(), name.span);
         let fault =
             error("unknown-name", format!("There is nothing called `{word}` here.")).at(span);
-        if self.has_many_faults() {
+        if self.has_many_errors() {
             return fault;
         }
         if let Some(top) = self.modules[module].lets.get(word) {
@@ -230,7 +230,7 @@ impl Loader {
             _ => "unknown-type",
         };
         let mut fault = error(code, message).at(span).help(help);
-        if !self.has_many_faults() {
+        if !self.has_many_errors() {
             let is_fit = |name: &&str| {
                 self.binding(inside, name).and_then(|b| self.target(b)).is_some_and(&fits)
             };

@@ -20,6 +20,7 @@ mod parse;
 mod scan;
 mod words;
 
+pub(crate) use build::dice_for;
 pub(crate) use decode::decode;
 pub(crate) use explain::quoted_declaration;
 pub(crate) use format::format;

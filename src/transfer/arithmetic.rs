@@ -3,7 +3,7 @@
 use super::{Problem, Read, plain, problem};
 use crate::diagnostic::FileId;
 use crate::syntax::ast::{BinaryOp, Expr, ExprKind};
-use crate::syntax::parse_expression;
+use crate::syntax::{dice_for, parse_expression};
 
 /// What a sum is made of, besides numbers.
 #[derive(Default)]
@@ -22,12 +22,22 @@ pub(super) fn arithmetic(text: &str, what: &str, help: &str) -> Read<(String, Te
         return Err(refusal(help));
     }
     let expr = parse_expression(FileId::default(), &code).map_err(|fault| {
-        let is_about_dice = fault.code == "printed-range" || fault.code.contains("dice");
-        refusal(fault.help.as_deref().filter(|_| is_about_dice).unwrap_or(help))
+        let better = match fault.code {
+            "printed-range" => range_as_dice(&code),
+            _ => fault.help.filter(|_| fault.code.contains("dice")),
+        };
+        refusal(better.as_deref().unwrap_or(help))
     })?;
     let mut terms = Terms::default();
     terms.gather(&expr, &code).ok_or_else(|| refusal(help))?;
     Ok((spaced(&code), terms))
+}
+
+/// Help for a cell such as `2-20`, which is how old rulebooks print `2d10`.
+fn range_as_dice(code: &str) -> Option<String> {
+    let (low, high) = code.split_once('-')?;
+    let dice = dice_for(low.parse().ok()?, high.parse().ok()?)?;
+    Some(format!("Write the dice, such as `{dice}`."))
 }
 
 impl Terms {

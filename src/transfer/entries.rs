@@ -55,6 +55,8 @@ pub(crate) fn import_entries(
         reader,
         draft,
         seen: FxHashMap::default(),
+        refusals: FxHashMap::default(),
+        refused: 0,
     };
     let rows: Vec<&Row> = rows.iter().filter(|row| !row.has_same_cells(header)).collect();
     import.survey(&rows, separator);
@@ -65,6 +67,7 @@ pub(crate) fn import_entries(
             was_line = import.write(row, &entry, was_line);
         }
     }
+    import.name_repeats();
     Ok(import.draft)
 }
 
@@ -79,6 +82,10 @@ struct Import<'a> {
     draft: Draft,
     /// The row of each name so far.
     seen: FxHashMap<String, usize>,
+    /// For each column and cause, the index of its fault and the later rows that have it too.
+    refusals: FxHashMap<(usize, String), (usize, Vec<usize>)>,
+    /// The number of the last row that had a cell refused.
+    refused: usize,
 }
 
 /// One row, read.
@@ -139,8 +146,23 @@ impl<'a> Import<'a> {
     }
 
     fn refuse(&mut self, row: &Row, cell: &Cell, problem: Problem) {
+        self.refused = row.number;
+        let key = (cell.column, problem.cause.clone());
+        if let Some((_, rows)) = self.refusals.get_mut(&key) {
+            return rows.push(row.number);
+        }
+        self.refusals.insert(key, (self.draft.faults.len(), Vec::new()));
         let heading = self.header.cell(cell.column).map_or("", |heading| &heading.text);
         self.draft.faults.push(*row.bad_cell(cell, heading, problem));
+    }
+
+    /// One slip that was copied down a column is one fault.
+    fn name_repeats(&mut self) {
+        for (fault, rows) in self.refusals.values().filter(|(_, rows)| !rows.is_empty()) {
+            let word = if rows.len() == 1 { "row" } else { "rows" };
+            let rows = join_words(rows.iter().map(usize::to_string), "and");
+            self.draft.faults[*fault].message += &format!(" The same goes for {word} {rows}.");
+        }
     }
 
     /// The entry of a row, unless the row has faults, which are then all noted.
@@ -209,7 +231,8 @@ impl<'a> Import<'a> {
         }
         let order = &self.reader.program[kind].field_index;
         entry.fields.sort_by_key(|(name, ..)| order.get(name));
-        Ok((self.draft.faults.len() == earlier && !entry.name.is_empty()).then_some(entry))
+        let is_sound = self.draft.faults.len() == earlier && self.refused != row.number;
+        Ok((is_sound && !entry.name.is_empty()).then_some(entry))
     }
 
     /// Whether the cell only shows the code that the loaded entry of this name already has.

@@ -2,9 +2,9 @@
 
 use super::loosely;
 use super::sheet::{Cell, MOST_COLUMNS, OPENING_ROWS, Row, SEPARATORS, Upload, column_letters};
-use crate::diagnostic::{Fallible, Fault, did_you_mean, error, join_words};
+use crate::diagnostic::{Fallible, Fault, did_you_mean, error, join_words, nearest};
 use crate::display::clip;
-use crate::program::{Field, KindId, Program, Symbol};
+use crate::program::{Field, KindId, Program, Symbol, Type};
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,6 +59,11 @@ impl<'a> Family<'a> {
         let kind = loosely(&self.head().name);
         if key == kind || key == format!("{kind}name") {
             return Some(Column::Field(Symbol::NAME));
+        }
+        let is_list = |field: &&Field| matches!(field.ty, Type::List(_));
+        let is_plural = |field: &&Field| loosely(&self.program[field.name]) == format!("{key}s");
+        if let Some(list) = self.fields().filter(is_list).find(is_plural) {
+            return Some(Column::Field(list.name));
         }
         match key.as_str() {
             "description" => Some(Column::Field(Symbol::DOC)),
@@ -155,8 +160,17 @@ impl<'a> Family<'a> {
         }
         let needed =
             self.head().fields.iter().filter(|field| field.required || field.name == Symbol::NAME);
+        let unknown = header.cells.iter().filter(|cell| {
+            self.column(&cell.text).is_none() && !upload.ignores(&cell.text, cell.column)
+        });
+        // A misspelt heading has been reported already.
+        let meant: Vec<_> =
+            unknown.filter_map(|cell| nearest(&cell.text, self.settable())).collect();
         for field in needed.filter(|field| !columns.contains(&Column::Field(field.name))) {
             let (name, kind) = (&self.program[field.name], &self.head().name);
+            if meant.contains(&name) {
+                continue;
+            }
             let fault = error(
                 "missing-column",
                 format!("The sheet has no column for `{name}`, which every {kind} needs."),

@@ -287,3 +287,57 @@ impl Draft {
         fault
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dice::Rng;
+    use crate::report::{push_row, text_cell};
+
+    /// Rows of three cells, full of all that needs quoting. None has spaces around it to trim.
+    fn awkward_rows(seed: u64) -> Vec<Vec<String>> {
+        const SCRAPS: [&str; 10] = ["a", "é", "\"", "\"\"", ",", ";", "\t", "|", "\n", " "];
+        let mut rng = Rng::new(seed);
+        let mut cell = |_| {
+            let scraps = (0..rng.below(6)).map(|_| SCRAPS[rng.below(10) as usize]);
+            scraps.collect::<String>().trim().to_string()
+        };
+        (0..20).map(|_| (0..3).map(&mut cell).collect()).collect()
+    }
+
+    #[test]
+    fn reads_what_the_csv_crate_writes() {
+        for (seed, &separator) in (0..200).zip(SEPARATORS.iter().cycle()) {
+            let rows = awkward_rows(seed);
+            let mut writer = csv::WriterBuilder::new()
+                .delimiter(separator as u8)
+                .terminator(csv::Terminator::CRLF)
+                .quote_style(
+                    [csv::QuoteStyle::Necessary, csv::QuoteStyle::Always][seed as usize / 100],
+                )
+                .from_writer(Vec::new());
+            rows.iter().for_each(|row| writer.write_record(row).unwrap());
+            let upload = Upload::new("a.csv", &writer.into_inner().unwrap()).unwrap();
+            let mut read = vec![vec![String::new(); 3]; rows.len()];
+            for row in upload.rows(separator) {
+                assert!(row.unclosed.is_none(), "seed {seed}");
+                row.cells
+                    .into_iter()
+                    .for_each(|cell| read[row.number - 1][cell.column] = cell.text);
+            }
+            assert_eq!(read, rows, "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn the_csv_crate_reads_what_is_written() {
+        for seed in 0..200 {
+            let (rows, mut text) = (awkward_rows(seed), String::new());
+            rows.iter().for_each(|row| push_row(&mut text, row.iter().map(|cell| text_cell(cell))));
+            let mut reader =
+                csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());
+            let read: Vec<_> = reader.records().map(Result::unwrap).collect();
+            assert_eq!(read, rows, "seed {seed}");
+        }
+    }
+}

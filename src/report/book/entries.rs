@@ -48,7 +48,7 @@ impl Editor<'_, '_> {
         }
         let used: IndexSet<&String> =
             items.iter().flat_map(|item| &item.stats).map(|(name, _)| name).collect();
-        let fields = def.fields.iter().map(|field| (heading(&program[field.name]), field));
+        let fields = def.fields.iter().map(|field| (self.label(&program[field.name]), field));
         let shown: Vec<(String, &Field)> = fields.filter(|(name, _)| used.contains(name)).collect();
         let mut blocks = Vec::new();
         blocks.extend((!def.doc.is_empty()).then(|| Block::Prose(def.doc.clone())));
@@ -98,8 +98,10 @@ impl Editor<'_, '_> {
                         [] => {}
                         // Players read the prose. Code is shown only where nothing else gives the rule.
                         [Piece::Code(_)] if !item.notes.doc.is_empty() => {}
-                        [Piece::Code(code)] => item.notes.code.push((heading(name), code.clone())),
-                        _ => item.stats.push((heading(name), phrase)),
+                        [Piece::Code(code)] => {
+                            item.notes.code.push((self.label(name), code.clone()))
+                        }
+                        _ => item.stats.push((self.label(name), phrase)),
                     },
                 },
             }
@@ -128,7 +130,7 @@ impl Editor<'_, '_> {
             .map(|scale| scale.members[1..].to_vec())
             .unwrap_or_default();
         let cells = items.iter().map(|item| self.machine.to_text(item)).collect::<Eval<_>>()?;
-        Ok(Some(Strip { title: heading(field), header, cells }))
+        Ok(Some(Strip { title: self.label(field), header, cells }))
     }
 
     /// A value in words, with a link for each entry and table that is in the book.

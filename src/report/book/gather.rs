@@ -30,12 +30,15 @@ pub(super) struct Editor<'a, 'p> {
     pub entry_ids: FxHashMap<EntryId, String>,
     pub table_ids: FxHashMap<CodeId, (String, String)>,
     taken: FxHashSet<String>,
+    initials: FxHashSet<&'p str>,
 }
 
 pub(crate) fn gather(machine: &mut Machine, names: &[Named], selection: &Selection) -> Eval<Book> {
     let program = machine.program;
     let (entry_ids, table_ids, taken) = Default::default();
-    let mut editor = Editor { machine, program, names, selection, entry_ids, table_ids, taken };
+    let initials = initials(program);
+    let mut editor =
+        Editor { machine, program, names, selection, entry_ids, table_ids, taken, initials };
     let is_whole = selection.kinds.is_empty();
     let kinds = editor.offered()?;
     let tables = if is_whole { editor.find_tables()? } else { Vec::new() };
@@ -54,7 +57,22 @@ pub(crate) fn gather(machine: &mut Machine, names: &[Named], selection: &Selecti
     Ok(Book { title: selection.title.clone(), preface, chapters })
 }
 
+/// The pairs of capitals, such as "DX", that stand as words in the docs of fields.
+fn initials(program: &Program) -> FxHashSet<&str> {
+    let docs = program.kinds.iter().flat_map(|kind| &kind.fields).map(|field| &field.doc);
+    let words = docs.flat_map(|doc| doc.split(|c: char| !c.is_alphanumeric()));
+    words.filter(|word| word.len() == 2 && word.chars().all(char::is_uppercase)).collect()
+}
+
 impl Editor<'_, '_> {
+    /// A field's name as a heading: `adj_dx` is "Adj DX" if the docs write it so.
+    pub fn label(&self, field: &str) -> String {
+        let words = field.split('_');
+        let words =
+            words.map(|word| self.initials.get(&*word.to_uppercase()).copied().unwrap_or(word));
+        heading(&words.collect::<Vec<_>>().join(" "))
+    }
+
     pub fn wants(&self, declared_at: Span) -> bool {
         !(self.selection.homebrew && self.program.sources.is_library(declared_at))
     }

@@ -97,7 +97,7 @@ impl Editor<'_, '_> {
                 if usual != changed {
                     rows.push(vec![
                         vec![self.entry_link(Some(id), &entry.name)],
-                        words(heading(&program[field])),
+                        words(self.label(&program[field])),
                         usual,
                         changed,
                     ]);

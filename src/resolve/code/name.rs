@@ -78,7 +78,7 @@ impl Resolver<'_> {
         if self.loader.modules[self.module].is_incomplete {
             return node(ExprKind::None, name.span);
         }
-        let mut near = if module == self.module && !self.loader.has_many_faults() {
+        let mut near = if module == self.module && !self.loader.has_many_errors() {
             self.local_names()
         } else {
             Vec::new()

@@ -275,7 +275,7 @@ impl Resolver<'_> {
                     .help(make_own),
                 }
             }
-            None if self.loader.has_many_faults() => {
+            None if self.loader.has_many_errors() => {
                 self.loader.unknown_name(self.module, name, &[])
             }
             None if is_plain => {

@@ -154,7 +154,7 @@ impl Loader {
             let Some(like) = &entry.like else { return Ok(Some(chain)) };
             let parent = match self.parent(at, &entry, like, groups) {
                 Some(parent) => parent,
-                None if self.has_many_faults() => break,
+                None if self.has_many_errors() => break,
                 None if at != decl || self.broken.contains(&lookup_key(&like.text)) => break,
                 None if lookup_key(&like.text) == lookup_key(&entry.name.text) => {
                     let fault = error(

@@ -58,7 +58,7 @@ impl Loader {
         let found = self.program.find_world(&name.text);
         match found {
             Some(world) => self.note_link(name.span, self.program[world].span),
-            None if self.is_explained(name) || self.has_many_faults() => {}
+            None if self.is_explained(name) || self.has_many_errors() => {}
             None => self.report(self.program.no_world(&name.text).at(name.span)),
         }
         found
@@ -127,7 +127,7 @@ impl Loader {
             let found = self.program.find_entry(kind, &name.text);
             match found {
                 Some(entry) => self.note_link(name.span, self.program[entry].span),
-                None if self.is_explained(name) || self.has_many_faults() => {}
+                None if self.is_explained(name) || self.has_many_errors() => {}
                 None => self.report(self.program.no_entry(kind, &name.text, Some(name.span))),
             }
             found

@@ -7,6 +7,8 @@ mod number;
 mod statement;
 mod text;
 
+pub(crate) use number::dice_for;
+
 use super::ast::{Name, Path};
 use super::grammar::{Pair, Pairs, Rule};
 use super::layout::Layout;

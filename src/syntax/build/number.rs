@@ -23,7 +23,7 @@ fn is_percent(expr: &Expr) -> bool {
 }
 
 /// Everyday dice that give `low` to `high`.
-fn dice_for(low: i64, high: i64) -> Option<String> {
+pub(crate) fn dice_for(low: i64, high: i64) -> Option<String> {
     const SIDES: [i64; 8] = [4, 6, 8, 10, 12, 20, 100, 3];
     if low > 0 && high % low == 0 && (low == 1 || SIDES.contains(&(high / low))) {
         return Some(if low == 1 { format!("d{high}") } else { format!("{low}d{}", high / low) });
