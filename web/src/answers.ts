@@ -11,6 +11,7 @@ import { Tabs } from "./tabs";
 
 /** Work that ends sooner than this, in milliseconds, needs no Stop button and no word. */
 const PATIENCE = 400;
+const NO_ROLL = "End the script with a roll, such as 3d6, to see its odds.";
 
 export interface Bench {
   script: () => Script;
@@ -51,7 +52,7 @@ export class Answers {
   /** Forgets what belonged to the script that was open before. */
   reset(): void {
     this.samples = false;
-    find("what-if-log").replaceChildren();
+    for (const id of ["what-if-log", "printed", "result", "odds"]) find(id).replaceChildren();
     find("what-if-log").hidden = true;
     this.compare([]);
   }
@@ -98,53 +99,56 @@ export class Answers {
       hasPrinted = true;
       printed.append(`${text}\n`);
     };
-    const running = [make("p", "muted", "Running…")];
+    const asked = this.live.ask("roll", context, print);
     const reply = await fresh(
-      this.slowly("result", running, this.live.ask("roll", context, print)),
+      this.slowly(asked, () => [say("result", "Running…"), say("odds", "")]),
     );
     if (!hasPrinted) printed.replaceChildren();
-    // A value that is itself odds is charted below.
-    const problems = this.place("result", reply, (it) =>
-      rollView(it.isOdds ? "" : it.value, it.dice),
-    );
-    // A script with `given` has odds, though it cannot be rolled.
-    if (
-      problems.some(({ severity, code }) => severity === "error" && code !== "given-outside-odds")
-    ) {
-      find("odds").replaceChildren(make("p", "muted", "The odds will show once the script runs."));
-      return problems;
+    if (!("ok" in reply)) {
+      if (reply.problems.some(({ code }) => code === "given-outside-odds")) {
+        say("result", "A script that uses given has odds, but no single roll.");
+        return this.odds(context, fresh);
+      }
+      say("odds", "The odds will show once the script runs.");
+      return this.place("result", reply, () => make("div", ""));
     }
-    return this.odds(context, fresh);
+    const { value, dice, isOdds } = reply.ok;
+    // A value that is itself odds is left to the chart, unless that fails.
+    find("result").replaceChildren(rollView(isOdds ? "" : value, dice));
+    if (dice.length === 0 && !isOdds && this.compared.length === 0) {
+      say("odds", NO_ROLL);
+      return [];
+    }
+    const problems = await this.odds(context, fresh);
+    if (isOdds && problems.length > 0) find("result").replaceChildren(rollView(value, dice));
+    return problems;
   }
 
   private async odds(context: Context, fresh: Fresh): Promise<Problem[]> {
     const measure = document.querySelector<HTMLInputElement>("#measure :checked")?.value as Measure;
     const pixels = find("odds").clientWidth;
     const question = { ...context, measure, pixels, compare: this.compared, sample: this.samples };
-    const offer = (words: string): HTMLElement[] => {
+    const offer = (words: string): void => {
       const sample = (): void => {
         this.samples = true;
         void this.refresh();
       };
-      return [
-        make("p", "muted", words),
-        ...(this.samples ? [] : [button("Sample instead", sample)]),
-      ];
+      say("odds", words);
+      if (!this.samples) find("odds").append(button("Sample instead", sample));
     };
     find("odds-title").textContent = this.samples ? "Sampled odds" : "Exact odds";
     const asked = this.live.ask("odds", question);
-    const reply = await fresh(this.slowly("odds", offer("Working out the odds…"), asked));
+    const reply = await fresh(this.slowly(asked, () => offer("Working out the odds…")));
     const problems = this.place("odds", reply, ({ series, chart }) =>
       oddsView(series, chart, context.name),
     );
     const codes = problems.map(({ code }) => code);
     if (codes.includes("no-value")) {
-      const hint = "End the script with a roll, such as 3d6, to see its odds.";
-      find("odds").replaceChildren(make("p", "muted", hint));
+      say("odds", NO_ROLL);
     } else if (codes.includes("odds-too-large") || codes.includes("out-of-memory")) {
-      find("odds").replaceChildren(...offer("There are too many outcomes to count them all."));
+      offer("There are too many outcomes to count them all.");
     } else if (codes.includes("stopped")) {
-      find("odds").replaceChildren(...offer("Stopped at your request."));
+      offer("Stopped at your request.");
     }
     return problems;
   }
@@ -171,8 +175,8 @@ export class Answers {
   }
 
   /** Replaces an old answer only if the new one is slow to come, so that typing does not flicker. */
-  private slowly<T>(id: string, meanwhile: HTMLElement[], work: Promise<T>): Promise<T> {
-    const timer = setTimeout(() => find(id).replaceChildren(...meanwhile), PATIENCE);
+  private slowly<T>(work: Promise<T>, meanwhile: () => void): Promise<T> {
+    const timer = setTimeout(meanwhile, PATIENCE);
     return work.finally(() => clearTimeout(timer));
   }
 
@@ -224,6 +228,10 @@ export class Answers {
 }
 
 type Fresh = <T>(reply: Promise<T>) => Promise<T>;
+
+function say(id: string, words: string): void {
+  find(id).replaceChildren(make("p", "muted", words));
+}
 
 function newSeed(): string {
   return String(Math.floor(Math.random() * 1_000_000));

@@ -3,13 +3,16 @@
 import { button, download, make } from "./dom";
 import type { Chart, Series } from "./protocol";
 
-const MOST_ROWS = 500;
+const MOST_ROWS = 300;
+const RANGES = 60;
+/** A smaller chance rounds to 0.00%. */
+const SLIGHT = 0.00005;
 
 let chartUrl = "";
 
 function percent(p: number): string {
-  if (p > 0 && p < 0.00005) return "<0.01%";
-  return p < 1 - 1e-12 && p > 0.99995 ? ">99.99%" : `${(p * 100).toFixed(2)}%`;
+  if (p > 0 && p < SLIGHT) return "<0.01%";
+  return p < 1 - 1e-12 && p > 1 - SLIGHT ? ">99.99%" : `${(p * 100).toFixed(2)}%`;
 }
 
 function figure(number: number): string {
@@ -24,18 +27,44 @@ function label(value: unknown): string {
   return `{ ${fields.join(", ")} }`;
 }
 
+type Row = [name: string, p: number];
+
+/** One row for each outcome. Many numbers are put in ranges, with one for each slight tail. */
+function rowsOf(outcomes: Series["outcomes"]): Row[] {
+  if (outcomes.length <= MOST_ROWS || outcomes.some(({ value }) => typeof value !== "number")) {
+    return outcomes.map(({ value, p }) => [label(value), p]);
+  }
+  const tail = (from: Series["outcomes"]): number => {
+    let sum = 0;
+    return from.findIndex(({ p }) => (sum += p) >= SLIGHT);
+  };
+  const [first, end] = [tail(outcomes), outcomes.length - tail(outcomes.toReversed())];
+  const step = Math.ceil((end - first) / RANGES);
+  const groups = [outcomes.slice(0, first)];
+  for (let at = first; at < end; at += step)
+    groups.push(outcomes.slice(at, Math.min(at + step, end)));
+  groups.push(outcomes.slice(end));
+  return groups
+    .filter((group) => group.length > 0)
+    .map((group) => {
+      const ends = new Set([group[0], group.at(-1)].map((it) => label(it?.value)));
+      return [[...ends].join(" to "), group.reduce((sum, { p }) => sum + p, 0)];
+    });
+}
+
 function table({ label: title, outcomes, mean }: Series): HTMLElement {
-  const tallest = outcomes.reduce((most, { p }) => Math.max(most, p), 0);
-  const whole = outcomes.reduce((sum, { p }) => sum + p, 0);
+  const all = rowsOf(outcomes);
+  const tallest = all.reduce((most, [, p]) => Math.max(most, p), 0);
+  const whole = all.reduce((sum, [, p]) => sum + p, 0);
   let below = 0;
-  const rows = outcomes.slice(0, MOST_ROWS).map(({ value, p }) => {
+  const rows = all.slice(0, MOST_ROWS).map(([name, p]) => {
     const bar = make("div", "meter");
     bar.style.width = `${(p / tallest) * 100}%`;
     const figures = [p, whole - below, (below += p)].map((it) => make("td", "", percent(it)));
-    return make("tr", "", make("th", "", label(value)), make("td", "wide", bar), ...figures);
+    return make("tr", "", make("th", "", name), make("td", "wide", bar), ...figures);
   });
   const heads = ["Outcome", "", "Exactly", "At least", "At most"];
-  const left = outcomes.length - MOST_ROWS;
+  const left = all.length - MOST_ROWS;
   const notes = [title, mean !== null && `mean ${figure(mean)}`, left > 0 && `${left} more rows`];
   return make(
     "table",

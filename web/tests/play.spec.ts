@@ -61,6 +61,18 @@ test("odds are compared, and their chart is downloaded", async ({ page, bench })
     .not.toBe(exactly.text);
 });
 
+test("the odds suit what the script ends in", async ({ bench }) => {
+  await bench.write("[{ a: 1 }, { a: 2 }]");
+  await expect(bench.odds).toContainText("End the script with a roll");
+  await bench.write("d600");
+  await expect(bench.row("11 to 20")).toHaveText(["1.67%", "98.33%", "3.33%"]);
+  await bench.write("let x = d6\ngiven x > 2\nx");
+  await expect(bench.row("4")).toHaveText(["25.00%", "75.00%", "50.00%"]);
+  await expect(bench.result).toContainText("no single roll");
+  await bench.write("simulate(d2, 100)");
+  await expect(bench.result).toContainText("mean");
+});
+
 test("odds that are too large are sampled on request", async ({ bench }) => {
   await bench.write("d(10 ^ 12) mod 7 == d(10 ^ 12) mod 5");
   await bench.button("Sample instead").click();

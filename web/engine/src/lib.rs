@@ -13,6 +13,7 @@ use host::Page;
 /// How long the editor's own questions may run a script's fields, in milliseconds.
 const EDITOR_PATIENCE: f64 = 1500.0;
 const TRIALS: u64 = 100_000;
+const ONE_FILE: &str = "The workbench runs one script at a time. Paste that file's text in here.";
 
 /// Answers one request with `{"ok": …}` or `{"problems": […]}`.
 #[wasm_bindgen]
@@ -143,7 +144,7 @@ impl Request {
                 "severity": if found.is_error() { "error" } else { "warning" },
                 "code": found.code(),
                 "message": found.message(),
-                "help": found.help(),
+                "help": if found.code() == "unreadable-file" { Some(ONE_FILE) } else { found.help() },
                 "line": range.as_ref().and(found.line()),
                 "from": range.as_ref().map(|range| offset(range.start)),
                 "to": range.as_ref().map(|range| offset(range.end)),
@@ -163,7 +164,8 @@ fn parsed(answer: &Answer) -> Json {
 
 fn rolled(answer: &Answer) -> Json {
     let all = parsed(answer);
-    let is_odds = all["value"]["outcomes"].is_array() && all["value"]["lost"].is_number();
+    let has = |key| all["value"].get(key).is_some();
+    let is_odds = has("outcomes") && has("lost") && !has("trials");
     json!({ "dice": all["dice"], "value": answer.value_text(), "isOdds": is_odds })
 }
 
