@@ -15,6 +15,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from editor import editor
+from growth import report_all
 from measure import (
     TIME_LIMIT,
     TOAD,
@@ -36,7 +37,7 @@ HERE = Path(__file__).resolve().parent
 
 # Each workload's answer and tolerance. The duels are sampled.
 INTERPRETER_ANSWERS = {"fib": (832040, 0.0), "loop": (991448, 0.0), "duels": (0.6891, 0.007)}
-SAMPLED = {"4d6kh3": 20_000_000, "check(56).effect": 3_000_000}
+SAMPLED = {"4d6kh3": 10_000_000, "check(56).effect": 3_000_000}
 COMMANDER, GUARD = 'character("Orc Commander")', 'character("Orc Guard")'
 DUEL = f"fight([{COMMANDER}], [{GUARD}]).winner"
 # Tactics of its own, even the usual ones, keep a fighter out of the library's short cut for duels.
@@ -206,6 +207,11 @@ def fight_row(method: str, command: Command) -> float:
     return wins
 
 
+def growth() -> None:
+    if not report_all():
+        sys.exit("A job of benches/growth.py failed.")
+
+
 def describe_machine() -> None:
     cpuinfo = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
@@ -229,6 +235,7 @@ def main() -> None:
         "start-up": start_up,
         "tools": tools,
         "editor": editor,
+        "growth": growth,
     }
     chosen = sys.argv[1:] or list(parts)
     if not set(chosen) <= set(parts):
