@@ -3,10 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use serde_json::Value as Json;
+
 use crate::diagnostic::FileId;
 use crate::engine::{Answer, Engine, Failure, Question, Script, Settings, find_kind, look};
 use crate::host::{Host, Interrupt};
-use crate::session::Purpose;
+use crate::report::book::{Selection, gather};
+use crate::session::{Loaded, Purpose};
 use crate::transfer::{self, Upload};
 use crate::{Diagnostic, syntax};
 
@@ -35,6 +38,10 @@ impl Host for Budget {
         warning.render(80, false);
     }
 }
+
+struct Unlimited;
+
+impl Host for Unlimited {}
 
 fn engine() -> Engine {
     Engine::new(Arc::new(Budget::default()), Settings { threads: 1, ..Settings::default() })
@@ -71,32 +78,70 @@ pub fn format(bytes: &[u8]) {
     }
 }
 
-/// Reads a spreadsheet as entries and as a table.
+/// Reads a spreadsheet as entries and as a table, and checks the scripts that it becomes.
 pub fn import(bytes: &[u8]) {
+    thread_local! {
+        /// Loaded once, since that takes far longer than reading a sheet.
+        static LOADED: Loaded = {
+            let engine = Engine::new(Arc::new(Unlimited), Settings::default());
+            engine.session.load(&Script::unsaved("kinds.toad", KINDS), Purpose::Browse)
+        };
+    }
     let Ok(upload) = Upload::new("fuzz.csv", bytes) else { return };
-    let mut engine = engine();
-    let loaded = engine.session.load(&Script::unsaved("kinds.toad", KINDS), Purpose::Browse);
-    let names = loaded.names();
-    let kind = find_kind(&names, "spell").expect("the kind is declared above");
-    let entries = look(&loaded, |machine| transfer::import_entries(machine, &names, kind, &upload));
-    for draft in entries.into_iter().chain([transfer::import_table(&upload, "t", None)]) {
-        let found = engine.check(&Script::unsaved("draft", draft.script.clone() + KINDS));
-        for diagnostic in draft.diagnostics(&upload, "draft", &found) {
-            diagnostic.render(80, false);
-        }
+    let entries = LOADED.with(|loaded| {
+        let names = loaded.names();
+        let kind = find_kind(&names, "spell").expect("the kind is declared above");
+        look(loaded, |machine| transfer::import_entries(machine, &names, kind, &upload))
+    });
+    let drafts = entries.into_iter().map(|draft| (draft, KINDS));
+    for (draft, kinds) in drafts.chain([(transfer::import_table(&upload, "t", None), "")]) {
+        let found = match draft.script.is_empty() {
+            true => Vec::new(),
+            false => engine().check(&Script::unsaved("draft", draft.script.clone() + kinds)),
+        };
+        let diagnostics = draft.diagnostics(&upload, "draft", &found);
+        diagnostics.iter().take(3).for_each(|diagnostic| _ = diagnostic.render(80, false));
     }
 }
 
-/// Explains a script, and runs its tests.
+/// Explains a script, runs its tests, and prints its book and its spreadsheets.
 pub fn run(bytes: &[u8]) {
     let Some(script) = script(bytes) else { return };
     show(engine().explain(&script));
-    drop(engine().test(&script));
+    let Ok(loaded) = engine().load(&script, Purpose::Test) else { return };
+    loaded.run_tests();
+    // Browsing loads every declaration of a library, which would take all the time.
+    if loaded.program().sources.iter().any(|(_, source)| source.is_library) {
+        return;
+    }
+    let Ok(loaded) = engine().load(&script, Purpose::Browse) else { return };
+    let names = loaded.names();
+    let all = Selection { title: "Fuzz".into(), kinds: Vec::new(), homebrew: false };
+    if let Ok(book) = look(&loaded, |machine| gather(machine, &names, &all)) {
+        _ = (book.html(), book.markdown());
+    }
+    for kind in names.iter().filter_map(|named| named.kind) {
+        _ = look(&loaded, |machine| transfer::export(machine, &names, kind));
+    }
 }
 
-/// Solves a script, and samples it.
+/// Solves a script, and samples it. Unless the solver lost some chance, it foresaw every sample.
 pub fn solve(bytes: &[u8]) {
     let Some(question) = script(bytes).map(|script| Question::new("fuzz", script)) else { return };
-    show(engine().odds(&question));
-    show(engine().simulate(&question, 3));
+    let (exact, sampled) = (engine().odds(&question), engine().simulate(&question, 5));
+    if let (Ok(exact), Ok(sampled)) = (&exact, &sampled)
+        && let (Some((possible, true)), Some((seen, _))) = (outcomes(exact), outcomes(sampled))
+    {
+        seen.iter().for_each(|value| assert!(possible.contains(value), "{value} is impossible"));
+    }
+    show(exact);
+    show(sampled);
+}
+
+/// The values of some odds, and whether they are all that there are.
+fn outcomes(answer: &Answer) -> Option<(Vec<Json>, bool)> {
+    // serde_json reads less deep than a value may be.
+    let odds: Json = serde_json::from_str(&answer.json()).ok()?;
+    let values = odds["outcomes"].as_array()?.iter().map(|outcome| outcome["value"].clone());
+    Some((values.collect(), odds["lost"] == 0))
 }

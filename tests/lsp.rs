@@ -274,6 +274,23 @@ fn a_runaway_neither_freezes_it_nor_passes_unnoticed() {
 }
 
 #[test]
+fn it_has_the_same_limits_as_the_command() {
+    let script = |calls, brackets| {
+        let (open, close) = ("(".repeat(brackets), ")".repeat(brackets));
+        format!(
+            "fn down(n) => if n == 0 {{ 0 }} else {{ 1 + down(n - 1) }}\n\
+             kind k {{ n = down({calls}) }}\nk \"x\" {{}}\n{open}1{close}"
+        )
+    };
+    let mut editor = Editor::with(&script(9_990, 200));
+    assert_eq!(editor.diagnostics("a.toad"), [Json::Null; 0]);
+    for (text, limit) in [(script(10_010, 200), "10,000"), (script(1, 201), "200 deep")] {
+        editor.change(&text);
+        assert!(editor.diagnostics("a.toad")[0]["message"].as_str().unwrap().contains(limit));
+    }
+}
+
+#[test]
 fn odd_requests_get_errors_and_it_carries_on() {
     let mut editor = Editor::with("1");
     assert_eq!(editor.request("toad/nope", json!({})).unwrap_err().code, -32601);

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf, absolute};
 
 use super::Console;
-use crate::diagnostic::{Fallible, Fault, error};
+use crate::diagnostic::{Fallible, Fault, error, reason};
 use crate::engine::Script;
 use crate::syntax::decode;
 
@@ -44,20 +44,6 @@ pub(super) fn read_bytes(console: &Console, path: &Path) -> Fallible<Vec<u8>> {
 
 pub(super) fn stdin_script(console: &Console) -> Fallible<Script> {
     Ok(Script::code(decode(&read_bytes(console, Path::new("-"))?)?).named("<stdin>"))
-}
-
-/// Why a file failed, as the end of a sentence.
-pub(crate) fn reason(cause: &io::Error) -> String {
-    match cause.kind() {
-        ErrorKind::NotFound => "there is no such file or folder".into(),
-        ErrorKind::PermissionDenied => "you do not have permission".into(),
-        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "the disk is full".into(),
-        ErrorKind::IsADirectory => "it is a folder".into(),
-        _ => {
-            let text = cause.to_string().to_lowercase();
-            text.split(" (os error").next().unwrap_or_default().trim_end_matches('.').into()
-        }
-    }
 }
 
 fn unreadable(path: &Path, cause: &io::Error) -> Box<Fault> {

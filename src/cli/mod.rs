@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches};
 
-use crate::diagnostic::error;
+use crate::diagnostic::{error, reason};
 use crate::display;
 use crate::engine::{Engine, Failure};
 use crate::limits::with_deep_stack;
@@ -27,7 +27,7 @@ pub(crate) use args::Shared;
 use args::{Cli, Command, DocArgs};
 pub(crate) use console::Console;
 pub(crate) use context::{Context, Done, Fail};
-pub(crate) use files::{LARGEST_FILE, path_from, read_file, reason, write_file};
+pub(crate) use files::{LARGEST_FILE, path_from, read_file, write_file};
 pub(crate) use output::{Output, lock};
 pub(crate) use watchdog::{is_memory_running_away, is_out_of_memory};
 
@@ -129,7 +129,7 @@ fn refuse(refusal: &clap::Error, console: &Console) -> Done {
 }
 
 fn no_thread(cause: &std::io::Error) -> Fail {
-    error("no-thread", format!("The system would not start a thread: {}.", files::reason(cause)))
+    error("no-thread", format!("The system would not start a thread: {}.", reason(cause)))
         .help("Close other programs, or raise the limit on this one's memory.")
         .into()
 }

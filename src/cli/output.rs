@@ -7,8 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use indicatif::{ProgressBar, ProgressStyle};
 use terminal_size::{Width, terminal_size_of};
 
-use super::files::reason;
-use crate::diagnostic::{Diagnostic, error};
+use crate::diagnostic::{Diagnostic, error, reason};
 use crate::display::Style;
 
 const BAR_STEPS: f64 = 1000.0;

@@ -1,5 +1,7 @@
 //! Small helpers for writing messages as sentences.
 
+use std::io::{self, ErrorKind};
+
 /// Longer words are not compared: nobody misspells them by hand, and the cost is quadratic.
 const LONGEST_COMPARED: usize = 80;
 
@@ -67,6 +69,20 @@ pub(crate) fn plural(count: usize, noun: &str) -> String {
 pub(crate) fn article(noun: &str) -> String {
     let vowel = noun.starts_with(['a', 'e', 'i', 'o', 'A', 'E', 'I', 'O']);
     format!("{} {noun}", if vowel { "an" } else { "a" })
+}
+
+/// Why a file failed, as the end of a sentence.
+pub(crate) fn reason(cause: &io::Error) -> String {
+    match cause.kind() {
+        ErrorKind::NotFound => "there is no such file or folder".into(),
+        ErrorKind::PermissionDenied => "you do not have permission".into(),
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "the disk is full".into(),
+        ErrorKind::IsADirectory => "it is a folder".into(),
+        _ => {
+            let text = cause.to_string().to_lowercase();
+            text.split(" (os error").next().unwrap_or_default().trim_end_matches('.').into()
+        }
+    }
 }
 
 #[cfg(test)]

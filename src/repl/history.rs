@@ -9,8 +9,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::cli::{Console, reason};
-use crate::diagnostic::{Diagnostic, plural, warning};
+use crate::cli::Console;
+use crate::diagnostic::{Diagnostic, plural, reason, warning};
 use crate::host::Host;
 
 /// How much of the file's end is read.

@@ -11,8 +11,8 @@ use rustyline::{Behavior, ColorMode, CompletionType, Config, Editor};
 
 use super::editor::Helper;
 use super::history::History;
-use crate::cli::{Console, LARGEST_FILE, reason};
-use crate::diagnostic::{Fallible, Fault, error};
+use crate::cli::{Console, LARGEST_FILE};
+use crate::diagnostic::{Fallible, Fault, error, reason};
 use crate::engine::Engine;
 use crate::syntax::{decode, is_incomplete};
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::library::{library_names, library_text};
 use super::module::{Binding, Module, ModuleId};
 use super::{Loader, ROOT};
-use crate::diagnostic::{Fallible, Fault, FileId, Source, Span, error, join_words};
+use crate::diagnostic::{Fallible, Fault, FileId, Source, Span, error, join_words, reason};
 use crate::host::{Host, tidy_path};
 use crate::limits::CHAIN_DEPTH;
 use crate::syntax::ast::{Name, Stmt, StmtKind, UseTarget};
@@ -241,7 +241,10 @@ fn unreadable(path: &Path, cause: &std::io::Error) -> Box<Fault> {
             (format!("You are not allowed to read {name}."), "Check the file's permissions.")
         }
         ErrorKind::IsADirectory => (format!("{name} is a folder."), "Name a script inside it."),
-        _ => (format!("{name} cannot be read: {cause}."), "Check that it is an ordinary file."),
+        _ => (
+            format!("{name} cannot be read: {}.", reason(cause)),
+            "Check that it is an ordinary file.",
+        ),
     };
     error("unreadable-file", message).help(help)
 }
