@@ -200,6 +200,17 @@ mod terminal {
     }
 
     #[test]
+    fn a_second_ctrl_c_leaves_work_that_cannot_pause() {
+        let folder = Folder::new().file("dense.toad", "1;".repeat(8 << 20));
+        let mut seat = Seat::at(plain(&folder));
+        seat.types(":load dense\r").sees("\x1b[?2004l");
+        // Loading gives no sign that it has begun.
+        std::thread::sleep(std::time::Duration::from_secs(2));
+        seat.presses("\x03").sees("Still stopping");
+        assert!(seat.presses("\x03").0.exp_eof().unwrap().contains("Stopped"));
+    }
+
+    #[test]
     fn reload_reads_the_files_again() {
         let folder = Folder::new().file("a.toad", "use \"b.toad\"\nfn f() => g() + 1");
         folder.write("b.toad", "fn g() => 100");
