@@ -220,11 +220,11 @@ pub(super) struct ListArgs {
 }
 
 #[derive(Args)]
+#[command(override_usage = "toad show [OPTIONS] <KIND> <NAME>...")]
 pub(super) struct ShowArgs {
     /// A kind such as spell
     pub kind: String,
     /// The entry's name, in any letter case
-    #[arg(required = true)]
     pub name: Vec<String>,
     #[command(flatten)]
     pub shared: Shared,

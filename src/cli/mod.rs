@@ -2,6 +2,7 @@
 
 mod args;
 mod arrange;
+mod browse;
 mod console;
 mod context;
 mod files;
@@ -21,10 +22,10 @@ use clap::{CommandFactory, FromArgMatches};
 
 use crate::diagnostic::{error, reason};
 use crate::display;
-use crate::engine::{Engine, Failure};
+use crate::engine::Failure;
 use crate::limits::with_deep_stack;
 pub(crate) use args::Shared;
-use args::{Cli, Command, DocArgs};
+use args::{Cli, Command};
 pub(crate) use console::Console;
 pub(crate) use context::{Context, Done, Fail};
 pub(crate) use files::{LARGEST_FILE, path_from, read_file, write_file};
@@ -58,17 +59,9 @@ fn dispatch(command: Command, is_implied: bool, console: &Arc<Console>) -> Done 
         Command::Sim(args) => play::sim(&mut context(&args.shared), &args),
         Command::Test(args) => suite::test(console, &args),
         Command::Check(args) => suite::check(console, &args),
-        Command::List(args) => {
-            let mut context = context(&args.shared);
-            let answer = context.engine.list(args.kind.as_deref())?;
-            context.print(&answer, args.csv)
-        }
-        Command::Show(args) => {
-            let mut context = context(&args.shared);
-            let answer = context.engine.show(&args.kind, &args.name.join(" "))?;
-            context.print(&answer, false)
-        }
-        Command::Doc(args) => doc(console, args),
+        Command::List(args) => browse::list(&mut context(&args.shared), &args),
+        Command::Show(args) => browse::show(&mut context(&args.shared), &args),
+        Command::Doc(args) => browse::doc(console, args),
         Command::Fmt(args) => fmt::fmt(console, &args),
         Command::Import(args) => tools::import(console, &args),
         Command::Export(args) => tools::export(console, &args),
@@ -82,21 +75,6 @@ fn dispatch(command: Command, is_implied: bool, console: &Arc<Console>) -> Done 
             Ok(())
         }
     }
-}
-
-fn doc(console: &Arc<Console>, mut args: DocArgs) -> Done {
-    args.shared.uses.extend(args.reference.clone());
-    let mut context = Context::new(console, &args.shared);
-    let page = match args.reference.as_deref() {
-        Some("builtins") => Engine::builtin_reference(),
-        Some(library) => context.engine.reference(library)?,
-        None => {
-            let answer = context.engine.doc(args.name.as_deref())?;
-            return context.print(&answer, false);
-        }
-    };
-    console.output.write(&display::safe(&page));
-    Ok(())
 }
 
 /// Prints help or the version, which clap also gives as errors, or else why the line is wrong.

@@ -3,9 +3,10 @@
 use super::Loader;
 use super::library::libraries_declaring;
 use super::module::{Binding, ModuleId, Target};
-use crate::diagnostic::{Fault, error, join_words, nearest};
+use crate::diagnostic::{Fault, FileId, error, join_words, nearest};
 use crate::program::Builtin;
 use crate::syntax::ast::Name;
+use crate::syntax::outline;
 
 /// Words from other languages and dice rollers, and what takes their place.
 const HABITS: &[(&[&str], &str)] = &[
@@ -78,6 +79,10 @@ impl Loader {
             .map(|(_, help)| help.to_string());
         let help =
             self.hidden_name(module, word).or(habit).or_else(|| self.formula_hint(module, word));
+        if let Some(look_up) = help.is_none().then(|| self.entry_look_up(word)).flatten() {
+            let help = format!("An entry is looked up by its kind and name: `{look_up}`.");
+            return fault.help(help).fix(span, look_up);
+        }
         match (help, nearest(word, known())) {
             (Some(help), _) => fault.help(help),
             (None, Some(near)) => fault.suggest(word, span, [near]),
@@ -160,6 +165,19 @@ impl Loader {
         (!is_loaded).then(|| {
             format!("It is in the `{library}` library. Add `use {library}` at the top of the file.")
         })
+    }
+
+    /// Such as `character("Baaz")`. A library's entries may not have been parsed yet.
+    fn entry_look_up(&self, word: &str) -> Option<String> {
+        let quoted = format!("\"{word}\"");
+        let entries = self.decls.iter().filter(|decl| matches!(decl.target, Target::Entry));
+        let texts = entries.map(|decl| self.program.sources.text(decl.span));
+        let mut headings = texts
+            .filter(|text| text.contains(&quoted))
+            .flat_map(|text| outline(FileId::default(), text));
+        headings
+            .find(|heading| heading.name == word)
+            .map(|heading| format!("{}({quoted})", heading.word))
     }
 
     /// Help for a near miss of a formula: `kids5`, `KIDS`, `K5`.

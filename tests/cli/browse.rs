@@ -37,6 +37,8 @@ fn show_gives_an_entry_or_its_sheet() {
     ask(&["show", "weapon", "great", "club"]).succeeds().mentions("Great Club").mentions("heavy");
     assert_eq!(ask(&["show", "weapon", "club", "--json"]).json()["damage"], "d6");
     ask(&["show", "hero", "Olga"]).succeeds().prints("Olga the brave\n");
+    ask(&["show", "great", "club"]).fails(2).complains("toad show weapon \"Great Club\"");
+    ask(&["show", "weapon"]).fails(2).complains("toad list weapon");
     ask(&["show", "weapon", "Clob"]).fails(1).complains("Club");
     ask(&["show", "weapon", "Great Club", "--world", "Light"]).fails(1).complains("Light");
 }

@@ -4,6 +4,7 @@ use super::number::whole;
 use super::{Builder, take};
 use crate::diagnostic::{Fallible, Fault, Span, error, warning};
 use crate::syntax::ast::*;
+use crate::syntax::explain::rolled_twice;
 use crate::syntax::grammar::{Pair, Pairs, Rule};
 
 fn constant(digits: i64, span: Span) -> Expr {
@@ -175,8 +176,9 @@ impl Builder<'_> {
             }
             "x" | "e" | "ie" | "ex" => format!("To explode the dice, write `{dice}!`."),
             "xo" => format!("To explode the dice once, write `{dice}!o`."),
-            "h" | "b" | "keep" | "adv" => format!("To keep the highest, write `{dice}kh{one}`."),
-            "l" | "w" | "dis" => {
+            word if let Some(twice) = rolled_twice(dice, word) => format!("Write `{twice}`."),
+            "h" | "b" | "keep" => format!("To keep the highest, write `{dice}kh{one}`."),
+            "l" | "w" => {
                 format!("To keep the lowest, write `{dice}kl{one}`; to drop it, `{dice}dl{one}`.")
             }
             "mi" => format!("To set the least that a die shows, write `{dice}min{one}`."),

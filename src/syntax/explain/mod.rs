@@ -7,6 +7,7 @@ mod forms;
 mod marks;
 mod names;
 mod numbers;
+mod spoken;
 mod wanted;
 mod words;
 
@@ -19,6 +20,7 @@ use crate::diagnostic::{Fault, Span, error};
 
 pub(super) use marks::hiding_bracket;
 pub(crate) use names::quoted_declaration;
+pub(super) use spoken::rolled_twice;
 
 type Found = Option<Box<Fault>>;
 
@@ -29,8 +31,15 @@ pub(super) fn refusal(
     wanted: &[Rule],
 ) -> Box<Fault> {
     let spot = Spot::new(layout, statement, at, wanted);
-    let topics =
-        [words::foreign_start, numbers::slip, marks::slip, words::slip, names::slip, forms::slip];
+    let topics = [
+        words::foreign_start,
+        spoken::slip,
+        numbers::slip,
+        marks::slip,
+        words::slip,
+        names::slip,
+        forms::slip,
+    ];
     topics.iter().find_map(|topic| topic(&spot)).unwrap_or_else(|| wanted::missing(&spot))
 }
 
