@@ -36,6 +36,19 @@ fn the_earliest_error_is_reported_even_if_a_later_trial_never_ends() {
 }
 
 #[test]
+fn a_trial_that_never_ends_does_not_hide_a_later_error() {
+    // With this seed the first trial is the endless one. Comparing a long text makes it weigh much.
+    let source = "let long = '{1:>1000}'; for n in 1..10 { long += long }
+        if d4 == 4 { fail('at {d(10 ^ 9)}') }
+        while 'x' not in long { }";
+    toad(["sim", source, "-n", "1", "--seed", "7", "--timeout", "0.2"])
+        .fails(1)
+        .complains("time limit");
+    let alone = sim(source, "1000", "1").fails(1).mentions("\"at ");
+    sim(source, "1000", "3").prints(&alone.stdout);
+}
+
+#[test]
 fn a_script_rolls_its_lets_anew_in_each_trial() {
     let source = "let [x, y] = [d4, 10]; fn twice() => x * 2; twice() - x + y";
     assert_eq!(values(&sim(source, "5000", "2")), "11 12 13 14");

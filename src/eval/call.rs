@@ -29,10 +29,8 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub(super) fn release(&mut self, base: usize) {
-        for _ in base..self.stack.len() {
-            if let Some(value) = self.stack.pop() {
-                value.discard();
-            }
+        for value in self.stack.drain(base.min(self.stack.len())..) {
+            value.discard();
         }
     }
 

@@ -1,15 +1,15 @@
 //! Sharing a simulation among threads, each with a machine of its own.
 
 use std::rc::Rc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::portable::{Portable, Unpacker};
 use super::trials::{Failure, Halt, Job, Seen};
+use super::watch::Watch;
 use crate::diagnostic::Fallible;
 use crate::dice::Chance;
 use crate::eval::{GlobalState, Machine, Setup, WorldKey};
-use crate::host::{Host, Interrupt};
+use crate::host::Host;
 use crate::limits::deep_thread;
 use crate::program::Program;
 use crate::value::{Roll, Value};
@@ -56,10 +56,10 @@ fn gather(machine: &mut Machine, mut reports: Vec<Report>) -> Result<Vec<Seen>, 
 }
 
 /// All that a thread needs to stand where the simulation was asked for.
-struct Briefing<'a> {
+pub(super) struct Briefing<'a> {
     program: &'a Program,
-    setup: Setup<'a>,
-    job: &'a Job,
+    pub setup: Setup<'a>,
+    pub job: &'a Job,
     world: WorldKey,
     roll: Portable,
     globals: Vec<PortableGlobal>,
@@ -113,24 +113,26 @@ impl<'a> Briefing<'a> {
     }
 
     fn work(&self, mut starting: impl FnMut(u64)) -> Report {
-        let watch = Watch { host: self.setup.host, job: self.job, block: 0.into() };
-        let setup = Setup { host: &watch, threads: 1, ..self.setup };
-        // Every block brings its own chance.
-        let mut machine = Machine::new(self.program, setup, Chance::seeded(0), Vec::new());
+        let watch = Watch::new(self);
         let outside_trials = |fault| Failure { block: 0, halt: Halt::Fault(fault) };
-        let roll = self.settle_into(&mut machine).map_err(outside_trials)?;
+        let (mut machine, roll) = self.machine(&watch).map_err(outside_trials)?;
         let seen = self.job.work_on(&mut machine, &roll, |block| {
-            watch.block.store(block, Relaxed);
+            watch.begin(block);
             starting(block);
-        })?;
+        });
+        let seen = seen.map_err(|failure| watch.explain(failure))?;
         let pack = |Seen { value, count, first_trial }| {
             Portable::pack(&value).map(|value| Seen { value, count, first_trial })
         };
         seen.into_iter().map(pack).collect::<Fallible<_>>().map_err(outside_trials)
     }
 
-    fn settle_into(&self, machine: &mut Machine) -> Fallible<Rc<Roll>> {
-        let mut unpacker = Unpacker::new(machine);
+    /// A machine that stands where the simulation was asked for, and the Roll to sample.
+    pub fn machine<'m>(&'m self, host: &'m dyn Host) -> Fallible<(Machine<'m>, Rc<Roll>)> {
+        let setup = Setup { host, threads: 1, ..self.setup };
+        // Every block brings its own chance.
+        let mut machine = Machine::new(self.program, setup, Chance::seeded(0), Vec::new());
+        let mut unpacker = Unpacker::new(&mut machine);
         let roll = unpacker.unpack_roll(&self.roll)?;
         let unpack = |global: &PortableGlobal| {
             Ok(match global {
@@ -143,21 +145,6 @@ impl<'a> Briefing<'a> {
         };
         machine.globals = self.globals.iter().map(unpack).collect::<Fallible<_>>()?;
         machine.set_world(self.world);
-        Ok(roll)
-    }
-}
-
-/// The host as one thread sees it. Odds inside a trial show no progress of their own, and a trial
-/// is stopped, even in an endless loop, once an earlier one has failed.
-struct Watch<'a> {
-    host: &'a dyn Host,
-    job: &'a Job,
-    block: AtomicU64,
-}
-
-impl Host for Watch<'_> {
-    fn interrupt(&self) -> Option<Interrupt> {
-        let is_moot = self.job.is_moot(self.block.load(Relaxed));
-        is_moot.then_some(Interrupt::Cancelled).or_else(|| self.host.interrupt())
+        Ok((machine, roll))
     }
 }

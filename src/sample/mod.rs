@@ -6,6 +6,7 @@
 mod crew;
 mod portable;
 mod trials;
+mod watch;
 
 use std::rc::Rc;
 

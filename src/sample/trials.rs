@@ -58,6 +58,11 @@ impl Job {
         Job { seed, trials, blocks, unclaimed: 0.into(), first_failed: u64::MAX.into() }
     }
 
+    /// One block of this job, as a job of its own.
+    pub fn only(&self, block: u64) -> Job {
+        Job { blocks: block + 1, unclaimed: block.into(), ..Job::new(self.seed, self.trials) }
+    }
+
     /// Whether an earlier block has failed, so that this one no longer matters.
     pub fn is_moot(&self, block: u64) -> bool {
         self.first_failed.load(Relaxed) < block
@@ -69,7 +74,7 @@ impl Job {
         (first < self.blocks && !self.is_moot(first)).then(|| first..self.blocks.min(first + size))
     }
 
-    /// Runs blocks until none is left. `starting` hears of the first block of each claim.
+    /// Runs blocks until none is left. `starting` hears of each.
     pub fn work_on(
         &self,
         machine: &mut Machine,
@@ -78,8 +83,8 @@ impl Job {
     ) -> Result<Vec<Seen>, Failure> {
         let mut worker = Worker::new(machine, roll);
         while let Some(blocks) = self.claim() {
-            starting(blocks.start);
             for block in blocks {
+                starting(block);
                 let chance = Chance::Seeded(Rng::stream(self.seed, block));
                 let trials = block * BLOCK..self.trials.min((block + 1).saturating_mul(BLOCK));
                 let (result, _) = machine.with_chance(chance, |machine| {
