@@ -59,24 +59,31 @@ impl Rng {
 
 /// Turns each draw's position among the items left into its place in the whole list, all from 0.
 ///
-/// The cost does not depend on the length of the list, which may be a huge range.
-pub(crate) fn places_of(positions: &[u64]) -> Vec<u64> {
+/// The cost does not depend on the length of the list, which may be a huge range. `work` is told
+/// of it as it goes, and may stop it.
+pub(crate) fn places_of<E>(
+    positions: &[u64],
+    work: &mut impl FnMut(usize) -> Result<(), E>,
+) -> Result<Vec<u64>, E> {
     let mut draws: Vec<(u64, usize)> = positions.iter().copied().zip(0..).collect();
-    place_and_sort(&mut draws);
+    place_and_sort(&mut draws, work)?;
     let mut places = vec![0; positions.len()];
     for (place, turn) in draws {
         places[turn] = place;
     }
-    places
+    Ok(places)
 }
 
-fn place_and_sort(draws: &mut [(u64, usize)]) {
+fn place_and_sort<E>(
+    draws: &mut [(u64, usize)],
+    work: &mut impl FnMut(usize) -> Result<(), E>,
+) -> Result<(), E> {
     if draws.len() < 2 {
-        return;
+        return Ok(());
     }
     let (earlier, later) = draws.split_at_mut(draws.len() / 2);
-    place_and_sort(earlier);
-    place_and_sort(later);
+    place_and_sort(earlier, work)?;
+    place_and_sort(later, work)?;
     // Each later draw moves up past the items that the earlier ones had taken out.
     let mut passed = 0;
     for (place, _) in later {
@@ -86,4 +93,5 @@ fn place_and_sort(draws: &mut [(u64, usize)]) {
         *place += passed as u64;
     }
     draws.sort();
+    work(draws.len() / 4)
 }

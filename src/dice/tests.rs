@@ -56,7 +56,7 @@ fn places_agree_with_removing_items_one_by_one() {
         let positions: Vec<u64> = (0..length).map(|turn| rng.below(length + 3 - turn)).collect();
         let mut left: Vec<u64> = (0..length + 3).collect();
         let expected: Vec<u64> = positions.iter().map(|&at| left.remove(at as usize)).collect();
-        assert_eq!(places_of(&positions), expected);
+        assert_eq!(places_of(&positions, &mut |_| Ok::<_, ()>(())), Ok(expected));
     }
 }
 

@@ -154,7 +154,7 @@ impl Machine<'_> {
             positions.push(self.chance.choose(Choice::Among(length - drawn))?);
         }
         self.log_picks(verb, length, &positions);
-        Ok(places_of(&positions))
+        places_of(&positions, &mut |amount| self.work(amount))
     }
 
     /// Logs the faces that would repeat these picks under `rigged`.

@@ -11,7 +11,7 @@ pub(super) const WORK_PER_FUEL: usize = 32_768;
 /// The work at which the progress bar is half full. The whole is never known in advance.
 const HALF_WAY: f64 = 2e8;
 /// How many cells of 16 bytes one table may take. A few such tables can be alive at once.
-const MOST_CELLS: usize = 50_000_000;
+const MOST_CELLS: usize = 24_000_000;
 
 #[derive(Clone)]
 pub(super) struct Budget<'p> {

@@ -9,7 +9,7 @@ use super::faults::{Solve, endless};
 use super::recursion::Recursions;
 use super::solver::{Got, Question, Solver};
 use super::statements::Want;
-use super::states::{Exits, Key, States, lazy};
+use super::states::{Exits, Frame, Key, States, lazy};
 use super::tally::{Dist, Leak, Map, Odds, Tally};
 use super::tree::adds_to_a_local;
 use super::values::cells_to_remember;
@@ -269,12 +269,18 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         code: CodeId,
         inputs: impl Iterator<Item = &'v Value>,
     ) -> Solve<Tally<W>> {
+        let peeled = self.calls.recursions.peeled_in(self.program, code);
         let (facts, code) = (self.analysis.of_code(code), &self.program[code]);
         let mut frame = vec![Value::None; code.frame_size];
         facts.inputs.iter().zip(inputs).for_each(|(&slot, value)| frame[slot] = value.clone());
         let mut exits = Exits::default();
         self.budget.spend(30)?;
-        self.run(&code.body, States::one(frame), Want::Result, &mut exits)?;
+        let mut states = States::one(frame);
+        for slot in peeled.list().into_iter().filter(|&slot| !facts.usage.assigns.has(slot)) {
+            let peel = |solver: &mut Self, frame: &Frame| solver.peel(facts.id, &frame[slot]);
+            states = self.split_each(states, &mut exits, peel, |frame, list| frame[slot] = list)?;
+        }
+        self.run(&code.body, states, Want::Result, &mut exits)?;
         Ok(exits.returned)
     }
 }

@@ -77,7 +77,7 @@ impl<W: Weight> Chain<W> {
 
     fn record(&mut self, index: usize, moves: Moves<W>, budget: &mut Budget) -> Solve<()> {
         let each = moves.to.last().map_or(0, |((_, key), _)| key.heft());
-        budget.spend(30 + moves.to.len() * each)?;
+        budget.spend(60 + moves.to.len() * (each + 10))?;
         self.unfollowed -= 1;
         let (start, chance) = (self.graph.edges.len(), self.states[index].now);
         let leak = (!moves.leak.gone.is_zero()).then(|| Box::new(moves.leak));

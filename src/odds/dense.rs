@@ -127,7 +127,7 @@ impl<W: Weight> Dense<W> {
         let cost = long.weights[long.len() / 2].cost();
         room_for((long.len() + short.len() - 1) as f64, cost.min(8 + cost / 4))?;
         let weights = if short.len() > if W::EXACT { 3 } else { 12 } && short.is_even() {
-            budget.spend(if W::EXACT { long.len() * cost } else { long.len() / 2 })?;
+            budget.spend(long.len() * cost)?;
             windows(&long.weights, short.len(), &short.weights[0])
         } else if W::EXACT {
             products(&long.weights, &short.weights, cost * 16, budget)?
@@ -155,7 +155,7 @@ impl<W: Weight> Dense<W> {
         }
         // By doubling, the work goes with the square of the part that floats can hold.
         let held = length.min(21.0 * self.len() as f64 * (count as f64).sqrt());
-        let (by_adding, by_doubling) = (length * count as f64 / 4.0, held * held / 40.0);
+        let (by_adding, by_doubling) = (length * count as f64 / 2.0, held * held / 40.0);
         let is_wide_die = self.len() > 12 && self.is_even();
         if self.is_even() {
             budget.expect(if is_wide_die { by_adding.min(by_doubling) } else { by_doubling })?;

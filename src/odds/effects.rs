@@ -184,7 +184,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 for ((exit, values), amount) in &amounts {
                     let moved = self.moved(&alike.rows[0].0, outputs, sums, values)?;
                     let totals = totals.plus(amount, &mut self.budget)?;
-                    self.budget.spend(totals.len() * 10)?;
+                    self.budget.spend(totals.len() * 20)?;
                     for (total, weight) in totals.into_values() {
                         let mut frame = moved.clone();
                         frame[slot] = total;
@@ -193,9 +193,10 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 }
             }
         }
-        self.budget.expect(states.len() as f64 * effect.moves.len() as f64 * 10.0)?;
+        self.budget.expect(states.len() as f64 * effect.moves.len() as f64 * 20.0)?;
+        done.rows.reserve((states.len() * effect.moves.len()).min(1000));
         for (frame, weight) in &states.rows {
-            self.budget.spend(effect.moves.len() * (10 + weight.cost()))?;
+            self.budget.spend(effect.moves.len() * (20 + weight.cost()))?;
             for ((exit, values), own) in &effect.moves {
                 exits
                     .by(*exit, done)

@@ -104,7 +104,7 @@ impl<W: Weight> Graph<W> {
             mass[to].add(&visits.times(weight));
         }
         self.nodes[node].leak.iter().for_each(|own| leak.absorb(own, visits));
-        budget.spend(self.nodes[node].edges.as_ref().map_or(0, |edges| edges.len()) * visits.cost())
+        budget.spend(self.edges_of(node).count() * visits.cost() + 3)
     }
 
     /// Stops when what is left in the cycle is far below the rounding of floats, and drops it.
@@ -189,7 +189,7 @@ impl<W: Weight> Cycle<W> {
                 queue.push(Reverse((self.fill(state), state)));
                 continue;
             }
-            let work = (fill + 8) * 2 * self.out[state].cost().max(self.arriving[state].cost());
+            let work = (fill + 8) * 3 * self.out[state].cost().max(self.arriving[state].cost());
             // The cheapest go first, and only the last few get cheaper again.
             let rest = queue.len().saturating_sub(self.rows[state].len());
             budget.expect(work as f64 * rest as f64 / 2.0)?;

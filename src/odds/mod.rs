@@ -21,6 +21,7 @@ mod faults;
 mod flows;
 mod for_loops;
 mod fraction;
+mod fronts;
 mod lookup_loops;
 mod operations;
 mod pool_loops;

@@ -19,9 +19,9 @@ use crate::eval::keyed_record;
 use crate::number::Number;
 use crate::program::{Builtin, DiceTerm, Expr, ExprKind};
 use crate::syntax::ast::BinaryOp;
-use crate::value::Value;
+use crate::value::{Items, Value};
 
-/// A list of rolls with more outcomes than this stays lazy.
+/// A list or a record of rolls with more outcomes than this stays lazy.
 const MOST_LISTED: f64 = threshold(500) as f64;
 
 impl<'p, W: Weight> Solver<'_, 'p, W> {
@@ -42,9 +42,17 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             ExprKind::List(_) => {
                 self.gather(facts.id, operands, |_, items| Ok(Value::list(items.to_vec())?))
             }
-            ExprKind::Record(shape, _) => self.gather(facts.id, operands, |solver, values| {
-                Ok(solver.machine.record(*shape, values.to_vec())?)
-            }),
+            ExprKind::Record(shape, _) => {
+                if combinations > MOST_LISTED
+                    && operands.iter().filter(|got| got.len() > 1).count() > 1
+                {
+                    let unread = |(field, got)| self.pools.leave_unread(facts.id, field, got);
+                    operands = operands.into_iter().enumerate().map(unread).collect();
+                }
+                self.gather(facts.id, operands, |solver, values| {
+                    Ok(solver.machine.record(*shape, values.to_vec())?)
+                })
+            }
             ExprKind::KeyedRecord(_) => {
                 self.gather(facts.id, operands, |_, parts| Ok(keyed_record(parts)?))
             }
@@ -192,6 +200,14 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             (BinaryOp::NotIn, [item, list]) => self.search_pool(list, item, Fold::NotAny)?,
             (BinaryOp::Equal | BinaryOp::NotEqual, [Value::None, _] | [_, Value::None]) => {
                 Some(Got::One((op == BinaryOp::NotEqual).into()))
+            }
+            (BinaryOp::Equal | BinaryOp::NotEqual, [list, empty])
+                if empty.as_items().is_some_and(Items::is_empty) =>
+            {
+                let lengths = self.builtin_on_pool(0, Builtin::Len, std::slice::from_ref(list))?;
+                let compare =
+                    |lengths| self.binary(op, smallvec![lengths, Got::One(Value::Int(0))]);
+                lengths.map(compare).transpose()?
             }
             _ => None,
         };

@@ -62,7 +62,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         }
     }
 
-    fn then_solid(&mut self, got: Got<W>) -> Solve<Got<W>> {
+    pub(super) fn then_solid(&mut self, got: Got<W>) -> Solve<Got<W>> {
         if self.pools.is_in_any(&got) {
             self.then(got, |solver, value| solver.solid(&value))
         } else {

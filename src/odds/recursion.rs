@@ -3,21 +3,37 @@
 use rustc_hash::FxHashMap;
 
 use super::components::components;
+use super::fronts::peeled_in;
+use super::slots::Slots;
 use super::tally::Map;
 use super::tree::children;
 use crate::program::{CodeId, Constant, ExprKind, Program};
 
-/// For each function met so far, one function of its recursion, if it is in one.
 #[derive(Default)]
-pub(super) struct Recursions(FxHashMap<CodeId, Option<CodeId>>);
+pub(super) struct Recursions {
+    /// For each function met so far, one function of its recursion, if it is in one.
+    roots: FxHashMap<CodeId, Option<CodeId>>,
+    peeled: FxHashMap<CodeId, Slots>,
+}
 
 impl Recursions {
     /// Whether each leads to the other. A function may be asked about with itself.
     pub fn join(&mut self, program: &Program, one: CodeId, other: CodeId) -> bool {
-        if !self.0.contains_key(&one) {
+        if !self.roots.contains_key(&one) {
             self.explore(program, one);
         }
-        self.0[&one].is_some() && self.0.get(&one) == self.0.get(&other)
+        self.roots[&one].is_some() && self.roots.get(&one) == self.roots.get(&other)
+    }
+
+    /// The locals of a recursive function that it only takes apart from the front.
+    pub fn peeled_in(&mut self, program: &Program, code: CodeId) -> Slots {
+        if let Some(known) = self.peeled.get(&code) {
+            return known.clone();
+        }
+        let recurs = self.join(program, code, code);
+        let peeled =
+            if recurs { peeled_in(program, &program[code].body) } else { Slots::default() };
+        self.peeled.entry(code).or_insert(peeled).clone()
     }
 
     fn explore(&mut self, program: &Program, start: CodeId) {
@@ -28,7 +44,7 @@ impl Recursions {
             while let Some(expr) = waiting.pop() {
                 if let ExprKind::Call(callee, _) | ExprKind::Constant(Constant::Function(callee)) =
                     expr.kind
-                    && !self.0.contains_key(&callee)
+                    && !self.roots.contains_key(&callee)
                 {
                     let entry = found.entry(callee);
                     edges.push(entry.index());
@@ -42,7 +58,8 @@ impl Recursions {
         let (_, roots) = components(found.len(), |node| found[node].clone(), |edge| edges[edge]);
         for ((&code, own), &root) in found.iter().zip(&roots) {
             let recurs = edges[own.clone()].iter().any(|&callee| roots[callee] == root);
-            self.0.insert(code, found.get_index(root).filter(|_| recurs).map(|(&root, _)| root));
+            self.roots
+                .insert(code, found.get_index(root).filter(|_| recurs).map(|(&root, _)| root));
         }
     }
 }

@@ -182,7 +182,7 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
         let fuel = std::mem::replace(&mut self.machine.fuel, FUEL);
         let result = inner(self.machine);
         let used = FUEL - std::mem::replace(&mut self.machine.fuel, fuel);
-        self.budget.spend(used as usize * WORK_PER_FUEL + 8)?;
+        self.budget.spend(used as usize * WORK_PER_FUEL + 20)?;
         Ok(result)
     }
 

@@ -51,6 +51,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         if facts.rolls.get() {
             rest = states;
         } else {
+            done.rows.reserve(states.len());
             for (frame, weight) in states.rows {
                 let ending = if self.is_plain(&facts, &frame) {
                     self.try_plainly(expr, &facts, &frame)?
@@ -120,7 +121,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                     next.push(frame, weight)?;
                 }
                 Got::Many(odds) => {
-                    let work = odds.outcomes.len() * (10 + weight.cost());
+                    let work = odds.outcomes.len() * (20 + weight.cost());
                     self.budget.expect(work as f64 * left as f64 / 4.0)?;
                     self.budget.spend(work)?;
                     exits.returned.leak.absorb(&odds.leak, &weight);

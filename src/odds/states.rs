@@ -25,7 +25,9 @@ pub(super) struct Key(pub SmallVec<[Value; 3]>);
 
 impl Key {
     pub fn of(frame: &[Value], slots: &[Slot]) -> Key {
-        Key(slots.iter().map(|&slot| frame[slot].clone()).collect())
+        let mut key = Key::default();
+        slots.iter().for_each(|&slot| key.0.push(frame[slot].clone()));
+        key
     }
 
     /// About the work of looking it up.
@@ -176,6 +178,9 @@ impl<W: Weight> States<W> {
     /// Numbers the rows by their values in these slots, in order of first appearance. Also gives
     /// the number of groups.
     pub fn groups(&self, slots: &[Slot]) -> (Vec<usize>, usize) {
+        if self.len() <= 12 {
+            return self.few_groups(slots);
+        }
         let mut firsts: Map<usize, ()> = Map::default();
         firsts.reserve(self.len().min(4096));
         let group_of = |(index, (frame, _)): (usize, &(Frame, W))| {
@@ -195,6 +200,19 @@ impl<W: Weight> States<W> {
             }
         };
         (self.rows.iter().enumerate().map(group_of).collect(), firsts.len())
+    }
+
+    /// The same without a table, which would cost more than it saves.
+    fn few_groups(&self, slots: &[Slot]) -> (Vec<usize>, usize) {
+        let mut firsts = SmallVec::<[&Frame; 12]>::new();
+        let groups = self.rows.iter().map(|(frame, _)| {
+            let matches = |first: &&Frame| slots.iter().all(|&at| is_same(&first[at], &frame[at]));
+            firsts.iter().position(matches).unwrap_or_else(|| {
+                firsts.push(frame);
+                firsts.len() - 1
+            })
+        });
+        (groups.collect(), firsts.len())
     }
 
     /// Splits the rows by their values in these slots.

@@ -112,7 +112,8 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             _ => return Ok(None),
         };
         let (varying, mut done) = (states.varying(), States::default());
-        let numbers = states.rows.iter().map(|(frame, _)| self.number_at(&frame[slot], path));
+        let numbers =
+            states.rows.iter().map(|(frame, _)| whole(&self.part_at(&frame[slot], path)?));
         let Some(numbers) = numbers.collect::<Option<Vec<i64>>>() else { return Ok(None) };
         let roll = self.value(roll, &states.rows[0].0)?.odds();
         let all_numbers =
@@ -146,27 +147,46 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         Ok(Some(done))
     }
 
-    /// The whole number at the end of a path through records and lists.
-    fn number_at(&mut self, value: &Value, path: &[Step]) -> Option<i64> {
-        let Some((step, rest)) = path.split_first() else { return whole(value) };
-        let part = match (value, step) {
-            (Value::Record(_), Step::Field(name, _)) => self.machine.held(value, *name),
-            (Value::Record(_) | Value::List(_), Step::Index(index, _)) => {
+    /// The end of a path through records and lists, or the lazy value at which it stops.
+    fn part_at(&mut self, value: &Value, path: &[Step]) -> Option<Value> {
+        let part = match (value, path.first()) {
+            (Value::Lazy(_), _) | (_, None) => return Some(value.clone()),
+            (Value::Record(_), Some(Step::Field(name, _))) => self.machine.held(value, *name),
+            (Value::Record(_) | Value::List(_), Some(Step::Index(index, _))) => {
                 self.machine.index(value, index)
             }
             _ => return None,
         };
-        self.number_at(&part.ok()?, rest)
+        self.part_at(&part.ok()?, &path[1..])
+    }
+
+    /// Spells out the part that an operator is about to work on, and none of the others.
+    pub(super) fn read_part(
+        &mut self,
+        whole: &Value,
+        path: &[Step],
+        op: Option<BinaryOp>,
+    ) -> Solve<()> {
+        if op.is_some()
+            && !matches!(whole, Value::Lazy(_))
+            && self.pools.is_in(whole)
+            && let Some(part @ Value::Lazy(_)) = self.part_at(whole, path)
+        {
+            return Err(self.pools.spell_out(&[part]));
+        }
+        Ok(())
     }
 
     /// The new values of the local that a [`Store`] changes.
     fn stored(&mut self, store: &'p Store, facts: &Facts<'p>, frame: &Frame) -> Solve<Got<W>> {
-        let indexes = self
-            .operands(&facts.children[..facts.children.len() - 1], |solver, index| {
-                solver.value(index, frame)
+        let indexes =
+            self.operands(&facts.children[..facts.children.len() - 1], |solver, index| {
+                let index = solver.value(index, frame)?;
+                solver.then_solid(index)
             })?;
         self.product(indexes, |solver, indexes| {
             let (path, target) = (path_of(store, indexes), &frame[store.slot]);
+            solver.read_part(target, &path, store.op)?;
             solver.spell_out_on_fault(std::slice::from_ref(target), |solver| {
                 let waits =
                     solver.ask(facts, frame, |machine| machine.store_waits(store, &path))?;

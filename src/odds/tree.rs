@@ -38,7 +38,7 @@ pub(super) fn as_addition(expr: &Expr) -> Option<(Slot, Vec<&Expr>)> {
     }
 }
 
-fn as_local(expr: &Expr) -> Option<Slot> {
+pub(super) fn as_local(expr: &Expr) -> Option<Slot> {
     if let ExprKind::Local(slot) | ExprKind::Take(slot) = expr.kind { Some(slot) } else { None }
 }
 
@@ -48,7 +48,10 @@ pub(super) fn adds_to_a_local(expr: &Expr) -> bool {
 }
 
 /// A call of a built-in with its arguments in order, written as a function or as a method.
-fn as_builtin<'p>(program: &'p Program, expr: &'p Expr) -> Option<(Builtin, Vec<&'p Expr>)> {
+pub(super) fn as_builtin<'p>(
+    program: &'p Program,
+    expr: &'p Expr,
+) -> Option<(Builtin, Vec<&'p Expr>)> {
     match &expr.kind {
         ExprKind::Builtin(builtin, args) => {
             let in_order = args.iter().enumerate().all(|(place, (slot, _))| place == *slot);
@@ -67,7 +70,7 @@ fn as_builtin<'p>(program: &'p Program, expr: &'p Expr) -> Option<(Builtin, Vec<
 }
 
 /// The same for a call on locals alone.
-fn on_locals(program: &Program, expr: &Expr) -> Option<(Builtin, Vec<Slot>)> {
+pub(super) fn on_locals(program: &Program, expr: &Expr) -> Option<(Builtin, Vec<Slot>)> {
     let (builtin, args) = as_builtin(program, expr)?;
     Some((builtin, args.into_iter().map(as_local).collect::<Option<_>>()?))
 }

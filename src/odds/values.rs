@@ -11,6 +11,7 @@ use super::states::{Exits, Frame, Key, States};
 use super::tally::{Odds, Tally, joint_leak};
 use super::tree::variety_of;
 use super::weight::Weight;
+use crate::eval::Step;
 use crate::program::{Change, CodeId, Expr, ExprKind, GlobalId};
 use crate::value::Value;
 
@@ -171,7 +172,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             return operation(self, &mut values);
         }
         let count: f64 = rolled.iter().map(|(_, odds)| odds.outcomes.len() as f64).product();
-        self.budget.expect(count * 6.0)?;
+        self.budget.expect(count * 10.0)?;
         let mut tally = Tally::default();
         tally.leak = joint_leak(rolled.iter().map(|(_, odds)| &**odds));
         let mut places = SmallVec::<[usize; 4]>::from_elem(0, rolled.len());
@@ -184,7 +185,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 weight = Some(weight.map_or_else(|| own.clone(), |weight| weight.times(own)));
             }
             let (got, weight) = (operation(self, &mut args)?, weight.unwrap_or_else(W::one));
-            self.budget.spend(5 + got.len() * weight.cost())?;
+            self.budget.spend(9 + got.len() * weight.cost())?;
             got.add_to(&mut tally, weight)?;
             for (place, (_, odds)) in places.iter_mut().zip(&rolled).rev() {
                 *place = (*place + 1) % odds.outcomes.len();
@@ -237,6 +238,12 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         is_roll: bool,
     ) -> Solve<Got<W>> {
         let captures = &self.program[code].captures;
+        // The rest of a peeled list could be taken any number of times from there.
+        if let Some(&(slot, _)) =
+            captures.iter().find(|&&(slot, _)| self.pools.is_peeled(&frame[slot]))
+        {
+            return Err(self.pools.spell_out(&frame[slot..=slot]));
+        }
         let operands = captures.iter().map(|&(slot, _)| self.pools.reveal(&frame[slot])).collect();
         let site = self.analysis.of_code(code).id;
         self.gather(site, operands, |solver, values| {
@@ -277,6 +284,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         for change in changes {
             let site = self.analysis.of_code(change.value).id;
             targets = self.then(targets, |solver, target| {
+                solver.read_part(&target, &[Step::Field(change.field, change.span)], change.op)?;
                 let waits = solver.machine.field_waits(&target, change.field);
                 let value = solver.value_or_roll(change.value, frame, waits)?;
                 let value = solver.fit_to_store(site, value, &target, change.op.is_none())?;

@@ -8,6 +8,7 @@ use super::chain::{Moves, Place, State};
 use super::dense::whole;
 use super::facts::Facts;
 use super::faults::{Halt, Solve};
+use super::slots::Slots;
 use super::solver::{Got, Solver};
 use super::statements::Want;
 use super::states::{Exits, Frame, Key, States};
@@ -150,14 +151,17 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         let facts = each.facts;
         let changing = facts.usage.assigns.and(&facts.live_before.or(&facts.live_after));
         let slots = changing.or(&states.varying().into_iter().collect()).list();
+        let ignored: Slots = slots.iter().copied().filter(|&slot| ignored(slot)).collect();
         let touched = facts.usage.reads.or(&facts.usage.assigns);
-        let state = |place: Place, frame: &Frame, live: &super::slots::Slots| -> State {
+        let state = |place: Place, frame: &Frame, live: &Slots| -> State {
             let kept = |&slot: &Slot| match &frame[slot] {
                 _ if touched.has(slot) && !live.has(slot) => Value::None,
-                Value::Int(_) | Value::Ratio(_) if ignored(slot) => Value::Int(0),
+                Value::Int(_) | Value::Ratio(_) if ignored.has(slot) => Value::Int(0),
                 value => value.clone(),
             };
-            (place, Key(slots.iter().map(kept).collect()))
+            let mut key = Key::default();
+            slots.iter().for_each(|slot| key.0.push(kept(slot)));
+            (place, key)
         };
         let frame_of = |key: &Key| {
             let mut frame = template.clone();

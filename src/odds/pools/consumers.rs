@@ -5,7 +5,7 @@ use std::cmp::Ordering::{Greater, Less};
 use super::reader::Fold;
 use super::source::Form;
 use super::view::{Order, View, is_present};
-use super::{Reading, view_in};
+use super::{Reading, read_peeled, view_in};
 use crate::diagnostic::Stop;
 use crate::odds::builtins::{amount, is_left_out};
 use crate::odds::dense::whole;
@@ -50,6 +50,9 @@ impl<W: Weight> Solver<'_, '_, W> {
     ) -> Solve<Option<Got<W>>> {
         use Builtin::*;
         let Some((list, rest)) = args.split_first() else { return Ok(None) };
+        if let Some(value) = read_peeled(builtin, list, rest) {
+            return Ok(Some(Got::One(value)));
+        }
         if let (Zip, [other]) = (builtin, rest) {
             return self.zip_pools(list, other);
         }
@@ -297,6 +300,9 @@ impl<W: Weight> Solver<'_, '_, W> {
         list: &Value,
         index: &Value,
     ) -> Solve<Option<Got<W>>> {
+        if let (Value::Int(1), Some(first)) = (index, read_peeled(Builtin::First, list, &[])) {
+            return Ok(Some(Got::One(first)));
+        }
         let (Some(view), Some(index)) = (view_in(list), whole(index).filter(|&index| index != 0))
         else {
             return Ok(None);

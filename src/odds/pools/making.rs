@@ -25,6 +25,8 @@ pub(super) enum Recipe {
     Draw(Key, u32),
     Joined([usize; 2]),
     Zip([usize; 2]),
+    /// A sorted view, from a place of its walker.
+    Rest(usize, u64),
 }
 
 /// The outcomes of one item of a list. Their weights add up to 1.

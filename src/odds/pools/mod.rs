@@ -12,6 +12,7 @@ mod explosions;
 mod faces;
 mod making;
 mod pairs;
+mod peeling;
 mod reader;
 mod readings;
 mod sharing;
@@ -28,6 +29,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::consumers::Plan;
 use self::making::{Die, Recipe};
+use self::peeling::read_peeled;
 pub(super) use self::reader::Fold;
 use self::sharing::Site;
 pub(super) use self::sorted::{Rest, SortedPool};
@@ -77,6 +79,9 @@ pub(super) struct Pools<W> {
     /// By the address of the distribution first given, which is kept so that it stays taken.
     unseen: Map<*const Dist<W>, [Odds<W>; 2]>,
     unseen_cells: usize,
+    /// For the views that are being peeled: their walkers, and where in them each rest starts.
+    walkers: FxHashMap<usize, Walker<W>>,
+    rests: FxHashMap<usize, (usize, u64)>,
     /// A shared pool has been put inside another value.
     are_nested: bool,
 }
@@ -98,6 +103,8 @@ impl<W> Default for Pools<W> {
             restarts,
             unseen,
             unseen_cells: 0,
+            walkers: FxHashMap::default(),
+            rests: FxHashMap::default(),
             are_nested: false,
         }
     }
@@ -141,7 +148,7 @@ fn any_lazy(value: &Value, test: &mut dyn FnMut(&Lazy) -> bool) -> bool {
 
 impl<W: Weight> Pools<W> {
     pub fn are_in_use(&self) -> bool {
-        !self.views.is_empty() || !self.unseen.is_empty()
+        self.are_nested || !self.views.is_empty() || !self.unseen.is_empty()
     }
 
     /// Whether a value is lazy, or holds one that is.
@@ -190,6 +197,22 @@ impl<W: Weight> Pools<W> {
             }
         };
         Got::of(Dist::new(vec![(lazy(Lazy::Unseen(index)), odds.mass())], odds.leak.clone()))
+    }
+
+    /// Stands in for the outcomes of a record's field, unless that has turned out to be read.
+    pub fn leave_unread(&mut self, place: usize, field: usize, got: Got<W>) -> Got<W> {
+        match &got {
+            Got::Many(odds)
+                if odds.outcomes.len() > 1
+                    && odds.leak.pending == 0.0
+                    && odds.values().all(|value| whole(value).is_some())
+                    && let Some(site) = self.wager(place, field) =>
+            {
+                let unread = vec![(lazy(Lazy::Unread { site }), odds.mass())];
+                Got::of(Dist::new(unread, odds.leak.clone()))
+            }
+            _ => got,
+        }
     }
 
     pub fn is_unseen(&self, value: &Value) -> bool {

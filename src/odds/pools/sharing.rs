@@ -35,7 +35,9 @@ impl<W: Weight> Pools<W> {
     pub fn spell_out(&mut self, values: &[Value]) -> Halt {
         let mut sites = Vec::new();
         let mut note = |lazy: &Lazy| {
-            if let Lazy::Shared { site, .. } = lazy {
+            if let Lazy::Shared { site, .. } | Lazy::Unread { site } | Lazy::Peeled { site, .. } =
+                lazy
+            {
                 sites.push(*site);
             }
             false
@@ -45,6 +47,15 @@ impl<W: Weight> Pools<W> {
         }
         sites.dedup();
         sites.into_iter().fold(Halt::Undecided, |_, site| self.change_site(site, None))
+    }
+
+    /// The site of a shortcut that holds until its value is spelt out. `None` if that has happened.
+    pub(super) fn wager(&mut self, place: usize, part: usize) -> Option<usize> {
+        let entry = self.sites.entry((place, usize::MAX - part, Key::default()));
+        let site = entry.index();
+        let Site { readings, .. } =
+            entry.or_insert(Site { readings: Some(Vec::new()), table: None });
+        readings.is_some().then_some(site)
     }
 
     /// The numbers in a frame, on which the readings asked for may depend, as on a target number.

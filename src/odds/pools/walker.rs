@@ -1,5 +1,6 @@
 //! Goes through a fresh pool item by item, rolling no more of it than each item shows.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
@@ -7,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::sorted::SortedPool;
 use super::source::{Counts, Form, Source};
-use super::view::{Order, View, Window, is_present};
+use super::view::{Cut, Order, View, Window, is_present};
 use super::{Pools, fresh_view_in};
 use crate::odds::budget::{Budget, room_for};
 use crate::odds::faults::Solve;
@@ -234,6 +235,32 @@ impl<W: Weight> Walker<W> {
 
     pub fn most_items(&self) -> u32 {
         self.first.source.most_dice()
+    }
+
+    /// The dice from a place in a sorted list, and their view as the source of this number.
+    pub(super) fn rest(&self, place: u64, number: usize) -> (Source<W>, View) {
+        let side = &self.first;
+        let (place, faces) = (&side.places[place as usize], side.source.faces.clone());
+        let (mut kinds, mut counts) = (Vec::new(), Counts::new());
+        let mut add = |count: u32, positions: Range<usize>, weight: &dyn Fn(usize) -> W| {
+            if count > 0 {
+                let mut kind = vec![W::zero(); faces.len()];
+                positions.map(|at| side.face_at(at)).for_each(|face| kind[face] = weight(face));
+                let mass = W::sum(&kind);
+                kinds.push(kind.iter().map(|weight| weight.over(&mass)).collect());
+                counts.push(count);
+            }
+        };
+        add(place.owed, place.passed - 1..place.passed, &|_| W::one());
+        for (kind, &left) in side.source.kinds.iter().zip(&place.left) {
+            add(left, place.passed..faces.len(), &|face| kind[face].clone());
+        }
+        let (at_top, dice) = (side.order == Order::Falling, place.left.iter().sum());
+        let count = place.owed + place.window.size(dice);
+        let cut = (count < place.owed + dice).then_some(Cut { at_top, keeps: true, count });
+        let view = View::new(number, &self.view.items.0, side.order, cut.into_iter().collect());
+        let cases = vec![(counts, W::one())];
+        (Source { faces, kinds, cases, form: Form::Sorted, is_endless: false }, view)
     }
 
     pub fn as_sorted(&self) -> Option<SortedPool<W>> {

@@ -258,7 +258,12 @@ impl Writer {
             }
             _ => None,
         };
-        found.unwrap_or_else(|| self.fill("({ n: $N, xs: $L })", depth.saturating_sub(1)))
+        found.unwrap_or_else(|| {
+            let is_rolled = self.one_in(3) && self.pay(12.0);
+            let template =
+                if is_rolled { "({ n: d4 + $k, xs: $L, m: d3 })" } else { "({ n: $N, xs: $L })" };
+            self.fill(template, depth.saturating_sub(1))
+        })
     }
 
     fn result(&mut self) -> String {

@@ -12,6 +12,14 @@ fn count_down(n, total = 0) => if n <= 0 { total } else { count_down(n - d2, tot
 fn add_up(n) => if n <= 0 { 0 } else { d2 + add_up(n - 1) }
 fn streak() => if d6 == 6 { 1 + streak() } else { 0 }
 fn until_not_one() => if d6 == 1 { until_not_one() } else { 2 }
+fn digits(xs) => if len(xs) == 0 { 0 } else { xs[1] + 3 * digits(xs.drop(1)) }
+fn leading(xs, n) {
+  if xs == [] { return n }
+  if first(xs) > 1 { return leading(drop(xs, 1), n + 1) }
+  if len(xs) > 2 { leading(drop(xs, 1), n * 2) } else { n + xs.drop(1).sum() }
+}
+fn rest_twice(xs) => if len(xs) < 2 { 0 } else { rest_twice(xs.drop(1)) + xs.drop(1).sum() }
+fn rest_waits(xs) => if len(xs) < 2 { 0 } else { rest_waits([]) + [best][1](xs.drop(1).sum()) }
 fn is_even(n) => if n <= 0 { n == 0 } else { is_odd(n - d2) }
 fn is_odd(n) => if n <= 0 { n < 0 } else { is_even(n - 1) }
 "#;
@@ -30,6 +38,7 @@ pub const NUMBERS: &[(&str, f64)] = &[
     ("(match floor($N) { ..1 => $N, 2 or 3 => $N, else => 5 })", 1.0),
     ("grade(floor($N))", 1.0),
     ("$R.n", 1.0),
+    ("values({ a: d4, b: $N, c: d3 })[1 + $k mod 3]", 12.0),
     ("[$F][1]($N)", 1.0),
     ("(within \"Grim\" { $N + gear(\"Club\").bulk })", 1.0),
     ("(rigged [2] { d4 + edge })", 1.0),
@@ -56,6 +65,10 @@ pub const READINGS: &[(&str, f64)] = &[
     ("len($L)", 1.0),
     ("len(unique($L))", 1.0),
     ("$L.unique().len()", 1.0),
+    ("digits($L)", 1.0),
+    ("leading($L, $k)", 1.0),
+    ("rest_twice($L)", 1.0),
+    ("rest_waits($L)", 1.0),
     ("product($L)", 1.0),
     ("max($L)", 1.0),
     ("lowest($L)", 1.0),
@@ -84,6 +97,8 @@ pub const CONDITIONS: &[(&str, f64)] = &[
     ("(not $B)", 1.0),
     ("($N in $L)", 1.0),
     ("($k not in $L)", 1.0),
+    ("($L != [])", 1.0),
+    ("($R == $R)", 1.0),
     ("($L == $L)", 1.0),
     ("$L.any($P)", 1.0),
     ("all($L, $P)", 1.0),
