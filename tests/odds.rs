@@ -1,0 +1,197 @@
+//! The solver on questions too large to replay: known values, and refusals.
+
+mod common;
+
+use common::{Ran, toad};
+use serde_json::Value;
+
+/// Asks without the library, which these scripts do not need.
+fn ask(script: &str, flags: &[&str]) -> Ran {
+    let folder = common::Folder::new().file("a.toad", script);
+    folder.toad([&["odds", "a.toad", "--json"], flags].concat())
+}
+
+fn outcome(document: &Value, value: impl Into<Value>) -> &Value {
+    let (outcomes, value) = (document["outcomes"].as_array().unwrap(), value.into());
+    outcomes.iter().find(|outcome| outcome["value"] == value).unwrap()
+}
+
+#[track_caller]
+fn assert_near(found: &Value, expected: f64, script: &str) {
+    let error = (found.as_f64().unwrap() / expected - 1.0).abs();
+    assert!(error < 1e-10, "{script}: {found}, not {expected}");
+}
+
+#[track_caller]
+fn assert_means(expected: f64, scripts: &[&str]) {
+    for script in scripts {
+        assert_near(&ask(script, &[]).succeeds().json()["mean"], expected, script);
+    }
+}
+
+#[track_caller]
+fn assert_chances(expected: f64, scripts: &[&str]) {
+    for script in scripts {
+        assert_near(&outcome(&ask(script, &[]).succeeds().json(), true)["p"], expected, script);
+    }
+}
+
+#[track_caller]
+fn assert_fraction(script: &str, expected: &str) {
+    let document = ask(script, &["--fractions"]).succeeds().json();
+    assert_eq!(outcome(&document, true)["fraction"], expected, "{script}");
+    assert_eq!(document["lost"], 0, "{script}");
+}
+
+fn choose(all: i32, some: i32) -> f64 {
+    (0..some).map(|taken| f64::from(all - taken) / f64::from(taken + 1)).product()
+}
+
+/// The chance of exactly so many successes.
+fn binomial(tries: i32, chance: f64, successes: i32) -> f64 {
+    choose(tries, successes) * chance.powi(successes) * (1.0 - chance).powi(tries - successes)
+}
+
+#[test]
+fn a_sum_keeps_its_far_tail_however_it_is_written() {
+    // Five pips above the least can be spread over 30 dice in C(34, 5) ways.
+    assert_chances(
+        choose(34, 5) / 20f64.powi(30),
+        &[
+            "30d20 == 35",
+            "repeat(30, d20).sum() == 35",
+            "let t = 0; for i in 1..30 { t += d20 }; t == 35",
+            "let t = 0; let i = 0; while i < 30 { t += d20; i += 1 }; t == 35",
+            "fn f(n) => if n == 0 { 0 } else { d20 + f(n - 1) }; f(30) == 35",
+            "fn f(n, t) => if n == 0 { t } else { f(n - 1, t + d20) }; f(30, 0) == 35",
+            "(1..30).fold(0, fn(t, i) => t + d20) == 35",
+            "let r = { t: 0 }; for i in 1..30 { r.t += d20 }; r.t == 35",
+            "let r = { t: 35 }; for i in 1..30 { r = r with { t -= d20 } }; r.t == 0",
+        ],
+    );
+}
+
+#[test]
+fn successes_are_binomial_however_they_are_counted() {
+    assert_chances(
+        binomial(30, 0.3, 12),
+        &[
+            "30d10cs>=8 == 12",
+            "len(pool(30d10).filter(fn(d) => d >= 8)) == 12",
+            "let n = 0; for d in pool(30d10) { if d >= 8 { n += 1 } }; n == 12",
+            "let p = pool(30d10); let n = 0; for i in 1..len(p) { if p[i] >= 8 { n += 1 } }; n == 12",
+            "let r = { n: 0 }; for d in pool(30d10) { if d >= 8 { r.n += 1 } }; r.n == 12",
+            "let hits = []; for d in pool(30d10) { if d >= 8 { hits += [d] } }; len(hits) == 12",
+            "fn f(p) => if p == [] { 0 } else { p[1] div 8 + f(p.drop(1)) }; f(pool(30d10)) == 12",
+            "pool(30d10).fold(0, fn(n, d) => if d >= 8 { n + 1 } else { n }) == 12",
+        ],
+    );
+}
+
+#[test]
+fn kept_dice_are_order_statistics() {
+    // Each face adds 1 for every kept die that reaches it.
+    let kept = |chance| (0..=30).map(move |n| f64::from(n.min(5)) * binomial(30, chance, n));
+    assert_means(
+        (1..=12).flat_map(|faces| kept(f64::from(faces) / 12.0)).sum(),
+        &[
+            "30d12kh5",
+            "highest(repeat(30, d12), 5).sum()",
+            "sort(repeat(30, d12), by: fn(d) => -d).take(5).sum()",
+            "let p = pool(30d12); let t = 0; for i in 1..5 { t += p[i] }; t",
+            "let t = 0; let n = 0; for d in pool(30d12) { if n < 5 { t += d; n += 1 } }; t",
+            "let t = 0; let n = 0; for d in pool(30d12) { t += d; n += 1; if n == 5 { break } }; t",
+        ],
+    );
+}
+
+#[test]
+fn two_readings_of_one_pool_are_not_independent() {
+    let both = binomial(30, 0.1, 4) * binomial(26, 1.0 / 9.0, 2);
+    assert_chances(both, &["let p = pool(30d10); p.count(10) == 4 and p.count(1) == 2"]);
+    assert_fraction("let p = pool(20d6); p.sum() == sum(p)", "1/1");
+}
+
+#[test]
+fn rolled_fields_that_nothing_reads_cost_nothing() {
+    let hero = "let c = { a: d100, b: d100, c: d100, d: d100, e: d100, hp: d20 }";
+    assert_means(7.0, &[&format!("{hero}; c.hp -= d6; c.hp")]);
+    assert_chances(0.495, &[&format!("{hero}; let copy = c; copy.a > c.b and copy.a == c.a")]);
+}
+
+#[test]
+fn birthdays_and_different_faces() {
+    let all_differ: f64 = (0..23).map(|taken| f64::from(365 - taken) / 365.0).product();
+    assert_chances(all_differ, &["largest_set(pool(23d365)) == 1"]);
+    let faces = 20.0 * (1.0 - 0.95f64.powi(30));
+    assert_means(faces, &["len(unique(repeat(30, d20)))", "pool(30d20).unique().len()"]);
+}
+
+#[test]
+fn cards_are_drawn_without_replacement() {
+    assert_fraction("largest_set(draw(0..51, 5).map(fn(card) => card mod 13)) == 4", "1/4165");
+    let three_lands = choose(24, 3) * choose(36, 4) / choose(60, 7);
+    assert_chances(three_lands, &["shuffle(1..60).take(7).count(fn(card) => card <= 24) == 3"]);
+}
+
+#[test]
+fn loops_over_finitely_many_states_are_exact() {
+    let craps = "let point = 2d6
+        if point in [2, 3, 7, 11, 12] { point in [7, 11] } else {
+          let roll = 0
+          while roll != point and roll != 7 { roll = 2d6 }
+          roll == point
+        }";
+    assert_fraction(craps, "244/495");
+    assert_fraction("let x = 70; while x in 1..199 { x += 2 * d2 - 3 }; x > 0", "7/20");
+    assert_chances(0.35, &["let x = 70; while x in 1..199 { x += 2 * d2 - 3 }; x > 0"]);
+    assert_fraction("fn turn(me) => if d6 == 6 { me } else { turn(not me) }; turn(true)", "6/11");
+}
+
+#[test]
+fn endless_dice_lose_next_to_nothing() {
+    assert_means(42.0, &["10d6!", "10d6!!", "pool(10d6!).sum()"]);
+    let collector = "let have = 0; let n = 0
+        while have < 6 { n += 1; if d6 > have { have += 1 } }
+        n";
+    assert_means(14.7, &[collector]);
+    let lost = ask(collector, &[]).json()["lost"].as_f64().unwrap();
+    assert!(lost > 0.0 && lost < 1e-12, "{lost}");
+    // A rare condition magnifies what is lost, so the dice must be followed further.
+    assert_means(124.2, &["let x = d6!; given x > 120; x"]);
+}
+
+#[test]
+fn long_fractions_are_reduced() {
+    // 60 / 6^60.
+    assert_fraction("60d6 == 61", "5/4072806498390771457443562689481216988805070848");
+}
+
+#[test]
+fn what_is_too_large_is_refused_with_a_way_out() {
+    for script in [
+        "repeat(40, d100)",
+        "pool(100d100)",
+        "shuffle(1..52)",
+        "d(10 ^ 12)",
+        "1000000d1000000",
+        "fn f() => if d2 == 1 { 1 } else { f() + f() }; f()",
+    ] {
+        let diagnostic = &ask(script, &[]).fails(1).json()["diagnostics"][0];
+        assert_eq!(diagnostic["code"], "odds-too-large", "{script}");
+        assert!(diagnostic["help"].as_str().unwrap().contains("toad sim"), "{script}");
+    }
+}
+
+#[test]
+fn a_long_question_heeds_the_timeout() {
+    let walk = "let x = 1; while x > 0 { x += 2 * d2 - 3 }; x";
+    ask(walk, &["--timeout", "0.05"]).fails(1).mentions("\"timeout\"");
+}
+
+#[test]
+fn questions_without_an_answer_say_why() {
+    toad(["odds", "let x = d6; while x < 3 { x = d2 }; x"]).fails(1).complains("may never end");
+    toad(["odds", "let x = d6; given x > 6; x"]).fails(1).complains("discards them all");
+    toad(["odds", "12 / (d6 - 4)"]).fails(1).complains("`d6` rolls 4");
+}
