@@ -229,19 +229,21 @@ impl Machine<'_> {
     #[cold]
     fn cannot_compare(&self, left: &Value, right: &Value) -> Box<Fault> {
         let (a, b) = (self.describe(left), self.describe(right));
-        let help = self.comparison_hint(left, right).or_else(|| self.comparison_hint(right, left));
         error("mixed-types", format!("This compares {a} with {b}, which can never be equal."))
-            .help("Compare two values of the same type.")
-            .maybe_help(help)
+            .help(self.comparison_help(left, right, "Compare two values of the same type."))
     }
 
     #[cold]
     fn cannot_order(&self, left: &Value, right: &Value) -> Box<Fault> {
         let (a, b) = (self.describe(left), self.describe(right));
-        let help = self.comparison_hint(left, right).or_else(|| self.comparison_hint(right, left));
+        let usual = "Two numbers, two texts, two lists or two members of one scale have an order.";
         error("mixed-types", format!("There is no saying whether {a} is more or less than {b}."))
-            .help("Two numbers, two texts, two lists or two members of one scale have an order.")
-            .maybe_help(help)
+            .help(self.comparison_help(left, right, usual))
+    }
+
+    fn comparison_help(&self, left: &Value, right: &Value, usual: &str) -> String {
+        let hint = self.comparison_hint(left, right).or_else(|| self.comparison_hint(right, left));
+        hint.unwrap_or_else(|| usual.into())
     }
 
     fn comparison_hint(&self, one: &Value, other: &Value) -> Option<String> {

@@ -96,7 +96,20 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn eval_update(&mut self, update: &Expr) -> Eval<Value> {
         let ExprKind::Update(slot, op, value) = &update.kind else { return self.eval(update) };
-        let right = self.eval_number(value)?;
+        let right = match &value.kind {
+            // `xs += [x]` needs no list to be made.
+            ExprKind::List(items) if *op == BinaryOp::Add && items.len() == 1 => {
+                let item = self.eval(&items[0])?;
+                if let Value::List(list) = &mut self.stack[self.base + slot]
+                    && let Some(list) = Rc::get_mut(list)
+                {
+                    list.push(item)?;
+                    return Ok(Value::None);
+                }
+                Value::list(vec![item])?
+            }
+            _ => self.eval_number(value)?,
+        };
         let left = self.take_local(*slot);
         let result = self.operate(*op, left, right, &update.span)?;
         self.set_local(*slot, result);
