@@ -162,3 +162,35 @@ fn a_long_weighted_table_rolls_as_a_pick_does() {
         rolls(format!("repeat(2000, pick(1..100, weights: {weights:?}))"))
     );
 }
+
+#[test]
+fn roll_fields_compare_by_the_values_that_they_copied() {
+    let source = "kind w { size: Number = 1, dmg: Roll = (size)d6 }
+        w 'Club' { }
+        fn make(n) => w.new(name: 'S', dmg: (n)d4)
+        fn boost(n) => w('Club') with { dmg += n }
+        let sized = fn() => w('Club') with { size: 2 }
+        [make(1) == make(2), make(2) == make(2), boost(1) == boost(2), boost(2) == boost(2),
+         sized() == sized(), len(odds(make(d2)).outcomes)]";
+    let ran = toad(["run", source, "--json"]).succeeds();
+    assert_eq!(ran.json()["value"], serde_json::json!([false, true, false, true, true, 2]));
+}
+
+#[test]
+fn two_spellings_of_one_key_are_refused_in_a_literal_but_merge_later() {
+    refuses(&[(
+        "character 'X' { skills: { 'Bite': 1, 'bite': 2 } }",
+        "field-twice",
+        "given twice",
+    )]);
+    let source = "(character.new(skills: { 'Bite': 1 }) with { skills += { 'bite': 2 } }).skills";
+    let ran = toad(["run", source, "--json"]).succeeds();
+    assert_eq!(ran.json()["value"], serde_json::json!({ "Bite": 2 }));
+}
+
+#[test]
+fn a_circle_through_several_entries_names_them() {
+    let source =
+        "kind w { wt: Number = pal.wt, pal: w }; w 'Y' { pal: 'Z' }; w 'Z' { pal: 'Y' }; w('Y').wt";
+    refuses(&[(source, "field-cycle", r#"`wt` of \"Y\" needs `wt` of \"Z\" needs"#)]);
+}

@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use super::Machine;
 use crate::diagnostic::{Eval, Fallible, Fault, error};
-use crate::program::{ScaleId, Type, lookup_key};
+use crate::program::{ScaleId, lookup_key};
 use crate::syntax::ast::BinaryOp;
-use crate::value::{Entry, FieldSet, Items, Value};
+use crate::value::{Entry, FieldSet, Items, Roll, Value};
 
 /// Values of one class can be compared with each other.
 #[derive(PartialEq)]
@@ -29,6 +29,14 @@ fn class(value: &Value) -> Class {
         Value::Member(member) => Class::Member(member.scale()),
         _ if value.is_callable() => Class::Function,
         _ => Class::Other(discriminant(value)),
+    }
+}
+
+fn copied_values(roll: &Roll, values: &mut Vec<Value>) {
+    match roll {
+        Roll::Code(closure) => values.extend_from_slice(&closure.captured),
+        Roll::Fixed(_) => {}
+        Roll::Joined(_, sides, _) => sides.iter().for_each(|side| copied_values(side, values)),
     }
 }
 
@@ -137,9 +145,11 @@ impl Machine<'_> {
         for (index, field) in fields.iter().enumerate().filter(|(_, field)| !field.derived) {
             let (x, y) = (self.held_field(a, index)?, self.held_field(b, index)?);
             let same = match (&x, &y) {
-                _ if field.ty == Type::Roll => self.brief(&x) == self.brief(&y),
+                (Value::Roll(x), Value::Roll(y)) => self.equal_rolls([x, y], [a, b])?,
                 // A function in a field may hold its own entry, which is being compared already.
-                (Value::Closure(x), Value::Closure(y)) if a.pinned(field.name).is_none() => {
+                (Value::Closure(x), Value::Closure(y))
+                    if a.pinned(field.name).or(b.pinned(field.name)).is_none() =>
+                {
                     x.code == y.code
                 }
                 _ => self.equal(&x, &y)?,
@@ -149,6 +159,30 @@ impl Machine<'_> {
             }
         }
         Ok(true)
+    }
+
+    /// Two Roll fields are equal if they are written alike and have copied equal values. The entries
+    /// that own them are being compared already.
+    fn equal_rolls(&mut self, rolls: [&Roll; 2], owners: [&Rc<Entry>; 2]) -> Eval<bool> {
+        match rolls {
+            [Roll::Fixed(x), Roll::Fixed(y)] => return self.equal(x, y),
+            [Roll::Joined(op, x, _), Roll::Joined(other_op, y, _)] => {
+                return Ok(op == other_op
+                    && self.equal_rolls([&x[0], &y[0]], owners)?
+                    && self.equal_rolls([&x[1], &y[1]], owners)?);
+            }
+            _ => {}
+        }
+        let [these, those] = [0, 1].map(|side| {
+            let mut values = Vec::new();
+            copied_values(rolls[side], &mut values);
+            values
+                .retain(|value| !matches!(value, Value::Entry(it) if Rc::ptr_eq(it, owners[side])));
+            values
+        });
+        Ok(self.roll_text(rolls[0]) == self.roll_text(rolls[1])
+            && these.len() == those.len()
+            && self.equal_items(Items::List(&these), Items::List(&those))?)
     }
 
     /// The order of `<`, which only numbers, texts, lists and members of one scale have.

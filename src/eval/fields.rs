@@ -36,13 +36,14 @@ impl Machine<'_> {
     fn compute_and_remember(&mut self, entry: &Rc<Entry>, index: usize) -> Eval<Value> {
         let kind = &self.program[entry.kind()];
         let field = &kind.fields[index];
-        let cell = (Rc::as_ptr(entry), field.name);
-        if let Some(start) = self.open_fields.iter().position(|open| *open == cell) {
+        let is_this =
+            |open: &(Rc<Entry>, Symbol)| open.1 == field.name && Rc::ptr_eq(&open.0, entry);
+        if let Some(start) = self.open_fields.iter().position(is_this) {
             return Err(self.cycle(entry, start).into());
         }
         let holders = Rc::strong_count(entry);
         let outer_reads = entry.swap_reads(FieldSet::one(index));
-        self.open_fields.push(cell);
+        self.open_fields.push((entry.clone(), field.name));
         let result = self.trace_field(entry, field.name, |machine| {
             machine.seal("a field", |machine| machine.deeper(|m| m.compute(entry, field)))
         });
@@ -155,11 +156,12 @@ impl Machine<'_> {
     #[cold]
     fn cycle(&self, entry: &Entry, start: usize) -> Box<Fault> {
         let open = &self.open_fields[start..];
-        let mut names: Vec<_> = open
-            .iter()
-            .chain(&open[..1])
-            .map(|cell| format!("`{}`", &self.program[cell.1]))
-            .collect();
+        let is_one_entry = open.iter().all(|cell| cell.0.name == entry.name);
+        let name = |(owner, field): &(Rc<Entry>, Symbol)| match is_one_entry {
+            true => format!("`{}`", &self.program[*field]),
+            false => format!("`{}` of \"{}\"", &self.program[*field], owner.name),
+        };
+        let mut names: Vec<_> = open.iter().chain(&open[..1]).map(name).collect();
         if names.len() > 12 {
             names.splice(8..names.len() - 1, ["…".into()]);
         }
@@ -170,11 +172,12 @@ impl Machine<'_> {
             ),
             _ => "Give one of these fields a plain value.".into(),
         };
-        let message = format!(
-            "The fields of \"{}\" go round in a circle: {}.",
-            entry.name,
-            names.join(" needs ")
-        );
+        let fields = if is_one_entry {
+            format!("The fields of \"{}\"", entry.name)
+        } else {
+            "These fields".into()
+        };
+        let message = format!("{fields} go round in a circle: {}.", names.join(" needs "));
         error("field-cycle", message).help(help)
     }
 }

@@ -135,7 +135,7 @@ pub(crate) struct Machine<'p> {
     stack_floor: usize,
     work_left: i64,
     /// The fields being computed, outermost first.
-    open_fields: Vec<(*const Entry, Symbol)>,
+    open_fields: Vec<(Rc<Entry>, Symbol)>,
     texts: Vec<Option<Text>>,
     shapes: Vec<Option<Rc<Shape>>>,
     /// For each field name, the kind in which it was last read, and its index there.

@@ -146,7 +146,7 @@ impl Machine<'_> {
         }
     }
 
-    fn roll_text(&self, roll: &Roll) -> String {
+    pub(super) fn roll_text(&self, roll: &Roll) -> String {
         match roll {
             Roll::Code(closure) => {
                 self.program.sources.text(self.program[closure.code].span).into()

@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::Machine;
-use crate::diagnostic::{Eval, Fault, Span, Stop, error, join_words};
+use crate::diagnostic::{Eval, Fallible, Fault, Span, Stop, error, join_words};
 use crate::program::{Expected, Expr, Field, Symbol, Type};
 use crate::value::{Items, Record, Text, Value};
 
@@ -131,7 +133,14 @@ impl Machine<'_> {
                 changed.get_or_insert_with(copy)[index].1 = converted;
             }
         }
-        Ok(changed.map(Value::record).transpose()?)
+        let Some(fields) = changed else { return Ok(None) };
+        // After `+` or an assignment, another spelling replaces the value. In a literal it is a slip.
+        if let Err(fault) = refuse_repeats(record, &fields)
+            && self.shapes.iter().flatten().any(|literal| record.has_shape(literal))
+        {
+            return Err(placed(fault.into(), demand.span));
+        }
+        Ok(Some(Value::record(fields)?))
     }
 
     #[cold]
@@ -176,6 +185,18 @@ impl Machine<'_> {
             _ => "Write a record in braces, as in `{ \"Name\": 10 }`.".into(),
         }
     }
+}
+
+/// Fails if two keys as written have become one in `respelt`.
+fn refuse_repeats(written: &Record, respelt: &[(Text, Value)]) -> Fallible<()> {
+    let mut seen = FxHashMap::default();
+    for (key, (name, _)) in written.keys().zip(respelt) {
+        if let Some(first) = seen.insert(name, key) {
+            let message = format!("\"{name}\" is given twice, as \"{first}\" and as \"{key}\".");
+            return Err(error("field-twice", message).help("Remove one of them."));
+        }
+    }
+    Ok(())
 }
 
 /// Gives a fault its place, if one is known.

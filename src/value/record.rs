@@ -119,6 +119,11 @@ impl Record {
         Ok(())
     }
 
+    /// Whether it still has the very shape that it was made with.
+    pub fn has_shape(&self, shape: &Rc<Shape>) -> bool {
+        Rc::ptr_eq(&self.shape, shape)
+    }
+
     /// Whether both have the same keys in the same order.
     pub fn has_shape_of(&self, other: &Record) -> bool {
         Rc::ptr_eq(&self.shape, &other.shape) || self.keys().eq(other.keys())
