@@ -65,3 +65,12 @@ fn the_book_holds_what_is_loaded() {
     let book = engine(&Arc::default()).book("Pets").unwrap();
     assert!(book.contains("<title>Pets</title>") && book.contains("Newt &lt;3"));
 }
+
+#[test]
+fn dice_and_their_modifiers_have_documentation() {
+    let mut engine = engine(&Arc::default());
+    for word in ["kh", "kl2", "dl", "ro", "rr1", "cs>=8", "!", "!!", "dF", "d%", "4d6kh3"] {
+        assert!(engine.doc(Some(word)).unwrap().text().contains("explode"), "{word}");
+    }
+    assert!(engine.doc(Some("khan")).is_err() && engine.doc(Some("")).is_err());
+}

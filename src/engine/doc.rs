@@ -162,8 +162,19 @@ impl Engine {
             found = fields_called(name, others);
             found.extend(content_called(name, program));
         }
+        if found.is_empty() && is_about_dice(name) {
+            found.extend(Topic::keywords().filter(|topic| topic.name == "dice"));
+        }
         if found.is_empty() { Err(missing.into()) } else { Ok(self.answer(Body::Topics(found))) }
     }
+}
+
+/// Whether a word is a dice term such as `4dF`, or a modifier such as `kh3` or `cs>=8`.
+fn is_about_dice(word: &str) -> bool {
+    let is_term = |text: &str| matches!(Engine::highlight(text).as_slice(), [(range, "dice")] if range.len() == text.len());
+    let bare = word.trim_end_matches(|it: char| it.is_ascii_digit() || "<>=".contains(it));
+    let modifiers = ["d", "k", "kh", "kl", "dh", "dl", "ro", "rr", "cs", "!", "!!", "!o"];
+    modifiers.contains(&bare) || is_term(word)
 }
 
 fn unknown(name: &str, topics: &[Topic]) -> Box<Fault> {

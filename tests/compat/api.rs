@@ -74,7 +74,7 @@ fn questions_are_answered() -> Result<(), Failure> {
     assert!(csv.is_some_and(|csv| csv.contains("2.5") && csv.contains("3.5")));
     assert!(engine().odds(&question.clone().at_most().fractions())?.json().contains("1/4"));
     let sampled = engine().simulate(&question.at_least(), 100_u64)?;
-    assert!(sampled.svg()?.contains("<svg"));
+    assert!(sampled.svg()?.contains("<svg") && sampled.svg_within(400_u32)?.contains("<svg"));
     Ok(())
 }
 
