@@ -83,6 +83,8 @@ fn successes_are_binomial_however_they_are_counted() {
             "let r = { n: 0 }; for d in pool(30d10) { if d >= 8 { r.n += 1 } }; r.n == 12",
             "let hits = []; for d in pool(30d10) { if d >= 8 { hits += [d] } }; len(hits) == 12",
             "fn f(p) => if p == [] { 0 } else { p[1] div 8 + f(p.drop(1)) }; f(pool(30d10)) == 12",
+            "let p = pool(30d10); let [n, i] = [0, 1]
+                while i <= len(p) { n += p[i] div 8; i += 1 }; n == 12",
             "pool(30d10).fold(0, fn(n, d) => if d >= 8 { n + 1 } else { n }) == 12",
         ],
     );
@@ -125,6 +127,11 @@ fn birthdays_and_different_faces() {
     assert_chances(all_differ, &["largest_set(pool(23d365)) == 1"]);
     let faces = 20.0 * (1.0 - 0.95f64.powi(30));
     assert_means(faces, &["len(unique(repeat(30, d20)))", "pool(30d20).unique().len()"]);
+}
+
+#[test]
+fn a_product_of_dice_merges_as_it_goes() {
+    assert_means(3.5f64.powi(14), &["product(repeat(14, d6))", "product(pool(14d6))"]);
 }
 
 #[test]

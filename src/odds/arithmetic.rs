@@ -18,6 +18,48 @@ pub(super) fn is_whole<W: Weight>(got: &Got<W>) -> bool {
     }
 }
 
+fn comparison(op: BinaryOp) -> Option<fn(Ordering) -> bool> {
+    Some(match op {
+        BinaryOp::Equal => Ordering::is_eq,
+        BinaryOp::NotEqual => Ordering::is_ne,
+        BinaryOp::Less => Ordering::is_lt,
+        BinaryOp::AtMost => Ordering::is_le,
+        BinaryOp::Greater => Ordering::is_gt,
+        BinaryOp::AtLeast => Ordering::is_ge,
+        _ => return None,
+    })
+}
+
+/// Compares, adds or subtracts a roll and a fixed number. `sides` puts the two in their order.
+pub(super) fn with_number<W: Weight>(
+    op: BinaryOp,
+    roll: &Dist<W>,
+    sides: impl Fn(i64) -> (i64, i64),
+) -> Option<Odds<W>> {
+    let mut outcomes = Vec::new();
+    if let Some(holds) = comparison(op) {
+        let mut weights = [W::zero(), W::zero()];
+        for (value, weight) in &roll.outcomes {
+            let (left, right) = sides(whole(value)?);
+            weights[usize::from(holds(left.cmp(&right)))].add(weight);
+        }
+        let verdicts = [Value::False, Value::True].into_iter().zip(weights);
+        outcomes.extend(verdicts.filter(|(_, weight)| !weight.is_zero()));
+    } else {
+        let operation = match op {
+            BinaryOp::Add => i64::checked_add,
+            BinaryOp::Subtract => i64::checked_sub,
+            _ => return None,
+        };
+        outcomes.reserve(roll.outcomes.len());
+        for (value, weight) in &roll.outcomes {
+            let (left, right) = sides(whole(value)?);
+            outcomes.push((Value::Int(operation(left, right)?), weight.clone()));
+        }
+    }
+    Some(Dist::new(outcomes, roll.leak.clone()))
+}
+
 /// `None` if the pairs must be gone through after all.
 pub(super) fn shortcut<W: Weight>(
     op: BinaryOp,
@@ -25,29 +67,21 @@ pub(super) fn shortcut<W: Weight>(
     right: &Dist<W>,
     budget: &mut Budget,
 ) -> Solve<Option<Odds<W>>> {
-    use BinaryOp::*;
+    use BinaryOp::{Add, Subtract};
     if !left.values().chain(right.values()).all(|value| whole(value).is_some()) {
         return Ok(None);
     }
     budget.spend(2 * (left.outcomes.len() + right.outcomes.len()))?;
-    let holds: fn(Ordering) -> bool = match op {
-        Add | Subtract => {
-            let (Some(a), Some(b)) =
-                (Dense::of_values(&left.outcomes), Dense::of_values(&right.outcomes))
-            else {
-                return Ok(None);
-            };
-            let sum = a.plus(&if op == Add { b } else { b.negated() }, budget)?;
-            return Ok(Some(Dist::new(sum.into_values(), joint_leak([left, right]))));
-        }
-        Equal => Ordering::is_eq,
-        NotEqual => Ordering::is_ne,
-        Less => Ordering::is_lt,
-        AtMost => Ordering::is_le,
-        Greater => Ordering::is_gt,
-        AtLeast => Ordering::is_ge,
-        _ => return Ok(None),
-    };
+    if matches!(op, Add | Subtract) {
+        let (Some(a), Some(b)) =
+            (Dense::of_values(&left.outcomes), Dense::of_values(&right.outcomes))
+        else {
+            return Ok(None);
+        };
+        let sum = a.plus(&if op == Add { b } else { b.negated() }, budget)?;
+        return Ok(Some(Dist::new(sum.into_values(), joint_leak([left, right]))));
+    }
+    let Some(holds) = comparison(op) else { return Ok(None) };
     let mut tally = Tally::default();
     tally.leak = joint_leak([left, right]);
     for order in [Ordering::Less, Ordering::Equal, Ordering::Greater] {

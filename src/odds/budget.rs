@@ -85,7 +85,9 @@ impl Pace {
             return Ok(());
         }
         // One dear turn says little: it may have worked out what the others will remember.
-        budget.expect(rate.min(before.rate) * states as f64 * turns_left.min(4.0 * turns))
+        let work =
+            rate.min(before.rate) * (states * crowding(states) / crowding(before.states)) as f64;
+        budget.expect(work * turns_left.min(4.0 * turns))
     }
 }
 
@@ -93,6 +95,11 @@ impl Pace {
 /// so the tests of this crate take each shortcut early.
 pub(super) const fn threshold(size: usize) -> usize {
     if cfg!(test) { size / 50 + 1 } else { size }
+}
+
+/// How many times dearer work is in a table of so many rows, which no cache can hold.
+pub(super) fn crowding(rows: usize) -> usize {
+    1 + (rows / 100_000).min(2)
 }
 
 /// Refuses a table of so many rows, each of so many cells, if it is past the limits.

@@ -3,7 +3,7 @@
 
 use std::collections::BinaryHeap;
 
-use super::budget::{Budget, room_for};
+use super::budget::{Budget, crowding, room_for};
 use super::faults::{Halt, Solve};
 use super::flows::{Graph, Node};
 use super::solver::Solver;
@@ -77,7 +77,7 @@ impl<W: Weight> Chain<W> {
 
     fn record(&mut self, index: usize, moves: Moves<W>, budget: &mut Budget) -> Solve<()> {
         let each = moves.to.last().map_or(0, |((_, key), _)| key.heft());
-        budget.spend(60 + moves.to.len() * (each + 10))?;
+        budget.spend((60 + moves.to.len() * (each + 10)) * crowding(self.states.len()))?;
         self.unfollowed -= 1;
         let (start, chance) = (self.graph.edges.len(), self.states[index].now);
         let leak = (!moves.leak.gone.is_zero()).then(|| Box::new(moves.leak));
@@ -156,7 +156,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             let mut result =
                 step(self, state).and_then(|moves| chain.record(index, moves, &mut self.budget));
             // While the states in wait are not getting fewer, most of the work is still to come.
-            if followed >= 1000 && chain.unfollowed >= most_unfollowed {
+            if followed >= 1000 && chain.unfollowed + 2 >= most_unfollowed {
                 result = result.and(self.budget.expect(3.0 * (self.budget.spent - spent) as f64));
             }
             most_unfollowed = most_unfollowed.max(chain.unfollowed);

@@ -194,19 +194,23 @@ pub(super) fn whole(value: &Value) -> Option<i64> {
 /// The sum of every `width` neighbours, scaled. Each window is the end of one block and the start
 /// of the next, so nothing is subtracted.
 fn windows<W: Weight>(weights: &[W], width: usize, scale: &W) -> Vec<W> {
-    let mut sums = vec![W::zero(); weights.len() + width - 1];
-    for (start, block) in (0..).step_by(width).zip(weights.chunks(width)) {
-        let (mut head, mut tail) = (W::zero(), W::zero());
-        for (offset, sum) in sums[start..start + width].iter_mut().enumerate() {
+    let mut sums = Vec::with_capacity(weights.len() + 2 * width);
+    let mut tails = vec![W::zero(); width + 1];
+    for block in weights.chunks(width).chain([&[][..]]) {
+        let mut head = W::zero();
+        sums.extend(tails[1..].iter().enumerate().map(|(offset, tail)| {
             block.get(offset).inspect(|weight| head.add(weight));
-            sum.add(&head);
-        }
-        for (offset, weight) in block.iter().enumerate().skip(1).rev() {
-            tail.add(weight);
-            sums[start + width + offset - 1].add(&tail);
+            let mut sum = head.clone();
+            sum.add(tail);
+            sum.times(scale)
+        }));
+        let mut tail = W::zero();
+        for (offset, own) in tails.iter_mut().enumerate().rev() {
+            block.get(offset).inspect(|weight| tail.add(weight));
+            own.clone_from(&tail);
         }
     }
-    sums.iter_mut().for_each(|sum| *sum = sum.times(scale));
+    sums.truncate(weights.len() + width - 1);
     sums
 }
 

@@ -27,6 +27,12 @@ pub(super) struct Effect<W> {
     returned: Odds<W>,
 }
 
+/// Takes states through a statement.
+type Run<'a, S, W> = &'a dyn Fn(&mut S, States<W>, &mut Exits<W>) -> Solve<States<W>>;
+
+/// What is added to one sum, for each kind of move otherwise.
+type Amounts<W> = Vec<(Ending, Dense<W>)>;
+
 /// Approximate numbers are left out, since their sums depend on the order.
 fn is_amount(value: &Value) -> bool {
     matches!(value, Value::Int(_) | Value::Ratio(_))
@@ -50,7 +56,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         statement: Statement<'_, 'p>,
         states: States<W>,
         exits: &mut Exits<W>,
-        run: &dyn Fn(&mut Self, States<W>, &mut Exits<W>) -> Solve<States<W>>,
+        run: Run<Self, W>,
     ) -> Solve<States<W>> {
         let (facts, count) = (statement.facts, states.len());
         let Some(length) = states.rows.first().map(|(frame, _)| frame.len()) else {
@@ -97,7 +103,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         Statement { facts, operands, want, .. }: Statement<'_, 'p>,
         frame: &Frame,
         sums: &[Slot],
-        run: &dyn Fn(&mut Self, States<W>, &mut Exits<W>) -> Solve<States<W>>,
+        run: Run<Self, W>,
     ) -> Solve<Rc<Effect<W>>> {
         let length = frame.len() - operands;
         let input =
@@ -227,13 +233,13 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     }
 }
 
-/// The sum that varies most between the moves, and its amounts for each kind of move otherwise.
+/// The sum that varies most between the moves, and its amounts.
 fn amounts<W: Weight>(
     effect: &Effect<W>,
     outputs: &[Slot],
     sums: &[Slot],
-) -> Option<(Slot, Vec<(Ending, Dense<W>)>)> {
-    let grouped = |place: usize| -> Option<Vec<(Ending, Dense<W>)>> {
+) -> Option<(Slot, Amounts<W>)> {
+    let grouped = |place: usize| -> Option<Amounts<W>> {
         let mut groups = Map::<Ending, Vec<(i64, &W)>>::default();
         for (ending, weight) in &effect.moves {
             let mut rest = ending.clone();

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::slots::Slots;
-use super::tree::{Lookup, children, lookups_of, measured_by, slots_of};
+use super::tree::{Lookup, as_counting, children, lookups_of, measured_by, slots_of};
 use super::usage::{Usage, Usages};
 use crate::program::{Code, CodeId, Expr, ExprKind, Pattern, Program, Role, Slot};
 
@@ -56,7 +56,7 @@ pub(super) struct Facts<'p> {
     pub copies: Vec<Slot>,
     /// The inputs of which it takes the length before their last use.
     pub measures: Vec<Slot>,
-    /// For a `for`: the lists that end with it, and that its body only looks its item up in.
+    /// For a loop: the lists that end with it, and that it only looks its item or counter up in.
     pub lookups: Vec<(Slot, Lookup)>,
     /// The slots that it touches and that nothing reads afterwards.
     pub dead: Vec<Slot>,
@@ -183,7 +183,9 @@ impl<'p> Analysis<'p> {
                 let body = self.usages.of(parts[1]);
                 let tested = future.after.or(&body.reads).or(&head);
                 let copies = self.place_body(parts[1], &head, future);
-                copies.or(&self.place(parts[0], &future.followed_by(tested)))
+                lookups = self.counted_lookups(expr, &parts, future);
+                let copies = copies.or(&self.place(parts[0], &future.followed_by(tested)));
+                copies.without(&lookups.iter().map(|&(slot, _)| slot).collect())
             }
             Within(_) | Rigged(_) => self.place_in_order(
                 &parts,
@@ -214,6 +216,26 @@ impl<'p> Analysis<'p> {
         facts.turns = turns.map(Rc::new);
         self.facts.insert(expr, Rc::new(facts));
         copies
+    }
+
+    /// The lookups of a `while` whose counter changes only as each turn ends.
+    fn counted_lookups(
+        &mut self,
+        whole: &'p Expr,
+        parts: &[&'p Expr],
+        future: &Future,
+    ) -> Vec<(Slot, Lookup)> {
+        let Some((counter, before)) = as_counting(parts[1]) else { return Vec::new() };
+        let turn =
+            self.usages.in_order(&parts[..1].iter().copied().chain(before).collect::<Vec<_>>());
+        if turn.continues || turn.assigns.has(counter) {
+            return Vec::new();
+        }
+        let mut lookups = lookups_of(self.program, whole, counter);
+        lookups.retain(|&(slot, way)| {
+            way == Lookup::Place && !future.after.has(slot) && !turn.assigns.has(slot)
+        });
+        lookups
     }
 
     fn place_in_order(&mut self, parts: &[&'p Expr], future: &Future) -> Slots {

@@ -22,6 +22,7 @@ mod flows;
 mod for_loops;
 mod fraction;
 mod fronts;
+mod groups;
 mod lookup_loops;
 mod operations;
 mod pool_loops;

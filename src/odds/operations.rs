@@ -83,9 +83,21 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, operands: Operands<W>) -> Solve<Got<W>> {
-        if let [Got::Many(left), Got::Many(right)] = &operands[..]
-            && let Some(odds) = arithmetic::shortcut(op, left, right, &mut self.budget)?
-        {
+        let shortcut = match &operands[..] {
+            [Got::Many(left), Got::Many(right)] => {
+                arithmetic::shortcut(op, left, right, &mut self.budget)?
+            }
+            [Got::Many(roll), Got::One(Value::Int(n))] => {
+                arithmetic::with_number(op, roll, |own| (own, *n))
+            }
+            [Got::One(Value::Int(n)), Got::Many(roll)] => {
+                arithmetic::with_number(op, roll, |own| (*n, own))
+            }
+            _ => None,
+        };
+        if let Some(odds) = shortcut {
+            let cost = odds.outcomes.first().map_or(1, |(_, weight)| weight.cost());
+            self.budget.spend(operands.iter().map(Got::len).sum::<usize>() * cost)?;
             return Ok(Got::of(odds));
         }
         self.product(operands, |solver, sides| {

@@ -1,5 +1,6 @@
 //! `for` and `fold` over a lazy pool: as sums over it where that will do, or else die by die.
 
+use std::iter::repeat_n;
 use std::rc::Rc;
 
 use super::budget::Pace;
@@ -100,14 +101,29 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     /// `fold`, as a loop whose only local is the result so far.
     pub(super) fn fold_pool(
         &mut self,
-        site: usize,
-        [list, start, function]: [&Value; 3],
+        list: &Value,
+        start: &Value,
+        step: impl Fn(&mut Self, [Value; 2]) -> Solve<Got<W>>,
     ) -> Solve<Option<Got<W>>> {
+        if let Some(rolls) = self.pools.rolls_in(list, false) {
+            let count: usize = rolls.iter().map(|(_, count)| *count as usize).sum();
+            let rolls = rolls.into_iter().flat_map(|(roll, count)| repeat_n(roll, count as usize));
+            let (mut so_far, mut pace) = (Got::One(start.clone()), Pace::new(&self.budget, 1));
+            for (roll, turns_left) in rolls.zip((0..count).rev()) {
+                so_far =
+                    self.product([so_far, roll].into_iter().collect(), |solver, pair| {
+                        match [0, 1].map(|at| std::mem::take(&mut pair[at])) {
+                            [so_far, Value::Unset] => Ok(Got::One(so_far)),
+                            pair => step(solver, pair),
+                        }
+                    })?;
+                pace.note(&self.budget, so_far.len(), turns_left as f64)?;
+            }
+            return Ok(Some(so_far));
+        }
         let Some(walker) = self.pools.walker(list, false) else { return Ok(None) };
         let call = |solver: &mut Self, frame: &Frame| {
-            let args = [&frame[0], &frame[frame.len() - 1]].map(Value::clone);
-            let result = solver.call_value(site, function, &args)?;
-            solver.share_all(site, result)
+            step(solver, [&frame[0], &frame[frame.len() - 1]].map(Value::clone))
         };
         let (start, mut exits) = (States::one(vec![start.clone()]), Exits::default());
         let ends = self.walk(walker, start, &mut exits, &|solver, states, _, exits| {

@@ -3,15 +3,13 @@
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
-use indexmap::map::RawEntryApiV1;
-use indexmap::map::raw_entry_v1::RawEntryMut;
-use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
-use super::budget::room_for;
+use super::budget::{crowding, room_for};
 use super::faults::Solve;
+use super::groups;
 use super::solver::Exit;
-use super::tally::{Map, Tally};
+use super::tally::Tally;
 use super::weight::Weight;
 use crate::program::Slot;
 use crate::value::Value;
@@ -56,7 +54,7 @@ impl Hash for Key {
 }
 
 #[inline(always)]
-fn hash_value(value: &Value, state: &mut impl Hasher) {
+pub(super) fn hash_value(value: &Value, state: &mut impl Hasher) {
     match value {
         Value::Int(n) => n.hash(state),
         other => other.hash_exactly(state),
@@ -137,8 +135,7 @@ impl<W: Weight> States<W> {
     pub fn heft(&self) -> usize {
         let [(first, _), .., (last, _)] = &self.rows[..] else { return 4 };
         let own = first.iter().zip(last).filter(|(a, b)| !is_same(a, b));
-        let crowding = if self.len() > 50_000 { 12 } else { 2 };
-        crowding + own.map(|(value, _)| value.bulk().size()).sum::<usize>()
+        (3 + own.map(|(value, _)| value.bulk().size()).sum::<usize>()) * crowding(self.len())
     }
 
     /// The slots in which the frames differ.
@@ -178,41 +175,8 @@ impl<W: Weight> States<W> {
     /// Numbers the rows by their values in these slots, in order of first appearance. Also gives
     /// the number of groups.
     pub fn groups(&self, slots: &[Slot]) -> (Vec<usize>, usize) {
-        if self.len() <= 12 {
-            return self.few_groups(slots);
-        }
-        let mut firsts: Map<usize, ()> = Map::default();
-        firsts.reserve(self.len().min(4096));
-        let group_of = |(index, (frame, _)): (usize, &(Frame, W))| {
-            let mut hasher = FxHasher::default();
-            slots.iter().for_each(|&slot| hash_value(&frame[slot], &mut hasher));
-            let hash = hasher.finish();
-            let matches = |&first: &usize| {
-                slots.iter().all(|&slot| is_same(&self.rows[first].0[slot], &frame[slot]))
-            };
-            match firsts.raw_entry_mut_v1().from_hash(hash, matches) {
-                RawEntryMut::Occupied(known) => known.index(),
-                RawEntryMut::Vacant(new) => {
-                    let group = new.index();
-                    new.insert_hashed_nocheck(hash, index, ());
-                    group
-                }
-            }
-        };
-        (self.rows.iter().enumerate().map(group_of).collect(), firsts.len())
-    }
-
-    /// The same without a table, which would cost more than it saves.
-    fn few_groups(&self, slots: &[Slot]) -> (Vec<usize>, usize) {
-        let mut firsts = SmallVec::<[&Frame; 12]>::new();
-        let groups = self.rows.iter().map(|(frame, _)| {
-            let matches = |first: &&Frame| slots.iter().all(|&at| is_same(&first[at], &frame[at]));
-            firsts.iter().position(matches).unwrap_or_else(|| {
-                firsts.push(frame);
-                firsts.len() - 1
-            })
-        });
-        (groups.collect(), firsts.len())
+        let frames = self.rows.iter().map(|(frame, _)| &frame[..]);
+        groups::of(frames, slots)
     }
 
     /// Splits the rows by their values in these slots.

@@ -5,7 +5,7 @@ use super::dense::{Dense, whole};
 use super::facts::Facts;
 use super::faults::Solve;
 use super::solver::{Got, Solver, in_frame};
-use super::states::{Exits, Frame, States};
+use super::states::{Exits, Frame, States, cells_of};
 use super::weight::Weight;
 use crate::eval::Step;
 use crate::program::{Access, Change, Expr, Slot, Store};
@@ -208,6 +208,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         path: &[Step],
         value: Value,
     ) -> Solve<Value> {
+        self.budget.spend(10 + 3 * cells_of(&frame[store.slot]))?;
         in_frame(self.machine, facts, frame, |machine| {
             machine.store(store, path, value)?;
             Ok(machine.local(store.slot).clone())

@@ -173,6 +173,10 @@ impl<W: Weight> Tally<W> {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.weights.len()
+    }
+
     pub fn any(&self, test: impl Fn(&Value) -> bool) -> bool {
         self.weights.keys().any(|value| test(&value.0))
     }

@@ -42,6 +42,18 @@ pub(super) fn as_local(expr: &Expr) -> Option<Slot> {
     if let ExprKind::Local(slot) | ExprKind::Take(slot) = expr.kind { Some(slot) } else { None }
 }
 
+/// For a body that ends in `i += 1` or `i = i + 1`: the slot of `i`, and the statements before.
+pub(super) fn as_counting(body: &Expr) -> Option<(Slot, &[Expr])> {
+    let ExprKind::Block(statements) = &body.kind else { return None };
+    let (last, before) = statements.split_last()?;
+    let adds = match &last.kind {
+        ExprKind::Assign(_, value) => adds_to_a_local(value),
+        kind => matches!(kind, ExprKind::Update(_, BinaryOp::Add, _)),
+    };
+    let (slot, amounts) = as_addition(last).filter(|_| adds)?;
+    matches!(amounts[..], [Expr { kind: ExprKind::Int(1), .. }]).then_some((slot, before))
+}
+
 /// Whether it is like `total + d6`.
 pub(super) fn adds_to_a_local(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Binary(BinaryOp::Add, sides) if as_local(&sides[0]).is_some())
@@ -98,7 +110,7 @@ pub(super) fn measured_by(program: &Program, expr: &Expr) -> Option<Slot> {
 /// How a loop's item is looked up in a list.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Lookup {
-    /// `xs[item]`.
+    /// `xs[item]`, beside which there may be `len(xs)`.
     Place,
     /// `count(xs, item)` and `item in xs`.
     Count,
@@ -111,8 +123,12 @@ pub(super) fn lookups_of(program: &Program, body: &Expr, item: Slot) -> Vec<(Slo
         let known = uses.entry(slot).or_insert(lookup);
         *known = lookup.filter(|_| *known == lookup);
     };
-    let mut waiting = vec![body];
+    let (mut waiting, mut measured) = (vec![body], Vec::new());
     while let Some(expr) = waiting.pop() {
+        if let Some(slot) = measured_by(program, expr) {
+            measured.push(slot);
+            continue;
+        }
         let (list, key, lookup) = match (&expr.kind, on_locals(program, expr)) {
             (ExprKind::Index(sides), _) => {
                 (as_local(&sides[0]), as_local(&sides[1]), Lookup::Place)
@@ -134,5 +150,8 @@ pub(super) fn lookups_of(program: &Program, body: &Expr, item: Slot) -> Vec<(Slo
             _ => waiting.extend(children(program, expr)),
         }
     }
-    uses.into_iter().filter_map(|(slot, lookup)| Some((slot, lookup?))).collect()
+    uses.into_iter()
+        .filter_map(|(slot, lookup)| Some((slot, lookup?)))
+        .filter(|(slot, lookup)| *lookup == Lookup::Place || !measured.contains(slot))
+        .collect()
 }

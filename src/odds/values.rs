@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::budget::room_for;
+use super::budget::{crowding, room_for};
 use super::facts::Facts;
 use super::faults::{Halt, Solve};
 use super::solver::{Got, Solver, in_frame};
@@ -185,7 +185,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 weight = Some(weight.map_or_else(|| own.clone(), |weight| weight.times(own)));
             }
             let (got, weight) = (operation(self, &mut args)?, weight.unwrap_or_else(W::one));
-            self.budget.spend(9 + got.len() * weight.cost())?;
+            self.budget.spend(9 * crowding(tally.len()) + got.len() * weight.cost())?;
             got.add_to(&mut tally, weight)?;
             for (place, (_, odds)) in places.iter_mut().zip(&rolled).rev() {
                 *place = (*place + 1) % odds.outcomes.len();

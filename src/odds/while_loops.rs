@@ -12,6 +12,7 @@ use super::slots::Slots;
 use super::solver::{Got, Solver};
 use super::statements::Want;
 use super::states::{Exits, Frame, Key, States};
+use super::tree::as_counting;
 use super::weight::Weight;
 use crate::program::{Expr, ExprKind, Slot};
 use crate::value::Value;
@@ -55,6 +56,15 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
         let each = Loop { condition, body, facts };
+        let mut left = match as_counting(body) {
+            Some((counter, _)) => self.run_counted_turns(
+                (&facts.lookups, counter),
+                &mut states,
+                exits,
+                &|solver, states, left, exits| solver.while_turn(&each, states, left, exits),
+            )?,
+            None => States::default(),
+        };
         let is_unread = |slot: Slot| facts.adds.has(slot) && !facts.live_after.has(slot);
         let carried = facts
             .usage
@@ -69,7 +79,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             })
             .collect();
         let (negligible, spent) = (self.negligible * states.mass().to_f64(), self.budget.spent);
-        let (mut left, mut turns) = (States::default(), 0);
+        let mut turns = 0;
         let mut pace = Pace::new(&self.budget, states.len());
         while !counters.is_empty() {
             if states.mass().to_f64() < negligible {

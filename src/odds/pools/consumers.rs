@@ -14,6 +14,7 @@ use crate::odds::solver::{Got, Solver};
 use crate::odds::states::{Key, lazy};
 use crate::odds::weight::Weight;
 use crate::program::Builtin;
+use crate::syntax::ast::BinaryOp;
 use crate::value::{Exact, Lazy, Value};
 
 #[derive(Clone, Copy)]
@@ -66,8 +67,15 @@ impl<W: Weight> Solver<'_, '_, W> {
             }
             (Take, [count]) => self.smaller_hand(list, |all| Some(amount(count)?.min(all)))?,
             (First | Last, []) => self.card_of(list, 1)?,
-            (Fold, [start, function]) if function.is_callable() && !self.pools.is_in(start) => {
-                self.fold_pool(site, [list, start, function])?
+            (Fold, [start, function]) if function.is_callable() && !self.pools.is_in(start) => self
+                .fold_pool(list, start, |solver, args| {
+                    let result = solver.call_value(site, function, &args)?;
+                    solver.share_all(site, result)
+                })?,
+            (Product, []) if self.pools.views[view].present().all(|item| whole(item).is_some()) => {
+                self.fold_pool(list, &Value::Int(1), |solver, [so_far, item]| {
+                    Ok(Got::One(solver.machine.binary(BinaryOp::Multiply, so_far, item)?))
+                })?
             }
             _ => None,
         };
@@ -162,7 +170,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         let Some(keys) = self.results_for(&view, by)?.filter(View::has_ranks) else {
             return Ok(None);
         };
-        let mut item_of = rustc_hash::FxHashMap::default();
+        let mut item_of = crate::odds::tally::Map::default();
         let is_one_each = keys.present().zip(view.present()).all(|(key, item)| {
             item_of.entry(Exact(key.clone())).or_insert(item).is_identical(item)
         });

@@ -261,11 +261,12 @@ impl<W: Weight> Programme<W> {
                         .summed
                         .map_or(0, |summed| std::mem::take(&mut progress[summed].so_far));
                     self.arrive(&mut next, (left, progress), &sums, shift, chance);
-                    work += 4 + if W::EXACT {
-                        sums.len() * sums.weights[0].cost().max(chance.cost())
-                    } else {
-                        sums.len() / 8
-                    };
+                    work += 4 * self.readers.len()
+                        + if W::EXACT {
+                            sums.len() * sums.weights[0].cost().max(chance.cost())
+                        } else {
+                            sums.len() / 8
+                        };
                 }
                 if is_last {
                     break;
@@ -368,7 +369,7 @@ impl<W: Weight> Programme<W> {
         // Different bags may give one answer.
         let needs_merging = self.readers.iter().any(|reader| reader.collects && reader.is_streak());
         for (mut so_far, sums) in self.finished {
-            budget.spend(sums.len() * 10)?;
+            budget.spend(sums.len() * 10 * self.readers.len())?;
             for (sum, weight) in sums.iter() {
                 self.summed.inspect(|&summed| so_far[summed] = sum);
                 let answers = self

@@ -96,7 +96,7 @@ impl<W: Weight> Pools<W> {
     }
 
     /// The dice of a fresh list, in order; or in any order, if that will do.
-    pub(super) fn rolls_in(&self, list: &Value, any_order: bool) -> Option<Vec<(Got<W>, u32)>> {
+    pub fn rolls_in(&self, list: &Value, any_order: bool) -> Option<Vec<(Got<W>, u32)>> {
         let index = fresh_view_in(list)?;
         let (view, source) = (&self.views[index], self.source_of(index));
         let runs: Vec<(usize, u32)> = match (&source.form, &source.cases[..]) {

@@ -123,7 +123,7 @@ impl<W: Weight> Solver<'_, '_, W> {
                 && !pools.views[view].has_gaps()
                 && pools.views[view].items.0.len() <= MOST_PAIRED_FACES
         };
-        if !pools.made.contains_key(&recipe) && !(fits(first) && fits(second)) {
+        if !(pools.made.contains_key(&recipe) || fits(first) && fits(second)) {
             return Ok(None);
         }
         self.make(recipe, build).map(Some)

@@ -179,7 +179,7 @@ impl Reader {
                     progress.so_far = progress.so_far.max(progress.streak.into());
                 }
                 _ => {
-                    progress.streak += if progress.streak % 2 == 0 { 3 } else { 0 };
+                    progress.streak += if progress.streak.is_multiple_of(2) { 3 } else { 0 };
                     progress.so_far = progress.so_far.max((progress.streak / 2).into());
                 }
             }

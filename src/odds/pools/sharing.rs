@@ -19,6 +19,8 @@ use crate::value::{Lazy, Value};
 
 /// A pool with no more lists than this is spelt out as soon as it is shared.
 const FEW_LISTS: f64 = 12.0;
+/// One with fewer than this can be spelt out within a second.
+const EASY_LISTS: f64 = 200_000.0;
 const MOST_READINGS: usize = 24;
 /// How often one place in the code may make the solver start again.
 const MOST_RESTARTS: usize = 100;
@@ -98,8 +100,10 @@ impl<W: Weight> Pools<W> {
             .copied()
             .collect();
         let view = self.sites.get_index(site).map_or(0, |(&(_, view, _), _)| view);
-        let saves_work =
-            more.len() <= MOST_READINGS && (table.rows.len() as f64) < self.count_lists(view) / 2.0;
+        // A list that is spelt out is for the evaluator, which is far quicker at each.
+        let lists = self.count_lists(view);
+        let gain = if lists < EASY_LISTS && more.len() > 3 { 2.0 * more.len() as f64 } else { 2.0 };
+        let saves_work = more.len() <= MOST_READINGS && table.rows.len() as f64 * gain < lists;
         Err(self.change_site(site, saves_work.then_some(more)))
     }
 }
@@ -230,7 +234,8 @@ impl<W: Weight> Solver<'_, '_, W> {
         }
         let operands = self.operands(&*values, outermost)?;
         self.product(operands, |solver, values| {
-            solver.spell_out_on_fault(&values.to_vec(), |solver| operation(solver, values))
+            let before = values.to_vec();
+            solver.spell_out_on_fault(&before, |solver| operation(solver, values))
         })
     }
 

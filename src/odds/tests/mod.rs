@@ -97,7 +97,8 @@ fn compare(text: &str, negligible: f64) -> Result<Verdict, String> {
                 }
             }
             // A script may have several faults, of which each finds one.
-            (Err(Stop::Fault(ours)), Err(_)) if ours.code != "odds-too-large" => {}
+            (Err(Stop::Fault(ours)), Err(Stop::Fault(theirs)))
+                if ours.code != "odds-too-large" || theirs.comes_of_growth() => {}
             (solved, _) => {
                 return Err(format!(
                     "solved {:?}, replayed {:?}",

@@ -165,11 +165,21 @@ impl Writer {
             return format!("{start}while d6 == 6 {{ {change} }}");
         }
         let step = if kind == 6 && self.pay(8.0) { "d2" } else { "1" };
+        let is_counted = matches!(kind, 7..=8) && self.one_in(2);
         let text = self.inside(3.0, |writer| {
-            writer.scope.in_loop = true;
+            // A `continue` would skip the step of a counter.
+            writer.scope.in_loop = !is_counted;
             let name = writer.declare(Type::Number, false);
+            let mut ending = String::new();
             let head = match kind {
                 1 => format!("for [{name}, {}] in {items} {{", writer.declare(Type::Number, false)),
+                7..=8 if is_counted => {
+                    let test =
+                        writer.choose(&["# <= len(@)", "# <= 2", "# <= len(@) and @[#] > 1"]);
+                    let test = test.replace('#', &name).replace('@', &looked_up[0]);
+                    ending = format!("if {first} == 5 {{ break }}\n{name} += 1\n");
+                    format!("let {name} = 1\nwhile {test} {{")
+                }
                 0..=4 | 7..=9 => format!("for {name} in {items} {{"),
                 _ => format!("let {name} = 3\nwhile {name} > 0 {{\n{name} -= {step}"),
             };
@@ -194,7 +204,7 @@ impl Writer {
                 _ => name,
             };
             format!(
-                "{head}\n{statements}{}\n}}",
+                "{head}\n{statements}{}\n{ending}}}",
                 writer.fill(&last.replace('@', &first).replace('#', &item), 0)
             )
         });
