@@ -24,6 +24,8 @@ const QUICK_SAMPLE: u64 = 200;
 /// Replay gives up on a script that takes more choices than this.
 const ALLOWANCE: u64 = 150_000;
 
+/// The same for the evaluator's work, in its checks on the host: a list may double at every turn.
+const FUEL: u64 = 1000;
 /// How much of an endless die replay leaves out, unless the two then disagree.
 const ROUGHLY: f64 = 1e-7;
 
@@ -80,11 +82,13 @@ fn compare(text: &str, negligible: f64) -> Result<Verdict, String> {
         return Err(format!("it does not load: {}", error.message()));
     }
     let (mut machine, script) = (loaded.machine(), loaded.main());
+    machine.fuel = FUEL;
     let reference = machine.aside(Mode::Odds, |machine| {
         let odds = replayed(machine, &script, Replay::<Fraction>::new(negligible, ALLOWANCE))?;
         answer(machine, Rc::unwrap_or_clone(odds))
     });
-    if code_of(&reference) == Some("odds-too-large") {
+    let fuel = std::mem::replace(&mut machine.fuel, u64::MAX);
+    if fuel == 0 || code_of(&reference) == Some("odds-too-large") {
         return Ok(Verdict::TooLargeToReplay);
     }
     for fractions in [true, false] {
