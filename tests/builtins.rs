@@ -194,3 +194,14 @@ fn a_circle_through_several_entries_names_them() {
         "kind w { wt: Number = pal.wt, pal: w }; w 'Y' { pal: 'Z' }; w 'Z' { pal: 'Y' }; w('Y').wt";
     refuses(&[(source, "field-cycle", r#"`wt` of \"Y\" needs `wt` of \"Z\" needs"#)]);
 }
+
+#[test]
+fn approximate_numbers_round_as_they_print() {
+    let source = "let x = chance(d100 <= 29) / 100 * 100
+        [64 ^ (1/3) == 4, (8/27) ^ (-2/3) == 2.25, 0 ^ (1/3) == 0, floor(1000 ^ (1/3)), floor(999 ^ (1/3)),
+         floor(x), ceil(-x), round(x / 2), x div 1, x mod 1 == 0, ceil(sqrt(2) ^ 2),
+         floor(sqrt(9_999_999 ^ 2 - 1))]";
+    let expected =
+        serde_json::json!([true, true, true, 10, 9, 29, -29, 15, 29, true, 2, 9_999_998]);
+    assert_eq!(toad(["run", source, "--json"]).succeeds().json()["value"], expected);
+}

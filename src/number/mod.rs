@@ -6,7 +6,7 @@ mod tests;
 
 use std::cmp::Ordering;
 
-use num_integer::Integer;
+use num_integer::{Integer, Roots};
 
 use crate::diagnostic::{Fallible, Fault, error};
 use crate::syntax::ast::Decimal;
@@ -119,7 +119,11 @@ impl Number {
     /// `mod`: what `div` leaves, which has the sign of the divisor.
     pub fn modulo(self, other: Number) -> Fallible<Number> {
         let exact = |(a, b): Wide, (c, d): Wide| ((a * d).mod_floor(&(b * c)), b * d);
-        self.combine(other.divisor()?, exact, |x, y| x - y * (x / y).floor())
+        let rough = |x: f64, y: f64| match without_noise(x / y) {
+            times if times != x / y && times.fract() == 0.0 => 0.0,
+            times => x - y * times.floor(),
+        };
+        self.combine(other.divisor()?, exact, rough)
     }
 
     /// `of`: `self * other / 100`. Only the result has to fit.
@@ -149,7 +153,19 @@ impl Number {
         if self.is_negative() && exponent.to_f64().fract() != 0.0 {
             return Err(no_root(self));
         }
-        Number::approx(self.to_f64().powf(exponent.to_f64()))
+        Number::approx(self.clean_root(exponent).unwrap_or(self.to_f64().powf(exponent.to_f64())))
+    }
+
+    /// A fractional power that comes out even, as `64 ^ (1/3)` does. Floats would just miss it.
+    fn clean_root(self, exponent: Number) -> Option<f64> {
+        let Number::Ratio(times, degree @ ..64) = exponent else { return None };
+        let root = |n: i128| {
+            let root = n.nth_root(degree as u32);
+            (root.checked_pow(degree as u32)? == n).then_some(root)
+        };
+        let (n, d) = self.wide().filter(|_| !self.is_negative())?;
+        let base = Number::narrow((root(n)?, root(d)?)).ok()?;
+        base.power(Number::Int(times)).ok().map(Number::to_f64)
     }
 
     pub fn sqrt(self) -> Fallible<Number> {
@@ -185,9 +201,10 @@ impl Number {
         match self {
             Number::Int(_) => Ok(self),
             Number::Ratio(n, d) => Ok(Number::Int(exact(n, d))),
-            Number::Approx(x) => {
-                Number::Approx(rough(x)).to_whole().map(Number::Int).ok_or_else(overflow)
-            }
+            Number::Approx(x) => Number::Approx(rough(without_noise(x)))
+                .to_whole()
+                .map(Number::Int)
+                .ok_or_else(overflow),
         }
     }
 
@@ -236,6 +253,13 @@ impl Number {
         }
         Ok(self)
     }
+}
+
+/// A float that misses a whole number or a half only in its last bits is taken to be that, so that
+/// `floor` of what prints as 29 is not 28. In a large number those bits may be meant.
+fn without_noise(x: f64) -> f64 {
+    let clean = (x * 2.0).round() / 2.0;
+    if x.abs() < 1e7 && (x - clean).abs() <= 4.0 * f64::EPSILON * x.abs() { clean } else { x }
 }
 
 /// `base ^ times`, if that fits in 64 bits.
