@@ -129,3 +129,17 @@ fn a_book_is_written_to_a_file_but_never_over_a_script() {
     folder.toad(["book", "a.toad", "-o", "a.toad"]).fails(2).complains("a.html");
     assert_eq!(folder.read("a.toad"), GAME);
 }
+
+#[test]
+fn a_book_or_a_chart_replaces_only_an_earlier_one() {
+    let folder = Folder::new().file("a.toad", GAME).file("notes.md", "# Mine\n");
+    for (line, name) in
+        [("book a.toad -o", "a.md"), ("book a.toad -o", "a.html"), ("odds d6 --svg", "a.svg")]
+    {
+        let write = |name| folder.toad(line.split(' ').chain([name]));
+        write(name).succeeds();
+        write(name).succeeds();
+        write("notes.md").fails(1).complains("left as it is");
+    }
+    assert_eq!(folder.read("notes.md"), "# Mine\n");
+}

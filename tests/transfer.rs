@@ -193,6 +193,24 @@ thing "Small" { extra: Small }
 }
 
 #[test]
+fn awkward_references_and_counted_dice_make_the_round_trip() {
+    let things = r#"use "kinds.toad"
+thing "None" { damage: (weight * 3)d6 }
+thing "-" { part_of: "None", damage: 2d(weight)kh(weight) }
+thing "Rod" { part_of: "-" }"#;
+    let folder = Folder::new().file("kinds.toad", KINDS).file("things.toad", things);
+    assert_round_trip(&folder, "thing", "things.toad", "kinds.toad");
+    import_things("name,damage\nA,(print(1))d6\n").fails(1).complains("not a number or dice");
+}
+
+#[test]
+fn a_table_may_skip_what_its_dice_skip() {
+    import("table", "d66,Result\n11-16,a\n21-26,b\n31-66,c\n").succeeds().mentions("roll d66");
+    import("table", "d66,Result\n11-15,a\n21-66,b\n").fails(1).complains("16 to 20");
+    import("table", "d6,Result\n1-6,a\n9,b\n").fails(1).complains("7 to 8");
+}
+
+#[test]
 fn a_librarys_entries_make_the_round_trip_with_their_code() {
     for kind in ["spell", "talent"] {
         assert_round_trip(&Folder::new(), kind, "toad", "toad");

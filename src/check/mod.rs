@@ -30,10 +30,9 @@ pub(crate) fn check(machine: &mut Machine, found: &Found, advises: bool) -> Vec<
         checker.entries();
         checker.worlds();
     }
-    found
-        .rolled_tables
-        .iter()
-        .for_each(|&(table, name, roll)| checker.table_roll(table, name, roll));
+    for &(table, name, roll) in &found.rolled_tables {
+        checker.table_roll(table, name, roll, found.gaps.get(&name).map_or(&[], Vec::as_slice));
+    }
     checker.warnings.into_iter().chain(checker.errors).collect()
 }
 

@@ -125,6 +125,17 @@ pub(crate) fn path_from(folder: &Path, file: &Path) -> String {
     up.chain(down).collect::<Vec<_>>().join("/")
 }
 
+/// Refuses to write over a file that holds anything but an earlier `what`, known by its marks.
+pub(super) fn keep_other_file(path: &Path, what: &str, marks: &[&str]) -> Fallible<()> {
+    let Some(Ok(old)) = path.is_file().then(|| read_file(path)) else { return Ok(()) };
+    let old = String::from_utf8_lossy(&old);
+    if old.is_empty() || marks.iter().any(|mark| old.contains(mark)) {
+        return Ok(());
+    }
+    let message = format!("`{}` is not an earlier {what}, and was left as it is.", path.display());
+    Err(error("file-exists", message).help("Choose another name, or delete that file first."))
+}
+
 /// Writes a file whole or not at all. An old one keeps its permissions, and a link stays a link.
 pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Fallible<()> {
     replace(path, bytes).map_err(|cause| {

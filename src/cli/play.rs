@@ -90,6 +90,9 @@ fn question(console: &Console, chart: &Chart) -> Result<Question, Fail> {
         let help = "Give `--svg` a name for the picture, as in `--svg chart.svg`.";
         return Err(Fail::Usage(error("usage", message).help(help)));
     }
+    if let Some(path) = &chart.svg {
+        files::keep_other_file(path, "chart", &[crate::report::CHART_MARK])?;
+    }
     if chart.sources.iter().any(|word| word != "-" && is_operator(word)) {
         return Err(unquoted(&chart.sources));
     }

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use clap::Args;
 use serde_json::json;
 
-use super::files::{is_script, is_stdin, path_from, read_bytes, write_file};
+use super::files::{is_script, is_stdin, keep_other_file, path_from, read_bytes, write_file};
 use super::{Console, Context, Done, Fail, Shared};
 use crate::diagnostic::{Diagnostic, Fallible, error};
 use crate::display::{heading, safe};
 use crate::engine::{Script, find_kind, look};
 use crate::host::Host;
 use crate::report::book::{Selection, gather};
-use crate::report::json;
+use crate::report::{BOOK_MARKS, json};
 use crate::transfer::{self, Decimal, Upload};
 
 /// What the checker calls the script that an import has made.
@@ -177,6 +177,7 @@ pub(super) fn book(console: &Arc<Console>, mut args: BookArgs) -> Done {
             error("usage", "The book is HTML or Markdown, not PDF.").help(help),
         ));
     }
+    output.map_or(Ok(()), |path| keep_other_file(path, "book", &BOOK_MARKS))?;
     args.shared.uses.append(&mut args.files);
     let loaded = Context::new(console, &args.shared).engine.browse()?;
     let (program, names) = (loaded.program(), loaded.names());

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::{Repl, code};
 use crate::cli::Done;
-use crate::diagnostic::{Fault, did_you_mean, error};
+use crate::diagnostic::{Diagnostic, Fault, did_you_mean, error, warning};
 use crate::display;
-use crate::engine::{Question, Script};
+use crate::engine::{Engine, Question, Script, Settings};
 use crate::host::Host;
 
 /// Each command, what it takes, and what it does.
@@ -122,6 +122,16 @@ impl Repl {
     fn save(&mut self, file: &str, may_replace: bool) -> Done {
         let path = script_path(file);
         self.transcript.save(&path, may_replace)?;
+        // A file has stricter rules than the REPL about `let`s that change.
+        let found =
+            Engine::new(self.console.clone(), Settings::default()).check(&Script::file(&path));
+        if let Some(first) = found.iter().find(|it| it.is_error()) {
+            let message =
+                format!("It is saved, but needs mending before it runs. {}", first.message());
+            let fault = warning("saved-with-errors", message)
+                .help(format!("`toad check {}` shows where.", path.display()));
+            self.console.warn(&Diagnostic::unplaced(*fault));
+        }
         self.confirm(&format!("Saved {}.", path.display()))
     }
 }

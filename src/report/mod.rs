@@ -19,6 +19,14 @@ use crate::diagnostic::Diagnostic;
 use crate::display::Style;
 pub(crate) use crate::display::{Measure, entry, entry_list};
 
+/// What every chart holds, and other pictures do not.
+#[cfg(feature = "cli")]
+pub(crate) const CHART_MARK: &str = "role=\"img\" font-size=\"13\"";
+/// The same for a book, in HTML and in Markdown.
+#[cfg(feature = "cli")]
+pub(crate) const BOOK_MARKS: [&str; 2] =
+    ["content=\"default-src 'none'; style-src 'unsafe-inline'\"", "\n## Contents\n\n- ["];
+
 /// Nobody reads more, and the later ones often follow from the earlier.
 const MOST_DIAGNOSTICS: usize = 100;
 

@@ -15,6 +15,7 @@ mod script;
 mod types;
 mod unknown;
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -69,8 +70,17 @@ pub(crate) struct Found {
     pub user_code: Vec<(CodeId, bool)>,
     /// Each of the user's tables that has a `roll`, with its name and the code of that roll.
     pub rolled_tables: Vec<(CodeId, Span, CodeId)>,
+    /// The gaps of those tables, by the place of the name. Their rolls may excuse them.
+    pub gaps: FxHashMap<Span, Vec<Gap>>,
     /// Whether the kinds, entries or worlds were put together anew.
     pub has_new_content: bool,
+}
+
+/// Whole numbers between two rows of a table.
+#[derive(Clone)]
+pub(crate) struct Gap {
+    pub keys: RangeInclusive<i64>,
+    pub fault: Box<Fault>,
 }
 
 impl Default for Loader {

@@ -10,7 +10,7 @@ use super::build::Builder;
 use super::decode::{LARGEST_FILE, too_large};
 use super::grammar::{Grammar, Pair, Pairs, Rule};
 use super::layout::{Layout, goes_on_after};
-use super::scan::Kind;
+use super::scan::{Kind, is_quote};
 use super::{brackets, explain, limits};
 use crate::diagnostic::{Fallible, Fault, FileId, Span};
 
@@ -150,6 +150,10 @@ fn broken(layout: &Layout, range: Range<usize>) -> Stmt {
         let declares = !matches!(word, "if" | "while" | "match" | "for" | "extend" | "assert");
         if starts && is_word && declares && is_name(&(index + 1)) {
             names.push(name(index + 1));
+        }
+        if word == "world" && layout.kind(index + 1) == Some(Kind::Text) {
+            let quoted = name(index + 1);
+            names.push(Name { text: quoted.text.trim_matches(is_quote).into(), ..quoted });
         }
         if word == "scale" && index == range.start {
             names.extend((index + 2..range.end).filter(is_name).map(name));

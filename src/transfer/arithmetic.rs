@@ -2,7 +2,7 @@
 
 use super::{Problem, Read, plain, problem};
 use crate::diagnostic::FileId;
-use crate::syntax::ast::{BinaryOp, Expr, ExprKind};
+use crate::syntax::ast::{BinaryOp, Dice, Expr, ExprKind, Modifier, Sides};
 use crate::syntax::{dice_for, parse_expression};
 
 /// What a sum is made of, besides numbers.
@@ -29,7 +29,7 @@ pub(super) fn arithmetic(text: &str, what: &str, help: &str) -> Read<(String, Te
         refusal(better.as_deref().unwrap_or(help))
     })?;
     let mut terms = Terms::default();
-    terms.gather(&expr, &code).ok_or_else(|| refusal(help))?;
+    terms.gather(&expr).ok_or_else(|| refusal(help))?;
     Ok((spaced(&code), terms))
 }
 
@@ -41,27 +41,37 @@ fn range_as_dice(code: &str) -> Option<String> {
 }
 
 impl Terms {
-    fn gather(&mut self, expr: &Expr, code: &str) -> Option<()> {
+    fn gather(&mut self, expr: &Expr) -> Option<()> {
         match &expr.kind {
             ExprKind::Number { .. } => {}
             ExprKind::Name(name) => self.names.push(name.clone()),
-            ExprKind::Dice(_) => {
-                // `(n)d6` could hold a call. Brackets around the whole term cannot.
-                let term = code.get(expr.span.range())?.trim_start_matches(['(', ' ']);
-                let is_simple =
-                    !term.contains('(') && !term.trim_end_matches([')', ' ']).contains(')');
+            ExprKind::Dice(dice) => {
                 self.has_dice = true;
-                return is_simple.then_some(());
+                amounts(dice).try_for_each(|amount| self.gather(amount))?;
             }
-            ExprKind::Negate(inner) => self.gather(inner, code)?,
+            ExprKind::Negate(inner) => self.gather(inner)?,
             ExprKind::Binary(op, left, right) if !op.is_comparison() && *op != BinaryOp::Range => {
-                self.gather(left, code)?;
-                self.gather(right, code)?;
+                self.gather(left)?;
+                self.gather(right)?;
             }
             _ => return None,
         }
         Some(())
     }
+}
+
+/// Every number of a dice term, since any of them may be an expression in brackets.
+fn amounts(dice: &Dice) -> impl Iterator<Item = &Expr> {
+    use Modifier::*;
+    let sides = if let Sides::Numbered(sides) = &dice.sides { Some(sides) } else { None };
+    let modifiers = dice.modifiers.iter().filter_map(|modifier| match modifier {
+        KeepHighest(n) | KeepLowest(n) | DropHighest(n) | DropLowest(n) | Min(n) | Max(n) => {
+            Some(n)
+        }
+        RerollOnce(_, n) | Reroll(_, n) | Count(_, n) => Some(n),
+        Explode(_, condition) => condition.as_ref().map(|(_, n)| n),
+    });
+    dice.count.iter().chain(sides).chain(modifiers)
 }
 
 /// Arithmetic has no other use for a comma before one or two digits.

@@ -52,6 +52,13 @@ impl<'a> Reader<'a> {
     pub fn read(&self, text: &str, ty: &Type) -> Read<Literal> {
         let text = text.trim();
         match ty {
+            // An entry may be called "None".
+            Type::Optional(inner)
+                if text != "none"
+                    && matches!(**inner, Type::Kind(kind) if self.spelling(text, kind).is_some()) =>
+            {
+                self.read(text, inner)
+            }
             Type::Optional(_) | Type::Roll if text.eq_ignore_ascii_case("none") => {
                 Ok(Literal::none())
             }
@@ -234,6 +241,12 @@ impl<'a> Reader<'a> {
 
     fn reference(&self, text: &str, kind: KindId) -> Read<String> {
         if let Some(name) = self.spelling(text, kind) {
+            return Ok(name.into());
+        }
+        if let Some(Literal::Text(inside)) =
+            text.starts_with('"').then(|| self.literal(text)).flatten()
+            && let Some(name) = self.spelling(&inside, kind)
+        {
             return Ok(name.into());
         }
         let (def, asked) =

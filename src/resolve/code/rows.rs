@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::{Resolver, node};
-use crate::diagnostic::{Span, error, join_words};
+use crate::diagnostic::{Fault, Span, error, join_words};
 use crate::number::Number;
 use crate::program::{Code, Expr, ExprKind, Key, Match, Member, Row, ScaleId};
-use crate::resolve::Loader;
 use crate::resolve::module::{Binding, Target};
+use crate::resolve::{Gap, Loader};
 use crate::syntax::ast::{self, KeyKind, KeyValue, Name, TableMode};
 
 /// From this many number keys on, a table is searched by halves.
@@ -51,7 +51,8 @@ impl Resolver<'_> {
         } else {
             ExprKind::Local(0)
         };
-        let by_low_end = self.check_keys(name, &rows);
+        let is_rolled = matches!(mode, TableMode::Roll(_));
+        let by_low_end = self.check_keys(name, &rows, is_rolled);
         let lookup = Match {
             subject: node(subject, name.span),
             rows,
@@ -196,7 +197,7 @@ impl Resolver<'_> {
     }
 
     /// Reports overlaps, gaps and missing members, and gives the index for searching many rows.
-    fn check_keys(&mut self, name: &Name, rows: &[Row]) -> Vec<(Number, usize)> {
+    fn check_keys(&mut self, name: &Name, rows: &[Row], is_rolled: bool) -> Vec<(Number, usize)> {
         let has_else = rows.iter().any(is_else);
         if rows.is_empty() {
             let fault = error("bad-table", format!("The table `{}` has no rows.", name.text));
@@ -236,12 +237,18 @@ impl Resolver<'_> {
                 .map(|at| member_word(self.loader, scale, at));
             let missing = join_words(words.filter(|word| !singles.contains_key(word)), "or");
             if !missing.is_empty() {
-                self.gap(name, &missing, name.span);
+                self.loader.report(gap(name, &missing).at(name.span));
             }
         }
         numbers.sort_by(|a, b| a.0.compare(b.0));
         for pair in numbers.windows(2) {
-            self.check_neighbours(name, pair[0], pair[1], has_else);
+            match self.check_neighbours(name, pair[0], pair[1]).filter(|_| !has_else) {
+                Some(gap) if is_rolled && !self.loader.modules[self.module].is_library => {
+                    self.loader.found.gaps.entry(name.span).or_default().push(gap)
+                }
+                Some(gap) => self.loader.report(gap.fault),
+                None => {}
+            }
         }
         if numbers.len() < MANY_KEYS {
             Vec::new()
@@ -250,13 +257,8 @@ impl Resolver<'_> {
         }
     }
 
-    fn check_neighbours(
-        &mut self,
-        name: &Name,
-        below: NumberKey,
-        above: NumberKey,
-        has_else: bool,
-    ) {
+    /// Reports an overlap of two keys, or gives the gap between them.
+    fn check_neighbours(&mut self, name: &Name, below: NumberKey, above: NumberKey) -> Option<Gap> {
         let (low, (first, second)) = (above.0, (below.2.min(above.2), below.2.max(above.2)));
         let Some(high) = below.1.filter(|high| high.compare(low).is_lt()) else {
             let shared = if low.compare(LOWEST).is_eq() {
@@ -264,18 +266,16 @@ impl Resolver<'_> {
             } else {
                 low.to_string()
             };
-            return self.overlap(&shared, first, second);
+            self.overlap(&shared, first, second);
+            return None;
         };
-        if let (Number::Int(high), Number::Int(low), false) = (high, low, has_else)
-            && high + 1 < low
-        {
-            let missing = if high + 2 == low {
-                (high + 1).to_string()
-            } else {
-                format!("{} to {}", high + 1, low - 1)
-            };
-            self.gap(name, &missing, above.2);
-        }
+        let (Number::Int(high), Number::Int(low)) = (high, low) else { return None };
+        let (first, last) = (high + 1, low - 1);
+        (first <= last).then(|| {
+            let missing =
+                if first == last { first.to_string() } else { format!("{first} to {last}") };
+            Gap { keys: first..=last, fault: gap(name, &missing).at(above.2) }
+        })
     }
 
     fn overlap(&mut self, shared: &str, first: Span, second: Span) {
@@ -288,14 +288,11 @@ impl Resolver<'_> {
                 .help("Change one of the keys, so that each value has one row."),
         );
     }
+}
 
-    fn gap(&mut self, table: &Name, missing: &str, span: Span) {
-        let fault =
-            error("table-gap", format!("The table `{}` has no row for {missing}.", table.text))
-                .at(span);
-        self.loader
-            .report(fault.help("Add the missing row, widen another, or end with `else => …`."));
-    }
+fn gap(table: &Name, missing: &str) -> Box<Fault> {
+    error("table-gap", format!("The table `{}` has no row for {missing}.", table.text))
+        .help("Add the missing row, widen another, or end with `else => …`.")
 }
 
 /// A number key's ends, its span and its row.

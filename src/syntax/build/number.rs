@@ -109,7 +109,7 @@ impl Builder<'_> {
             _ => return,
         };
         let (share, span) = (self.quoted(percent.span, "13%"), left.span.to(right.span));
-        let number = share.replace('%', "");
+        let number = share.replace(['%', '(', ')'], "");
         let fault = error(
             "percent-times",
             format!("`{share}` is the number {number}, so `*` would multiply by {number}."),
@@ -126,7 +126,7 @@ impl Builder<'_> {
     pub(super) fn check_scaling(&mut self, value: &Expr) {
         if is_percent(value) {
             let share = self.quoted(value.span, "13%");
-            let number = share.replace('%', "");
+            let number = share.replace(['%', '(', ')'], "");
             let message =
                 format!("`{share}` is the number {number}, so `*=` would multiply by {number}.");
             let help = format!("Write `*= {share} of 1` to keep that share.");
