@@ -205,3 +205,9 @@ fn approximate_numbers_round_as_they_print() {
         serde_json::json!([true, true, true, 10, 9, 29, -29, 15, 29, true, 2, 9_999_998]);
     assert_eq!(toad(["run", source, "--json"]).succeeds().json()["value"], expected);
 }
+
+#[test]
+fn one_entry_given_for_a_list_is_shown_as_code() {
+    let source = "fight(character('Orc Guard'), [character('Baaz')])";
+    refuses(&[(source, "wrong-type", r#"`[\"Orc Guard\"]`"#)]);
+}

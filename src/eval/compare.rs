@@ -288,6 +288,15 @@ impl Machine<'_> {
                 let name = meant.map_or(self.program.member_name(*member), String::as_str);
                 format!("Write a scale's member without quotes, as in `{name}`.")
             }
+            (Value::Member(_), Value::Member(_))
+                if self.type_name(one) == self.type_name(other) =>
+            {
+                format!(
+                    "Two different scales are called `{}`. A value made before a scale was declared \
+                     again still belongs to the old one, so make it again.",
+                    self.type_name(one)
+                )
+            }
             (Value::Entry(_), Value::Text(_)) => {
                 "Compare the entry's `.name` with the text.".into()
             }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Machine;
 use crate::diagnostic::{Eval, Fallible, Fault, Span, Stop, error, join_words};
 use crate::program::{Expected, Expr, Field, Symbol, Type};
+use crate::syntax::quote;
 use crate::value::{Items, Record, Text, Value};
 
 /// Who asks for a type, and where the value was written.
@@ -181,6 +182,12 @@ impl Machine<'_> {
             (Type::List(_), Value::Record(_)) => {
                 "Write a list in square brackets: `[a, b]`.".into()
             }
+            (Type::List(_), Value::Entry(entry)) => match entry.as_listed() {
+                Some(_) => {
+                    format!("Even one item goes in square brackets: `[{}]`.", quote(&entry.name))
+                }
+                None => "Even one item goes in square brackets, as in `[hero]`.".into(),
+            },
             (Type::List(_), _) => format!("Even one item goes in square brackets: `[{shown}]`."),
             _ => "Write a record in braces, as in `{ \"Name\": 10 }`.".into(),
         }
