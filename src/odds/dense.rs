@@ -128,7 +128,7 @@ impl<W: Weight> Dense<W> {
         room_for((long.len() + short.len() - 1) as f64, cost.min(8 + cost / 4))?;
         let weights = if short.len() > if W::EXACT { 3 } else { 12 } && short.is_even() {
             budget.spend(long.len() * cost)?;
-            windows(&long.weights, short.len(), &short.weights[0])
+            windows(&long.weights, short.len(), &short.weights[0], Vec::new())
         } else if W::EXACT {
             products(&long.weights, &short.weights, cost * 16, budget)?
         } else {
@@ -164,6 +164,9 @@ impl<W: Weight> Dense<W> {
         if count == 0 {
             return Ok(Dense::point(0, W::one()));
         }
+        if one_by_one && is_wide_die && negligible == 0.0 {
+            return self.repeated_evenly(count, budget);
+        }
         let mut sum = self.clone();
         let mut add = |sum: &Self, other: &Self, dice_so_far: u64| -> Solve<Self> {
             let mut next = sum.plus(other, budget)?;
@@ -185,6 +188,22 @@ impl<W: Weight> Dense<W> {
         }
         Ok(sum)
     }
+
+    /// The same for a fair die, in two arrays that take turns: fresh memory costs more than the sums.
+    fn repeated_evenly(&self, count: u64, budget: &mut Budget) -> Solve<Self> {
+        let low = self
+            .low
+            .checked_mul(count as i64)
+            .filter(|low| low.abs() < 2 * LARGEST)
+            .ok_or_else(refusal)?;
+        let (mut sum, mut spare) = (self.weights.to_vec(), Vec::new());
+        for _ in 1..count {
+            budget.spend(sum.len() * sum[sum.len() / 2].cost())?;
+            spare = windows(&sum, self.len(), &self.weights[0], spare);
+            std::mem::swap(&mut sum, &mut spare);
+        }
+        Ok(Dense { low, weights: sum.into() })
+    }
 }
 
 pub(super) fn whole(value: &Value) -> Option<i64> {
@@ -192,9 +211,10 @@ pub(super) fn whole(value: &Value) -> Option<i64> {
 }
 
 /// The sum of every `width` neighbours, scaled. Each window is the end of one block and the start
-/// of the next, so nothing is subtracted.
-fn windows<W: Weight>(weights: &[W], width: usize, scale: &W) -> Vec<W> {
-    let mut sums = Vec::with_capacity(weights.len() + 2 * width);
+/// of the next, so nothing is subtracted. `sums` only lends its memory.
+fn windows<W: Weight>(weights: &[W], width: usize, scale: &W, mut sums: Vec<W>) -> Vec<W> {
+    sums.clear();
+    sums.reserve(weights.len() + 2 * width);
     let mut tails = vec![W::zero(); width + 1];
     for block in weights.chunks(width).chain([&[][..]]) {
         let mut head = W::zero();

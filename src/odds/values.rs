@@ -172,7 +172,8 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             return operation(self, &mut values);
         }
         let count: f64 = rolled.iter().map(|(_, odds)| odds.outcomes.len() as f64).product();
-        self.budget.expect(count * 10.0)?;
+        let widest = rolled.iter().map(|(_, odds)| odds.outcomes.len()).max().unwrap_or(0);
+        self.budget.expect(count * 10.0 * crowding(widest) as f64)?;
         let mut tally = Tally::default();
         tally.leak = joint_leak(rolled.iter().map(|(_, odds)| &**odds));
         let mut places = SmallVec::<[usize; 4]>::from_elem(0, rolled.len());

@@ -8,6 +8,7 @@
 use std::rc::Rc;
 
 use super::{Pools, Reading, Table, any_lazy, fresh_view_in};
+use crate::odds::budget::threshold;
 use crate::odds::dense::whole;
 use crate::odds::facts::Facts;
 use crate::odds::faults::{Halt, Solve};
@@ -18,7 +19,7 @@ use crate::odds::weight::Weight;
 use crate::value::{Lazy, Value};
 
 /// A pool with no more lists than this is spelt out as soon as it is shared.
-const FEW_LISTS: f64 = 12.0;
+const FEW_LISTS: f64 = threshold(12) as f64;
 /// One with fewer than this can be spelt out within a second.
 const EASY_LISTS: f64 = 200_000.0;
 const MOST_READINGS: usize = 24;

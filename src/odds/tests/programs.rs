@@ -61,6 +61,9 @@ pub fn script(seed: u64) -> String {
     for _ in 0..writer.below(3) {
         text += &writer.function();
     }
+    if writer.one_in(3) {
+        text += &writer.pool_read_twice();
+    }
     let count = writer.below(5);
     text += &writer.statements(count, 2);
     text + &writer.result()
@@ -186,6 +189,24 @@ impl Writer {
             _ => count.to_string(),
         };
         self.pay(paths).then(|| format!("{count}d{sides}{modifiers}"))
+    }
+
+    /// Names a pool, and then a number that shows two readings of it.
+    fn pool_read_twice(&mut self) -> String {
+        let pool = match self.term(2) {
+            Some(term) if !self.one_in(4) => format!("pool({term})"),
+            _ => self.list(2),
+        };
+        let name = self.declare(Type::List, true);
+        let [one, other] = [(); 2].map(|()| {
+            let template = self.choose(READINGS).0.replacen("$L", &name, 1);
+            self.fill(&template, 0)
+        });
+        let number = self.declare(Type::Number, true);
+        // Listed again, it is likely to be part of the result.
+        let own = self.scope.names[self.scope.names.len() - 1].clone();
+        self.scope.names.extend(vec![own; 4]);
+        format!("let {name} = {pool}\nlet {number} = {one} * 10 + {other}\n")
     }
 
     pub fn of_type(&mut self, ty: Type, depth: usize) -> String {
