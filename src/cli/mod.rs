@@ -39,8 +39,12 @@ pub fn main() -> ExitCode {
     let console = Console::new(line.has_json);
     let matches = cli.try_get_matches_from_mut(line.words);
     let done = match matches.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
-        Ok(cli) => with_deep_stack(|| dispatch(cli.command, line.is_implied, &console))
-            .unwrap_or_else(|cause| Err(no_thread(&cause))),
+        Ok(cli) => with_deep_stack(|| {
+            let done = dispatch(cli.command, line.is_implied, &console);
+            // Taking the deep stack down first would be a tenth of a short command's time.
+            std::process::exit(console.conclude(done).into())
+        })
+        .unwrap_or_else(|cause| Err(no_thread(&cause))),
         Err(refusal) => refuse(&refusal, &console),
     };
     let status = console.conclude(done);
