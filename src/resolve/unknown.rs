@@ -86,10 +86,27 @@ impl Loader {
         match (help, nearest(word, known())) {
             (Some(help), _) => fault.help(help),
             (None, Some(near)) => fault.suggest(word, span, [near]),
-            (None, None) => fault.help(format!(
-                "Make it first with `let {word} = …`, or put it in quotes if it is a text."
-            )),
+            (None, None) => fault.help(self.field_hint(word).unwrap_or_else(|| {
+                format!("Make it first with `let {word} = …`, or put it in quotes if it is a text.")
+            })),
         }
+    }
+
+    /// Help for a field that is written without its entry.
+    fn field_hint(&self, word: &str) -> Option<String> {
+        // Kinds are resolved later, if at all, so their text has to tell.
+        let declares = |part: &str| {
+            let rest = part.trim_start().strip_prefix(word).filter(|_| !word.starts_with('_'));
+            rest.is_some_and(|rest| rest.trim_start().starts_with([':', '=']))
+        };
+        let kinds =
+            self.decls.iter().filter(|it| matches!(it.target, Target::Kind(_) | Target::Extend));
+        let mut texts = kinds.map(|decl| self.program.sources.text(decl.span));
+        let text = texts.find(|text| text.split(['\n', '{']).any(declares))?;
+        let kind = outline(FileId::default(), text).first()?.name;
+        Some(format!(
+            "If you mean the field, write `{kind}(\"…\").{word}`. If not, make it with `let {word} = …`."
+        ))
     }
 
     /// Whether `x.name(…)`, which names no function, is to be checked against the fields.
