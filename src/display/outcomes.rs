@@ -90,7 +90,12 @@ impl<'a> Outcomes<'a> {
         let column = &self.columns[series];
         let before = |end: usize| column.rows.partition_point(|&row| row < end);
         let (start, end) = (before(rows.start), before(rows.end));
+        // A number is neither above nor below `true`.
+        let rank = self.values.get(rows.start).map(|value| type_rank(value));
+        let mut neighbours = column.odds.outcomes.iter().skip(start.saturating_sub(1)).take(2);
+        let is_comparable = neighbours.any(|it| Some(type_rank(&it.value)) == rank);
         let (p, fraction) = match self.measure {
+            _ if !is_comparable => column.within(start..end),
             Measure::Exactly => column.within(start..end),
             Measure::AtLeast => column.running_at(start),
             Measure::AtMost => column.running_at(end),

@@ -36,6 +36,11 @@ fn the_view_follows_its_flag() {
     toad(["odds", "pick([\"a\", \"b\"])", "--mean"]).fails(1);
 }
 
+#[test]
+fn a_source_has_no_running_chance_among_values_of_another_type() {
+    toad(["odds", "d4 > 1", "d2", "--at-least", "--csv"]).mentions("true,0.75,0");
+}
+
 fn means(folder: &Folder, line: &[&str]) -> Vec<f64> {
     let document = folder.toad([&["odds", "--json"], line].concat()).succeeds().json();
     document.as_array().unwrap().iter().map(|case| case["mean"].as_f64().unwrap()).collect()
