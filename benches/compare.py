@@ -37,7 +37,7 @@ HERE = Path(__file__).resolve().parent
 
 # Each workload's answer and tolerance. The duels are sampled.
 INTERPRETER_ANSWERS = {"fib": (832040, 0.0), "loop": (991448, 0.0), "duels": (0.6891, 0.007)}
-SAMPLED = {"4d6kh3": 10_000_000, "check(56).effect": 3_000_000}
+SAMPLED = {"4d6kh3": 6_000_000, "check(56).effect": 2_000_000}
 COMMANDER, GUARD = 'character("Orc Commander")', 'character("Orc Guard")'
 DUEL = f"fight([{COMMANDER}], [{GUARD}]).winner"
 # Tactics of its own, even the usual ones, keep a fighter out of the library's short cut for duels.
@@ -50,6 +50,7 @@ FIGHTS = {
     "Against two Guards": f"fight([{COMMANDER}], [{GUARD}, {GUARD}]).winner",
 }
 FIGHT_TRIALS = 20_000
+AGREEMENT_TRIALS = 200_000
 
 
 def odds() -> None:
@@ -158,12 +159,15 @@ def sampling() -> None:
 
 
 def sampling_row(name: str, source: str, trials: int) -> None:
-    one, two = (best(sim(source, trials, threads)) for threads in (1, 2))
-    if one.output != two.output:
+    # A shared machine's speed drifts, so each ratio comes from two runs back to back.
+    pairs = [[run(sim(source, trials, threads)) for threads in (1, 2)] for _ in range(7)]
+    if any(one.output != two.output for one, two in pairs):
         sys.exit(f"{source} gave different results on one thread and on two")
-    rate = f"{float(f'{trials / one.seconds:.3g}'):,.0f}"
+    seconds = statistics.median(one.seconds for one, _ in pairs)
+    gain = statistics.median(one.seconds / two.seconds for one, two in pairs)
+    rate = f"{float(f'{trials / seconds:.3g}'):,.0f}"
     memory = peak_memory(sim(source, trials, 2))
-    row(name, f"{trials:,}", rate, ratio(one.seconds / two.seconds), memory)
+    row(name, f"{trials:,}", rate, ratio(gain), memory)
 
 
 def start_up() -> None:
@@ -193,10 +197,10 @@ def spawn_seconds(command: Command) -> float:
 
 def fight() -> None:
     start_table("A fight to the end", "Orc Commander against a Guard", "Time", "Memory", "He wins")
-    sampled = fight_row(f"{FIGHT_TRIALS:,} trials on one core", sim(DUEL, FIGHT_TRIALS, 1))
+    sampled = fight_row(f"{AGREEMENT_TRIALS:,} trials on one core", sim(DUEL, AGREEMENT_TRIALS, 1))
     exact = fight_row("Exact odds", [TOAD, "odds", DUEL, "--json"])
-    standard_error = math.sqrt(exact * (1 - exact) / FIGHT_TRIALS)
-    check("The sampled fight", sampled, exact, 4 * standard_error + 1 / FIGHT_TRIALS)
+    standard_error = math.sqrt(exact * (1 - exact) / AGREEMENT_TRIALS)
+    check("The sampled fight", sampled, exact, 4 * standard_error + 1 / AGREEMENT_TRIALS)
 
 
 def fight_row(method: str, command: Command) -> float:
