@@ -35,9 +35,8 @@ test("the download and the odds workloads", async ({ page }) => {
   const address = (await started).url();
   await expect(page.locator("#odds table")).toBeVisible();
   const wasm = assets.find((name) => name.endsWith(".wasm")) ?? "";
-  const idle = native("run", "0").ms;
 
-  console.log("| Workload | Native, less start-up | Chromium | Ratio |\n|---|--:|--:|--:|");
+  console.log("| Workload | The command | Chromium | Ratio |\n|---|--:|--:|--:|");
   for (const name of readdirSync(WORKLOADS).filter((file) => file.endsWith(".toad"))) {
     const text = readFileSync(`${WORKLOADS}/${name}`, "utf8");
     const request = JSON.stringify({ action: "roll", name, text });
@@ -60,12 +59,11 @@ test("the download and the odds workloads", async ({ page }) => {
     );
     const command = native("run", `${WORKLOADS}/${name}`);
     expect(browser.output).toBe(command.output);
-    const work = Math.max(command.ms - idle, 0.1);
     const cells = [
-      `${work.toFixed(1)} ms`,
+      `${command.ms.toFixed(1)} ms`,
       `${browser.ms.toFixed(1)} ms`,
-      `${(browser.ms / work).toFixed(1)}×`,
+      `${(browser.ms / command.ms).toFixed(1)}×`,
     ];
-    console.log(`| ${name.replace(".toad", "")} | ${cells.join(" | ")} |`);
+    console.log(`| \`${name.replace(".toad", "")}\` | ${cells.join(" | ")} |`);
   }
 });
