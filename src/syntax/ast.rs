@@ -262,6 +262,18 @@ pub(crate) struct Expr {
     pub span: Span,
 }
 
+impl Expr {
+    /// The text of a literal that has no `{…}` parts.
+    pub fn plain_text(&self) -> Option<&str> {
+        let ExprKind::Text(parts) = &self.kind else { return None };
+        match &parts[..] {
+            [] => Some(""),
+            [TextPart::Plain(text)] => Some(text),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum ExprKind {
     None,

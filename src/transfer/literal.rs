@@ -3,7 +3,7 @@
 use crate::diagnostic::FileId;
 use crate::display::{field_name, is_unsafe};
 use crate::number::Number;
-use crate::syntax::ast::{BinaryOp, Expr, ExprKind, TextPart};
+use crate::syntax::ast::{BinaryOp, Expr, ExprKind};
 use crate::syntax::{parse_expression, quote};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -68,12 +68,13 @@ impl Literal {
     }
 
     fn of(expr: &Expr, member: &impl Fn(&str) -> Option<String>) -> Option<Literal> {
-        let field =
-            |(key, value): &(Expr, Expr)| Some((plain_text(key)?, Literal::of(value, member)?));
+        let field = |(key, value): &(Expr, Expr)| {
+            Some((key.plain_text()?.into(), Literal::of(value, member)?))
+        };
         Some(match &expr.kind {
             ExprKind::None => Literal::none(),
             ExprKind::Bool(truth) => Literal::Word(truth.to_string()),
-            ExprKind::Text(_) => Literal::Text(plain_text(expr)?),
+            ExprKind::Text(_) => Literal::Text(expr.plain_text()?.into()),
             ExprKind::Name(_) | ExprKind::Field(..) => Literal::Word(member(&path(expr)?)?),
             ExprKind::List(items) => Literal::List(
                 items.iter().map(|item| Literal::of(item, member)).collect::<Option<_>>()?,
@@ -92,15 +93,6 @@ pub(super) fn quoted(text: &str) -> String {
         |c: char| if is_unsafe(c) { format!("\\u({:X})", u32::from(c)) } else { c.into() };
     let literal = quote(text);
     if literal.contains(is_unsafe) { literal.chars().map(escaped).collect() } else { literal }
-}
-
-/// A text without `{…}` parts.
-fn plain_text(expr: &Expr) -> Option<String> {
-    let ExprKind::Text(parts) = &expr.kind else { return None };
-    parts
-        .iter()
-        .map(|part| if let TextPart::Plain(text) = part { Some(text.as_str()) } else { None })
-        .collect()
 }
 
 fn path(expr: &Expr) -> Option<String> {

@@ -48,7 +48,7 @@ impl Resolver<'_> {
             }
             Written::Within(world, body) => {
                 self.loader.want_world_named(
-                    plain_text(world).map(|text| Name { text: text.into(), span: world.span }),
+                    world.plain_text().map(|text| Name { text: text.into(), span: world.span }),
                 );
                 ExprKind::Within(Box::new([self.expr(world), self.block(body)]))
             }
@@ -94,9 +94,9 @@ impl Resolver<'_> {
     }
 
     fn record(&mut self, fields: &[(ast::Expr, ast::Expr)]) -> ExprKind {
-        let named = fields.iter().filter_map(|(key, _)| Some((plain_text(key)?, key.span)));
+        let named = fields.iter().filter_map(|(key, _)| Some((key.plain_text()?, key.span)));
         self.loader.found.faults.extend(repeated_fields(named));
-        let keys: Option<Vec<_>> = fields.iter().map(|(key, _)| plain_text(key)).collect();
+        let keys: Option<Vec<_>> = fields.iter().map(|(key, _)| key.plain_text()).collect();
         let Some(keys) = keys else {
             self.note_made_key();
             return ExprKind::KeyedRecord(
@@ -248,18 +248,6 @@ pub(super) fn checked(value: Expr, ty: &Type, name: Symbol) -> Expr {
                 span,
             )
         }
-    }
-}
-
-/// The text of a literal that has no `{…}` parts.
-fn plain_text(expr: &ast::Expr) -> Option<&str> {
-    match &expr.kind {
-        ast::ExprKind::Text(parts) => match &parts[..] {
-            [] => Some(""),
-            [TextPart::Plain(text)] => Some(text),
-            _ => None,
-        },
-        _ => None,
     }
 }
 
