@@ -4,6 +4,7 @@ import { Browser } from "./browser";
 import { rollView } from "./dice";
 import { button, download, find, make, notify, onSubmit } from "./dom";
 import { Engine } from "./engine";
+import { stemOf } from "./format";
 import { oddsView } from "./odds";
 import { problemList } from "./problems";
 import type { Context, Measure, Problem, Reply, Script } from "./protocol";
@@ -110,7 +111,7 @@ export class Answers {
         return this.odds(context, fresh);
       }
       say("odds", "The odds will show once the script runs.");
-      return this.place("result", reply, () => make("div", ""));
+      return this.report("result", reply.problems);
     }
     const { value, dice, isOdds } = reply.ok;
     // A value that is itself odds is left to the chart, unless that fails.
@@ -160,18 +161,21 @@ export class Answers {
 
   private async browse(context: Context, fresh: Fresh): Promise<Problem[]> {
     const reply = await fresh(this.live.ask("catalog", context));
-    if (!("ok" in reply)) return this.place("entries", reply, () => make("div", ""));
+    if (!("ok" in reply)) return this.report("entries", reply.problems);
     this.browser.show(reply.ok);
     return [];
   }
 
   /** Shows a reply in an element, and gives its problems. */
   private place<T>(id: string, reply: Reply<T>, view: (answer: T) => HTMLElement): Problem[] {
-    const isOk = "ok" in reply;
-    find(id).replaceChildren(
-      isOk ? view(reply.ok) : problemList(reply.problems, this.bench.reveal),
-    );
-    return isOk ? [] : reply.problems;
+    if (!("ok" in reply)) return this.report(id, reply.problems);
+    find(id).replaceChildren(view(reply.ok));
+    return [];
+  }
+
+  private report(id: string, problems: Problem[]): Problem[] {
+    find(id).replaceChildren(problemList(problems, this.bench.reveal));
+    return problems;
   }
 
   /** Replaces an old answer only if the new one is slow to come, so that typing does not flicker. */
@@ -220,7 +224,7 @@ export class Answers {
 
   private async book(): Promise<void> {
     const context = this.context();
-    const stem = context.name.replace(/\.toad$/, "");
+    const stem = stemOf(context.name);
     const reply = await this.errands.ask("book", { ...context, title: context.world || stem });
     if ("ok" in reply) download(`${stem}.html`, "text/html", reply.ok);
     else notify(`The book was not made. ${reply.problems.map((it) => it.message).join(" ")}`);

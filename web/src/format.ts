@@ -14,6 +14,11 @@ export const LARGEST_SCRIPT = 16 << 20;
 /** Its message is meant for the user. */
 export class Unreadable extends Error {}
 
+/** A script's name without its ending. */
+export function stemOf(name: string): string {
+  return name.replace(/\.toad$/i, "");
+}
+
 export function encode({ name, text, library, world }: Script): string {
   return JSON.stringify({ version: VERSION, name, text, library, world });
 }

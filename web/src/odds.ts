@@ -1,6 +1,7 @@
 /** Odds as a chart and as tables. */
 
 import { button, download, make } from "./dom";
+import { stemOf } from "./format";
 import type { Chart, Series } from "./protocol";
 
 const MOST_ROWS = 300;
@@ -82,7 +83,7 @@ function chartView({ shown, saved }: Chart, name: string): HTMLElement {
   const image = make("img", "chart");
   image.src = chartUrl;
   image.alt = "A chart of the odds in the table below";
-  const save = (): void => download(name.replace(/\.toad$/, ".svg"), "image/svg+xml", saved);
+  const save = (): void => download(`${stemOf(name)}.svg`, "image/svg+xml", saved);
   return make("figure", "", image, button("Download chart", save, "quiet"));
 }
 

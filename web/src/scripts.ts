@@ -2,7 +2,7 @@
 
 import { download, fillSelect, find, notify } from "./dom";
 import { decodeFile } from "./files";
-import { fromFragment, toFragment, Unreadable } from "./format";
+import { fromFragment, stemOf, toFragment, Unreadable } from "./format";
 import type { Script } from "./protocol";
 import { Shelf, type Shelved } from "./shelf";
 import welcome from "./welcome.toad?raw";
@@ -104,7 +104,7 @@ export class Scripts {
     const menu = find<HTMLSelectElement>("examples");
     const files = Object.entries(EXAMPLES).map(([path, text]) => plain(fileName(path), text));
     const examples = [WELCOME, ...files];
-    const title = (name: string): string => name.replace(".toad", "").replaceAll("-", " ");
+    const title = (name: string): string => stemOf(name).replaceAll("-", " ");
     const options = examples.map(({ name }): [string, string] => [name, title(name)]);
     fillSelect(menu, [["", "Examples"], ...options], "");
     menu.addEventListener("change", () => {
@@ -132,7 +132,7 @@ export class Scripts {
 
   private rename(): void {
     const name = prompt("Name of this script", this.current.name)?.trim();
-    if (name) this.change({ name: `${name.replace(/\.toad$/i, "")}.toad` });
+    if (name) this.change({ name: `${stemOf(name)}.toad` });
   }
 
   private delete(): void {

@@ -1,6 +1,6 @@
 /** The user's scripts, kept in the browser. Opening anything adds one, and never replaces one. */
 
-import { decode, encode } from "./format";
+import { decode, encode, stemOf } from "./format";
 import type { Script } from "./protocol";
 
 const PREFIX = "toadscript:script:";
@@ -68,7 +68,7 @@ export class Shelf {
     const all = this.all();
     const same = all.find((it) => encode({ ...it.script, name: script.name }) === encode(script));
     if (same) return same;
-    const stem = script.name.replace(/\.toad$/i, "");
+    const stem = stemOf(script.name);
     let name = `${stem}.toad`;
     for (let n = 2; all.some((it) => it.script.name === name); n++) name = `${stem} ${n}.toad`;
     return this.put({ id: newId(), script: { ...script, name } });
