@@ -23,7 +23,7 @@ struct Checker<'m, 'p> {
 /// Checks a program that resolved without errors. Nothing is printed, and no statement runs.
 pub(crate) fn check(machine: &mut Machine, found: &Found, advises: bool) -> Vec<Fault> {
     let warnings = lints::lint(machine.program, &found.user_code);
-    machine.mode = Mode::Quiet;
+    machine.context.mode = Mode::Quiet;
     let mut checker = Checker { machine, errors: Vec::new(), warnings, advises };
     checker.plain_values();
     if found.has_new_content {

@@ -138,12 +138,12 @@ impl Engine {
                 let room = MOST_CASES - longer.len() as u64;
                 let (loaded, global) = self.load_list(script, case, &sweeps[index..])?;
                 let bindings = look(&loaded, |machine| {
-                    let rolls = machine.rolls;
+                    let rolls = machine.seen.rolls;
                     let value = match global {
                         Some(global) => machine.global(global)?,
                         None => machine.roll(&loaded.main())?,
                     };
-                    if machine.rolls != rolls {
+                    if machine.seen.rolls != rolls {
                         return Err(bad_sweep(name, "cannot go through rolled values").into());
                     }
                     bind_each(machine, (name, list), &value, room)

@@ -25,21 +25,23 @@ impl Machine<'_> {
     pub(super) fn solve(&mut self, roll: &Rc<Roll>) -> Eval<Rc<Distribution<Value>>> {
         let (solver, question) = (self.setup.solver, Value::Roll(roll.clone()));
         let asked = question.bulk().size();
-        if self.mode != Mode::Simulation || asked > LARGEST {
+        if self.context.mode != Mode::Simulation || asked > LARGEST {
             return solver.odds(self, roll).map(Rc::new);
         }
-        let key = (self.stamp, Exact(question));
-        if let Some(odds) = self.answers.known.get(&key) {
+        let key = (self.context.stamp, Exact(question));
+        if let Some(odds) = self.caches.answers.known.get(&key) {
             return Ok(odds.clone());
         }
         let odds = Rc::new(solver.odds(self, roll)?);
         let size = asked + Value::Odds(odds.clone()).bulk().size();
         if size <= LARGEST && self.globals_are_settled() {
-            if self.answers.known.len() >= MOST_ANSWERS || self.answers.items >= MOST_ITEMS {
-                self.answers = Answers::default();
+            if self.caches.answers.known.len() >= MOST_ANSWERS
+                || self.caches.answers.items >= MOST_ITEMS
+            {
+                self.caches.answers = Answers::default();
             }
-            self.answers.items += size;
-            self.answers.known.insert(key, odds.clone());
+            self.caches.answers.items += size;
+            self.caches.answers.known.insert(key, odds.clone());
         }
         Ok(odds)
     }

@@ -336,7 +336,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Puts the frame for a call of a function or a closure on the stack, and gives its base.
-    pub fn push_frame(&mut self, callable: &Value, args: &mut [Passed]) -> Eval<usize> {
+    pub(super) fn push_frame(&mut self, callable: &Value, args: &mut [Passed]) -> Eval<usize> {
         let (code, base) = self.open_frame(callable)?;
         let signature =
             Signature::Code { name: &code.name, params: &code.params, program: self.program };
@@ -349,6 +349,12 @@ impl<'p> Machine<'p> {
             self.release(base);
             stop.amend(|fault| self.point_to_callback(fault, code, args))
         })
+    }
+
+    /// The frame with which a call of a function or a closure would start.
+    pub fn frame_for(&mut self, callable: &Value, args: &mut [Passed]) -> Eval<Vec<Value>> {
+        let base = self.push_frame(callable, args)?;
+        Ok(self.stack.split_off(base))
     }
 
     /// If a library or a built-in called the user's function, it is the function that must change.

@@ -44,7 +44,7 @@ impl Machine<'_> {
     /// Runs `code` in the frame at `base`, which is the last on the stack, and removes the frame.
     #[inline(always)]
     pub fn enter(&mut self, code: &Code, base: usize) -> Eval<Value> {
-        if self.trace.is_some() {
+        if self.seen.trace.is_some() {
             return self.enter_traced(code, base);
         }
         self.enter_untraced(code, base)

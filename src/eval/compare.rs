@@ -68,7 +68,7 @@ impl Machine<'_> {
     fn name_and_entry<'v>(&self, a: &'v Value, b: &'v Value) -> Option<(&'v str, &'v Entry)> {
         match (a, b) {
             (Value::Text(name), Value::Entry(entry)) | (Value::Entry(entry), Value::Text(name)) => {
-                self.world.in_where.then_some((&**name, &**entry))
+                self.context.world.in_where.then_some((&**name, &**entry))
             }
             _ => None,
         }

@@ -26,13 +26,13 @@ impl Machine<'_> {
             && !self.shows_dice()
             && let Some(count @ 0..=MOST_DICE) = self.plain_number(&term.count)
             && let Some(sides @ 1..=0xffff_ffff) = self.plain_number(sides)
-            && let Chance::Seeded(rng) = &mut self.chance
+            && let Chance::Seeded(rng) = &mut self.dice.chance
         {
             let mut total = count;
             for _ in 0..count {
                 total += rng.below(sides);
             }
-            self.rolls += 1;
+            self.seen.rolls += 1;
             self.work(count as usize).map_err(|stop| stop.at(span))?;
             return Ok(Value::Int(total as i64));
         }
@@ -80,8 +80,8 @@ impl Machine<'_> {
     }
 
     pub fn roll_total(&mut self, term: &Term) -> Eval<Value> {
-        self.rolls += 1;
-        let tray = term.roll(&mut self.chance)?;
+        self.seen.rolls += 1;
+        let tray = term.roll(&mut self.dice.chance)?;
         let total = tray.total()?;
         self.log(|| Rolled {
             term: term.to_string(),
@@ -93,8 +93,8 @@ impl Machine<'_> {
     }
 
     pub fn roll_pool(&mut self, term: &Term) -> Eval<Value> {
-        self.rolls += 1;
-        let tray = term.roll(&mut self.chance)?;
+        self.seen.rolls += 1;
+        let tray = term.roll(&mut self.dice.chance)?;
         self.log(|| Rolled { term: term.to_string(), total: None, dice: tray.dice.to_vec() });
         self.work(tray.thrown as usize)?;
         let mut kept: Vec<i64> = tray.kept().collect();
@@ -104,15 +104,16 @@ impl Machine<'_> {
 
     /// [`Self::weighted`] for the weights of a table, which never change, in logarithmic time.
     pub(super) fn weighted_row(&mut self, weights: &[Number]) -> Eval<usize> {
-        if let (Chance::Seeded(rng), true) = (&mut self.chance, weights.len() > SCANNED_ROWS)
+        if let (Chance::Seeded(rng), true) = (&mut self.dice.chance, weights.len() > SCANNED_ROWS)
             && let totals @ [.., total] = &self
+                .caches
                 .running_weights
                 .entry(weights.as_ptr())
                 .or_insert_with(|| running_totals(weights).unwrap_or_default())[..]
         {
             let point = rng.fraction() * total;
             let index = totals.partition_point(|so_far| *so_far <= point && so_far < total);
-            self.rolls += 1;
+            self.seen.rolls += 1;
             self.log_picks("weighted pick", weights.len() as u64, &[index as u64]);
             return Ok(index);
         }
@@ -130,8 +131,8 @@ impl Machine<'_> {
             let fault = error("bad-weights", "Every weight is 0, so nothing can be picked.");
             return Err(fault.help("Give at least one item a weight above 0.").into());
         }
-        self.rolls += 1;
-        let index = self.chance.choose(Choice::Weighted(weights))?;
+        self.seen.rolls += 1;
+        let index = self.dice.chance.choose(Choice::Weighted(weights))?;
         self.log_picks("weighted pick", weights.len() as u64, &[index]);
         self.work(weights.len())?;
         Ok(index as usize)
@@ -139,19 +140,19 @@ impl Machine<'_> {
 
     /// Picks one of so many places, from 0. There must be at least one.
     pub(super) fn pick_place(&mut self, length: u64) -> Eval<u64> {
-        self.rolls += 1;
-        let place = self.chance.choose(Choice::Among(length))?;
+        self.seen.rolls += 1;
+        let place = self.dice.chance.choose(Choice::Among(length))?;
         self.log_picks("pick", length, &[place]);
         Ok(place)
     }
 
     /// Draws `count` different places out of `length`, which is no smaller.
     pub(super) fn draw_places(&mut self, verb: &str, length: u64, count: u64) -> Eval<Vec<u64>> {
-        self.rolls += 1;
+        self.seen.rolls += 1;
         let mut positions = Vec::new();
         for drawn in 0..count {
             self.work(1)?;
-            positions.push(self.chance.choose(Choice::Among(length - drawn))?);
+            positions.push(self.dice.chance.choose(Choice::Among(length - drawn))?);
         }
         self.log_picks(verb, length, &positions);
         places_of(&positions, &mut |amount| self.work(amount))
@@ -168,14 +169,14 @@ impl Machine<'_> {
 
     #[inline(always)]
     fn shows_dice(&self) -> bool {
-        self.dice_log.is_some() || self.trace.is_some()
+        self.seen.dice_log.is_some() || self.seen.trace.is_some()
     }
 
     fn log(&mut self, rolled: impl Fn() -> Rolled) {
-        if let Some(log) = &mut self.dice_log {
-            if log.len() < MOST_LOGGED && self.dice_logged < MOST_DICE as usize {
+        if let Some(log) = &mut self.seen.dice_log {
+            if log.len() < MOST_LOGGED && self.seen.dice_logged < MOST_DICE as usize {
                 let rolled = rolled();
-                self.dice_logged += rolled.dice.len();
+                self.seen.dice_logged += rolled.dice.len();
                 log.push(rolled);
             } else if log.last().is_some_and(|last| last.term != NOT_SHOWN) {
                 log.push(Rolled { term: NOT_SHOWN.into(), total: None, dice: Vec::new() });

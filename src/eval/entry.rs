@@ -87,7 +87,7 @@ impl Machine<'_> {
     fn complaint(&mut self, entry: &Rc<Entry>, rule: &Rule) -> Eval<Option<String>> {
         let own = [Value::Entry(entry.clone())];
         let condition = self.program[rule.condition].span;
-        let trace = self.trace.take();
+        let trace = self.seen.trace.take();
         let result = self.seal("a rule of a kind", |machine| {
             let holds = machine.run(rule.condition, &own)?;
             if machine.truth(&holds).map_err(|fault| fault.at(condition))? {
@@ -100,7 +100,7 @@ impl Machine<'_> {
                 None => format!("`{}` must hold", machine.program.sources.text(condition)),
             }))
         });
-        self.trace = trace;
+        self.seen.trace = trace;
         result
     }
 

@@ -24,7 +24,7 @@ impl Machine<'_> {
     /// A field's value if it is at hand. What is read matters only to a field being computed.
     #[inline(always)]
     pub(super) fn recall(&self, entry: &Entry, index: usize) -> Option<Value> {
-        entry.recall(index, self.program, self.stamp, !self.open_fields.is_empty())
+        entry.recall(index, self.program, self.context.stamp, !self.open_fields.is_empty())
     }
 
     pub fn is_roll_field(&self, kind: KindId, name: Symbol) -> bool {
@@ -53,7 +53,7 @@ impl Machine<'_> {
         let holds_entry = Rc::strong_count(entry) > holders;
         entry.note_reads(if holds_entry { FieldSet::ALL } else { inputs });
         if let (Ok(value), false) = (&result, holds_entry) {
-            entry.remember(index, kind, self.stamp, value.clone(), inputs);
+            entry.remember(index, kind, self.context.stamp, value.clone(), inputs);
         }
         result
     }

@@ -235,7 +235,7 @@ impl Machine<'_> {
     }
 
     pub fn allow_given(&self) -> Fallible<()> {
-        if matches!(self.mode, Mode::Odds | Mode::Simulation) {
+        if matches!(self.context.mode, Mode::Odds | Mode::Simulation) {
             return Ok(());
         }
         Err(error(

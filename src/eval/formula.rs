@@ -18,7 +18,7 @@ enum Binding {
 
 impl Machine<'_> {
     pub fn apply_formula(&mut self, formula: &Formula, subject: &Value) -> Eval<Value> {
-        let mut scores = self.trace.is_some().then(Vec::new);
+        let mut scores = self.seen.trace.is_some().then(Vec::new);
         let result = self.deeper(|machine| machine.formula_value(formula, subject, &mut scores))?;
         if let Some(scores) = scores {
             self.note(|machine| machine.filled_in(formula, scores, &result));

@@ -41,7 +41,7 @@ impl Machine<'_> {
                 }
             };
         self.globals[id.0] = GlobalState::Known { value: value.clone(), rolled };
-        if let (Some(what), true) = (self.sealed, rolled) {
+        if let (Some(what), true) = (self.context.sealed, rolled) {
             let message = format!("`{}` is rolled, so {what} cannot read it.", global.name);
             let help = "Give it a fixed value, or pass the roll to `new` or `with`.";
             return Err(error("rolled-name", message)
@@ -49,15 +49,15 @@ impl Machine<'_> {
                 .help(help)
                 .into());
         }
-        self.rolls += u64::from(rolled);
+        self.seen.rolls += u64::from(rolled);
         Ok(value)
     }
 
     /// The value, and whether it came from chance.
     fn compute_global(&mut self, global: &Global) -> Eval<(Value, bool)> {
-        let (rolls, prints, mode) = (self.rolls, self.prints, self.mode);
+        let (rolls, prints, mode) = (self.seen.rolls, self.seen.prints, self.context.mode);
         if global.must_be_plain {
-            self.mode = Mode::Quiet;
+            self.context.mode = Mode::Quiet;
         }
         let value = match global.value {
             GlobalValue::Code(code) => self.run(code, &[]),
@@ -66,9 +66,9 @@ impl Machine<'_> {
             }),
             GlobalValue::Kept => Ok(Value::None),
         };
-        self.mode = mode;
-        let (value, rolled) = (value?, self.rolls != rolls);
-        if global.must_be_plain && (rolled || self.prints != prints) {
+        self.context.mode = mode;
+        let (value, rolled) = (value?, self.seen.rolls != rolls);
+        if global.must_be_plain && (rolled || self.seen.prints != prints) {
             let (name, does) = (&global.name, if rolled { "rolls" } else { "prints" });
             let message =
                 format!("`{name}` {does}, but it must be the same for every script that uses it.");
@@ -83,16 +83,16 @@ impl Machine<'_> {
     /// Runs `inner` as if at the top level: in the home world, with the script's own dice.
     fn as_top_level<T>(&mut self, inner: impl FnOnce(&mut Self) -> T) -> T {
         let swap_chance = |machine: &mut Self, level: usize| {
-            if let Some(scripts_own) = machine.outer_chances.get_mut(level) {
-                std::mem::swap(scripts_own, &mut machine.chance);
+            if let Some(scripts_own) = machine.dice.outer_chances.get_mut(level) {
+                std::mem::swap(scripts_own, &mut machine.dice.chance);
             }
         };
-        let (level, sealed) = (self.script_level, self.sealed.take());
+        let (level, sealed) = (self.dice.script_level, self.context.sealed.take());
         swap_chance(self, level);
-        self.script_level = self.chance_level();
+        self.dice.script_level = self.chance_level();
         let result = self.in_world(WorldKey::of(self.program.home_world), inner);
         swap_chance(self, level);
-        (self.script_level, self.sealed) = (level, sealed);
+        (self.dice.script_level, self.context.sealed) = (level, sealed);
         result
     }
 }

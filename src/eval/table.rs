@@ -12,7 +12,7 @@ impl Machine<'_> {
         let key = self.eval(&lookup.subject)?;
         let row = &lookup.rows[self.choose_row(lookup, &key)?];
         let value = self.eval(&row.value)?;
-        if let (Some(table), Some(_)) = (lookup.table, &self.trace) {
+        if let (Some(table), Some(_)) = (lookup.table, &self.seen.trace) {
             let is_weighted = matches!(lookup.subject.kind, ExprKind::Weighted(_));
             self.note(|machine| {
                 let keys = row.keys.iter().map(|(_, span)| machine.program.sources.text(*span));

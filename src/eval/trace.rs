@@ -59,9 +59,9 @@ impl Trace {
 impl Machine<'_> {
     /// Adds a step to the working, if it is being kept.
     pub fn note(&mut self, step: impl FnOnce(&mut Self) -> Working) {
-        if self.trace.as_mut().is_some_and(Trace::admit) {
+        if self.seen.trace.as_mut().is_some_and(Trace::admit) {
             let step = step(self);
-            if let Some(trace) = &mut self.trace {
+            if let Some(trace) = &mut self.seen.trace {
                 if let Working::Dice(rolled) = &step {
                     trace.dice += rolled.dice.len();
                 }
@@ -94,12 +94,12 @@ impl Machine<'_> {
         field: Symbol,
         compute: impl FnOnce(&mut Self) -> Eval<Value>,
     ) -> Eval<Value> {
-        let Some(trace) = &self.trace else { return compute(self) };
+        let Some(trace) = &self.seen.trace else { return compute(self) };
         let name = &self.program[field];
         if trace.in_library || name.starts_with('_') || !self.open_step() {
-            let trace = self.trace.take();
+            let trace = self.seen.trace.take();
             let result = compute(self);
-            self.trace = trace;
+            self.seen.trace = trace;
             return result;
         }
         let result = compute(self);
@@ -108,7 +108,7 @@ impl Machine<'_> {
     }
 
     fn swap_in_library(&mut self, now: bool) -> bool {
-        self.trace.as_mut().is_some_and(|trace| std::mem::replace(&mut trace.in_library, now))
+        self.seen.trace.as_mut().is_some_and(|trace| std::mem::replace(&mut trace.in_library, now))
     }
 
     fn call_text(&self, code: &Code, base: usize) -> String {
@@ -122,7 +122,7 @@ impl Machine<'_> {
 
     /// Starts gathering the steps inside one. If this gives true, [`Self::close_step`] must follow.
     fn open_step(&mut self) -> bool {
-        let Some(trace) = &mut self.trace else { return false };
+        let Some(trace) = &mut self.seen.trace else { return false };
         let admitted = trace.admit();
         if admitted {
             trace.outer.push(std::mem::take(&mut trace.steps));
@@ -132,7 +132,7 @@ impl Machine<'_> {
 
     fn close_step(&mut self, call: String, result: &Eval<Value>, even_if_empty: bool) {
         let result = result.as_ref().ok().map(|value| self.brief(value));
-        let Some(trace) = &mut self.trace else { return };
+        let Some(trace) = &mut self.seen.trace else { return };
         let outer = trace.outer.pop().unwrap_or_default();
         let steps = std::mem::replace(&mut trace.steps, outer);
         if even_if_empty || !steps.is_empty() {

@@ -51,17 +51,17 @@ impl Drop for Worlds {
 
 impl<'p> Machine<'p> {
     pub fn world(&self) -> WorldKey {
-        self.world
+        self.context.world
     }
 
     pub fn set_world(&mut self, world: WorldKey) {
         let number = world.id.map_or(0, |id| id.0 as u64 + 1) << 1 | u64::from(world.in_where);
-        self.world = world;
-        self.stamp = Stamp(u64::from(self.program.generation) << 32 | number);
+        self.context.world = world;
+        self.context.stamp = Stamp(u64::from(self.program.generation) << 32 | number);
     }
 
     pub fn in_world<T>(&mut self, world: WorldKey, inner: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.world;
+        let outer = self.context.world;
         self.set_world(world);
         let result = inner(self);
         self.set_world(outer);
@@ -77,7 +77,7 @@ impl<'p> Machine<'p> {
 
     /// The world that a `within` enters.
     pub fn world_named(&self, name: &Value) -> Fallible<WorldKey> {
-        if let Some(what) = self.sealed {
+        if let Some(what) = self.context.sealed {
             let message =
                 format!("`within` cannot be used for {what}, which follows the world in force.");
             return Err(error("within-in-field", message)
@@ -94,7 +94,7 @@ impl<'p> Machine<'p> {
 
     #[inline]
     pub fn option(&mut self, id: OptionId) -> Eval<Value> {
-        match self.worlds.options.get(&(self.stamp, id)) {
+        match self.worlds.options.get(&(self.context.stamp, id)) {
             Some(Some(value)) => Ok(value.clone()),
             Some(None) => {
                 let message =
@@ -107,8 +107,8 @@ impl<'p> Machine<'p> {
 
     #[inline(never)]
     fn compute_option(&mut self, id: OptionId) -> Eval<Value> {
-        let (program, key) = (self.program, (self.stamp, id));
-        let lineage = program.world_lineage(self.world.id);
+        let (program, key) = (self.program, (self.context.stamp, id));
+        let lineage = program.world_lineage(self.context.world.id);
         let sets = lineage.iter().flat_map(|&world| &program[world].sets).chain(&program.overrides);
         let code = sets.rev().find(|set| set.0 == id).map_or(program[id].default, |set| set.1);
         self.worlds.options.insert(key, None);
@@ -182,7 +182,7 @@ impl<'p> Machine<'p> {
             }
         };
         let view = self.view(id)?;
-        let (Some(line), Some(world)) = (view.denied_by, self.world.id) else {
+        let (Some(line), Some(world)) = (view.denied_by, self.context.world.id) else {
             return Ok(Value::Entry(view.entry));
         };
         let (world, kind, name) =
@@ -224,7 +224,7 @@ impl<'p> Machine<'p> {
 
     #[inline]
     fn view(&mut self, id: EntryId) -> Eval<View> {
-        match self.worlds.views.get(&(self.stamp, id)) {
+        match self.worlds.views.get(&(self.context.stamp, id)) {
             Some(view) => Ok(view.clone()),
             None => self.aside(Mode::Quiet, |machine| machine.deeper(|m| m.make_view(id))),
         }
@@ -247,7 +247,7 @@ impl<'p> Machine<'p> {
             }
         }
         // Listed first, since checking it may lead back to it through a reference.
-        let key = (self.stamp, id);
+        let key = (self.context.stamp, id);
         self.worlds.views.insert(key, view.clone());
         self.check_patches(&view.entry).inspect_err(|_| drop(self.worlds.views.remove(&key)))?;
         Ok(view)
@@ -268,7 +268,8 @@ impl<'p> Machine<'p> {
     /// The lines of the world in force that may concern an entry, in order.
     fn lines_about(&self, entry: Option<EntryId>) -> Vec<&'p WorldLine> {
         let program = self.program;
-        let lineage = program.world_lineage(self.world.id.filter(|_| !self.world.in_where));
+        let lineage =
+            program.world_lineage(self.context.world.id.filter(|_| !self.context.world.in_where));
         let own_lines = |id: WorldId| {
             let world = &program[id];
             let naming = entry.and_then(|entry| world.lines_naming.get(&entry));
@@ -287,9 +288,10 @@ impl<'p> Machine<'p> {
         }
         let Some(condition) = line.condition else { return Ok(true) };
         let own = [Value::Entry(entry.clone())];
-        let holds = self.in_world(WorldKey { in_where: true, ..self.world }, |machine| {
-            machine.seal("a world's `where`", |machine| machine.run(condition, &own))
-        })?;
+        let holds = self
+            .in_world(WorldKey { in_where: true, ..self.context.world }, |machine| {
+                machine.seal("a world's `where`", |machine| machine.run(condition, &own))
+            })?;
         let holds = self.truth(&holds).map_err(|fault| fault.at(self.program[condition].span))?;
         self.worlds.matched.extend(holds.then_some(condition));
         Ok(holds)

@@ -3,57 +3,27 @@
 //! The solver walks the same tree as the evaluator, with a weighted set of frames in the place of
 //! one. Whatever does not roll is left to the evaluator, and so is every operation on values.
 
-mod answer;
-mod apply;
-mod arithmetic;
-mod assignments;
-mod blame;
-mod branches;
-mod budget;
-mod builtins;
-mod calls;
-mod chain;
-mod components;
-mod dense;
-mod effects;
-mod facts;
-mod faults;
-mod flows;
-mod for_loops;
-mod fraction;
-mod fronts;
-mod groups;
-mod lookup_loops;
-mod operations;
-mod pool_loops;
+mod analysis;
+mod chains;
+mod expressions;
 mod pools;
 mod question;
-mod recursion;
-mod replay;
-mod slots;
 mod solver;
-mod sorted_loops;
 mod statements;
 mod states;
-mod stores;
-mod tally;
 #[cfg(test)]
 mod tests;
-mod tree;
-mod usage;
-mod values;
-mod weight;
-mod while_loops;
+mod weights;
 
 use std::rc::Rc;
 
-use self::budget::Budget;
-use self::faults::{Halt, too_many_outcomes};
-use self::fraction::Fraction;
-use self::replay::{Follower, Replay, replay_within};
+use self::question::budget::Budget;
+use self::question::faults::{Halt, too_many_outcomes};
+use self::question::replay::{Follower, Replay, replay_within};
 use self::solver::Solver;
-use self::tally::{Odds, Tally};
-use self::weight::Weight;
+use self::weights::fraction::Fraction;
+use self::weights::tally::{Odds, Tally};
+use self::weights::weight::Weight;
 use crate::diagnostic::{Eval, Stop};
 use crate::dice::Chance;
 use crate::eval::{Machine, Mode};
@@ -73,7 +43,7 @@ pub(crate) fn exact(
     roll: &Rc<Roll>,
     fractions: bool,
 ) -> Eval<Distribution<Value>> {
-    let is_outermost = !matches!(machine.mode, Mode::Odds | Mode::Simulation);
+    let is_outermost = !matches!(machine.context.mode, Mode::Odds | Mode::Simulation);
     machine.aside(Mode::Odds, |machine| {
         machine.deeper(|machine| {
             if fractions {
@@ -91,18 +61,17 @@ fn exact_as<W: Weight>(
     is_outermost: bool,
 ) -> Eval<Distribution<Value>> {
     let mut budget = Budget::new(machine.setup.host, is_outermost);
-    let fuel = std::mem::replace(&mut machine.fuel, u64::MAX);
-    let odds = match precisely::<W>(machine, roll, &mut budget) {
-        Ok(odds) => Ok(odds),
-        Err(Halt::Fault(fault)) if is_outermost && fault.has_a_path() => {
-            Err(blame::with_its_dice(machine, roll, fault).into())
-        }
-        Err(Halt::Fault(fault)) => Err(fault.into()),
-        Err(_) => replayed_within(machine, roll, &mut budget),
-    };
-    machine.fuel = fuel;
+    let (odds, _) =
+        machine.with_fuel(u64::MAX, |machine| match precisely::<W>(machine, roll, &mut budget) {
+            Ok(odds) => Ok(odds),
+            Err(Halt::Fault(fault)) if is_outermost && fault.has_a_path() => {
+                Err(question::blame::with_its_dice(machine, roll, fault).into())
+            }
+            Err(Halt::Fault(fault)) => Err(fault.into()),
+            Err(_) => replayed_within(machine, roll, &mut budget),
+        });
     budget.finish();
-    answer::answer(machine, Rc::unwrap_or_clone(odds?))
+    question::answer::answer(machine, Rc::unwrap_or_clone(odds?))
 }
 
 /// Solves a Roll, and again with more care for as long as too much is lost.
@@ -147,10 +116,9 @@ fn as_question<'p, T>(
     if !matches!(roll, Roll::Code(closure) if machine.program[closure.code].role == Role::Script) {
         return inner(machine, false);
     }
-    let (globals, level) = (machine.globals.clone(), machine.chance_level());
-    let outer = std::mem::replace(&mut machine.script_level, level);
-    let result = inner(machine, true);
-    (machine.script_level, machine.globals) = (outer, globals);
+    let globals = machine.globals.clone();
+    let result = machine.as_script(|machine| inner(machine, true));
+    machine.globals = globals;
     result
 }
 

@@ -4,20 +4,20 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::budget::{Budget, WORK_PER_FUEL};
-use super::calls::Calls;
-use super::effects::Effect;
-use super::facts::{Analysis, Facts};
-use super::faults::Solve;
-use super::pools::Pools;
-use super::replay::replay_within;
-use super::statements::Want;
-use super::states::Key;
-use super::tally::{Dist, Leak, Map, Odds, Tally};
-use super::weight::Weight;
 use crate::diagnostic::{Eval, Stop};
 use crate::eval::{Machine, Signal, WorldKey, too_deep};
 use crate::limits::{stack_floor, stack_position};
+use crate::odds::analysis::facts::{Analysis, Facts};
+use crate::odds::expressions::calls::Calls;
+use crate::odds::pools::Pools;
+use crate::odds::question::budget::{Budget, WORK_PER_FUEL};
+use crate::odds::question::faults::Solve;
+use crate::odds::question::replay::replay_within;
+use crate::odds::statements::Want;
+use crate::odds::statements::effects::Effect;
+use crate::odds::states::Key;
+use crate::odds::weights::tally::{Dist, Leak, Map, Odds, Tally};
+use crate::odds::weights::weight::Weight;
 use crate::program::{Expr, GlobalId, Program};
 use crate::value::Value;
 
@@ -27,47 +27,47 @@ const FUEL: u64 = 256;
 
 /// What an expression gives.
 #[derive(Clone)]
-pub(super) enum Got<W> {
+pub(crate) enum Outcomes<W> {
     One(Value),
     Many(Odds<W>),
 }
 
-impl<W: Weight> Got<W> {
+impl<W: Weight> Outcomes<W> {
     pub fn of(odds: Odds<W>) -> Self {
-        odds.as_sure().cloned().map_or(Got::Many(odds), Got::One)
+        odds.as_sure().cloned().map_or(Outcomes::Many(odds), Outcomes::One)
     }
 
     pub fn odds(self) -> Odds<W> {
         match self {
-            Got::One(value) => Dist::sure(value),
-            Got::Many(odds) => odds,
+            Outcomes::One(value) => Dist::sure(value),
+            Outcomes::Many(odds) => odds,
         }
     }
 
     pub fn sure(self) -> Option<Value> {
-        if let Got::One(value) = self { Some(value) } else { None }
+        if let Outcomes::One(value) = self { Some(value) } else { None }
     }
 
     pub fn len(&self) -> usize {
-        if let Got::Many(odds) = self { odds.outcomes.len() } else { 1 }
+        if let Outcomes::Many(odds) = self { odds.outcomes.len() } else { 1 }
     }
 
     /// Adds it to a tally, as reached with this weight.
     #[inline]
     pub fn add_to(self, tally: &mut Tally<W>, weight: W) -> Solve<()> {
         match self {
-            Got::One(value) => {
+            Outcomes::One(value) => {
                 tally.add(value, weight);
                 tally.check_room()
             }
-            Got::Many(odds) => tally.add_all(&odds, &weight),
+            Outcomes::Many(odds) => tally.add_all(&odds, &weight),
         }
     }
 }
 
 /// How a statement ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Exit {
+pub(crate) enum Exit {
     Normal,
     Break,
     Continue,
@@ -75,21 +75,21 @@ pub(super) enum Exit {
 }
 
 /// One way for a statement to end: its exit, and the values of its outputs followed by its own.
-pub(super) type Ending = (Exit, Key);
+pub(crate) type Ending = (Exit, Key);
 
 /// An expression by its facts' id, the world in force, and the values that it reads.
-pub(super) type Question = (usize, WorldKey, Key);
+pub(crate) type MemoKey = (usize, WorldKey, Key);
 
 /// Results kept for reuse. They are dropped when they take too much memory.
-pub(super) struct Memory<W> {
-    pub values: FxHashMap<Question, Got<W>>,
-    pub calls: FxHashMap<Question, Got<W>>,
-    pub effects: FxHashMap<(Question, Want), Rc<Effect<W>>>,
+pub(crate) struct Memo<W> {
+    pub values: FxHashMap<MemoKey, Outcomes<W>>,
+    pub calls: FxHashMap<MemoKey, Outcomes<W>>,
+    pub effects: FxHashMap<(MemoKey, Want), Rc<Effect<W>>>,
     cells: usize,
     capacity: usize,
 }
 
-impl<W> Memory<W> {
+impl<W> Memo<W> {
     /// Makes room for one more result. The room grows each time, in case they were all needed.
     pub fn reserve(&mut self, cells: usize) {
         self.cells += cells + 8;
@@ -104,7 +104,7 @@ impl<W> Memory<W> {
     where
         W: Weight,
     {
-        let is_sound = |question: &Question, got: &mut Got<W>| {
+        let is_sound = |question: &MemoKey, got: &mut Outcomes<W>| {
             !question.2.0.iter().chain(got.clone().odds().values()).any(&is_stale)
         };
         self.values.retain(is_sound);
@@ -120,12 +120,12 @@ impl<W> Memory<W> {
     }
 }
 
-pub(super) struct Solver<'m, 'p, W> {
+pub(crate) struct Solver<'m, 'p, W> {
     pub machine: &'m mut Machine<'p>,
     pub program: &'p Program,
     pub analysis: Analysis<'p>,
     pub budget: Budget<'p>,
-    pub memory: Memory<W>,
+    pub memo: Memo<W>,
     pub calls: Calls<W>,
     pub pools: Pools<W>,
     /// The top-level `let`s that hold shared pools. The evaluator does not know them.
@@ -150,7 +150,7 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
             analysis: Analysis::new(machine.program),
             machine,
             budget,
-            memory: Memory { values, calls, effects, cells: 0, capacity: 3_000_000 },
+            memo: Memo { values, calls, effects, cells: 0, capacity: 3_000_000 },
             calls: Calls::new(depth),
             pools: Pools::default(),
             lazy_globals: FxHashMap::default(),
@@ -165,8 +165,8 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
         if stack_position() < self.stack_floor { Err(too_deep().into()) } else { Ok(()) }
     }
 
-    pub fn question(&mut self, facts: &Facts, key: Key) -> Solve<Question> {
-        self.budget.spend(key.heft())?;
+    pub fn question(&mut self, facts: &Facts, key: Key) -> Solve<MemoKey> {
+        self.budget.spend(key.cost())?;
         Ok((facts.id, self.machine.world(), key))
     }
 
@@ -178,11 +178,9 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
 
     /// Runs the ordinary evaluator, and stops it as if at a die should it go on for too long.
     #[inline]
-    pub fn briefly<T>(&mut self, inner: impl FnOnce(&mut Machine<'p>) -> T) -> Solve<T> {
-        let fuel = std::mem::replace(&mut self.machine.fuel, FUEL);
-        let result = inner(self.machine);
-        let used = FUEL - std::mem::replace(&mut self.machine.fuel, fuel);
-        self.budget.spend(used as usize * WORK_PER_FUEL + 20)?;
+    pub fn with_little_fuel<T>(&mut self, inner: impl FnOnce(&mut Machine<'p>) -> T) -> Solve<T> {
+        let (result, left) = self.machine.with_fuel(FUEL, inner);
+        self.budget.spend((FUEL - left) as usize * WORK_PER_FUEL + 20)?;
         Ok(result)
     }
 
@@ -193,7 +191,7 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
         facts: &Facts,
         frame: &[Value],
     ) -> Solve<Option<Ending>> {
-        match self.briefly(|machine| ending(machine, expr, facts, frame))? {
+        match self.with_little_fuel(|machine| ending(machine, expr, facts, frame))? {
             Ok(ending) => Ok(Some(ending)),
             Err(Stop::Fault(fault)) => Err(fault.into()),
             Err(Stop::Signal) => {
@@ -208,15 +206,15 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
     pub fn operate(
         &mut self,
         mut operation: impl FnMut(&mut Machine<'p>) -> Eval<Value>,
-    ) -> Solve<Got<W>> {
+    ) -> Solve<Outcomes<W>> {
         match operation(self.machine) {
-            Ok(value) => Ok(Got::One(value)),
+            Ok(value) => Ok(Outcomes::One(value)),
             Err(Stop::Fault(fault)) => Err(fault.into()),
             Err(Stop::Signal) => {
                 self.machine.take_signal();
                 let mut tally = Tally::default();
                 tally.leak = self.replay(operation, |value, weight| tally.add(value, weight))?;
-                Ok(Got::of(tally.finish()))
+                Ok(Outcomes::of(tally.finish()))
             }
         }
     }
@@ -229,7 +227,8 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
         frame: &[Value],
     ) -> Solve<(Map<Ending, W>, Leak<W>)> {
         let mut endings = Map::default();
-        let found = |ending, weight| super::tally::credit(&mut endings, ending, weight);
+        let found =
+            |ending, weight| crate::odds::weights::tally::credit(&mut endings, ending, weight);
         let leak = self.replay(|machine| ending(machine, expr, facts, frame), found)?;
         Ok((endings, leak))
     }
@@ -245,22 +244,18 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
 
 /// Runs `inner` with the slots that an expression uses copied to the evaluator's stack.
 #[inline]
-pub(super) fn in_frame<'p, T>(
+pub(crate) fn in_frame<'p, T>(
     machine: &mut Machine<'p>,
     facts: &Facts,
     frame: &[Value],
     inner: impl FnOnce(&mut Machine<'p>) -> T,
 ) -> T {
-    let base = machine.stack.len();
-    machine.stack.resize_with(base + frame.len(), || Value::Unset);
-    for &slot in facts.inputs.iter().chain(&facts.outputs) {
-        machine.stack[base + slot] = frame[slot].clone();
-    }
-    let outer = std::mem::replace(&mut machine.base, base);
-    let result = inner(machine);
-    machine.base = outer;
-    machine.stack.drain(base..).for_each(Value::discard);
-    result
+    let fill = |slots: &mut [Value]| {
+        for &slot in facts.inputs.iter().chain(&facts.outputs) {
+            slots[slot] = frame[slot].clone();
+        }
+    };
+    machine.with_frame(frame.len(), fill, inner)
 }
 
 fn ending(machine: &mut Machine, expr: &Expr, facts: &Facts, frame: &[Value]) -> Eval<Ending> {
@@ -275,7 +270,7 @@ fn ending(machine: &mut Machine, expr: &Expr, facts: &Facts, frame: &[Value]) ->
             },
             Err(fault) => return Err(fault),
         };
-        let mut values = Key::of(&machine.stack[machine.base..], &facts.outputs);
+        let mut values = Key::of(machine.frame(), &facts.outputs);
         values.0.push(value);
         Ok((exit, values))
     })

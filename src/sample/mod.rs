@@ -22,12 +22,12 @@ pub(crate) fn simulate(
     roll: &Rc<Roll>,
     trials: u64,
 ) -> Eval<Distribution<Value>> {
-    let seed = machine.chance.next_seed()?.filter(|_| machine.mode != Mode::Odds);
+    let seed = machine.dice.chance.next_seed()?.filter(|_| machine.context.mode != Mode::Odds);
     let seed = seed.ok_or_else(under_odds)?;
-    machine.rolls += 1;
+    machine.seen.rolls += 1;
     loop {
         let job = Job::new(seed, trials);
-        let result = if machine.mode == Mode::Simulation {
+        let result = if machine.context.mode == Mode::Simulation {
             // The outer simulation has every core busy already.
             job.work_on(machine, roll, |_| {}).map_err(|failure| failure.halt)
         } else {

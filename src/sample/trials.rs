@@ -88,12 +88,9 @@ impl Job {
                 let chance = Chance::Seeded(Rng::stream(self.seed, block));
                 let trials = block * BLOCK..self.trials.min((block + 1).saturating_mul(BLOCK));
                 let (result, _) = machine.with_chance(chance, |machine| {
-                    let level = machine.chance_level();
-                    let outer = std::mem::replace(&mut machine.script_level, level);
-                    let result =
-                        machine.aside(Mode::Simulation, |machine| worker.run(machine, trials));
-                    machine.script_level = outer;
-                    result
+                    machine.as_script(|machine| {
+                        machine.aside(Mode::Simulation, |machine| worker.run(machine, trials))
+                    })
                 });
                 if let Err(halt) = result {
                     self.first_failed.fetch_min(block, Relaxed);

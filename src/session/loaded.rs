@@ -146,7 +146,7 @@ impl Loaded {
         let mut results = Vec::new();
         for (name, code) in &self.main.tests {
             let result = blocked.clone().map_or(Ok(()), Err).and_then(|()| {
-                machine.chance = Chance::seeded(self.seed);
+                machine.dice.chance = Chance::seeded(self.seed);
                 machine.run(*code, &[]).map(drop).map_err(|stop| {
                     let is_interrupt = matches!(&stop, Stop::Fault(fault) if fault.is_interrupt());
                     let diagnostic = self.diagnose(stop.at(self.program()[*code].span));

@@ -114,11 +114,12 @@ impl Session {
         }
         loaded.diagnostics.iter().for_each(|warning| self.host.warn(warning));
         let mut machine = loaded.machine();
-        machine.dice_log = (show != Show::Value).then(Vec::new);
-        machine.trace = (show == Show::Working).then(Trace::default);
+        machine.seen.dice_log = (show != Show::Value).then(Vec::new);
+        machine.seen.trace = (show == Show::Working).then(Trace::default);
         let finished = finish(&mut machine, &loaded, keeps);
-        let (dice, working) = (machine.dice_log.take().unwrap_or_default(), machine.trace.take());
-        let chance = machine.chance.try_clone();
+        let (dice, working) =
+            (machine.seen.dice_log.take().unwrap_or_default(), machine.seen.trace.take());
+        let chance = machine.dice.chance.try_clone();
         drop(machine);
         let result = finished.map_err(|stop| vec![loaded.diagnose(stop)]).map(|(data, kept)| {
             chance.into_iter().for_each(|chance| self.chance = chance);
@@ -158,7 +159,7 @@ fn finish(
         let last = Export { name: "_".into(), span: Span::default(), ty: Type::Any, place: Ok(0) };
         kept.extend((!value.is_none()).then(|| (last, value.clone())));
     } else {
-        machine.chance.finish()?;
+        machine.dice.chance.finish()?;
     }
     Ok((machine.aside(Mode::Quiet, |machine| machine.snapshot(&value))?, kept))
 }

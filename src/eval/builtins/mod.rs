@@ -111,8 +111,8 @@ impl Machine<'_> {
     }
 
     fn print_values(&mut self, values: &[Value]) -> Eval<Value> {
-        self.prints += 1;
-        if self.mode != Mode::Play {
+        self.seen.prints += 1;
+        if self.context.mode != Mode::Play {
             return Ok(Value::None);
         }
         let mut line = String::new();

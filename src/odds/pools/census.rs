@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use super::source::Source;
 use super::{Pools, fresh_view_in};
-use crate::odds::dense::whole;
-use crate::odds::tally::Map;
-use crate::odds::weight::Weight;
+use crate::odds::weights::dense::whole;
+use crate::odds::weights::tally::Map;
+use crate::odds::weights::weight::Weight;
 use crate::value::Value;
 
-pub(in crate::odds) struct Census<W> {
+pub(crate) struct Census<W> {
     pub dice: u32,
     source: Rc<Source<W>>,
     /// The weight of each number, and of all the faces not counted by then.

@@ -7,12 +7,12 @@ use super::source::Form;
 use super::view::{Order, View, is_present};
 use super::{Reading, read_peeled, view_in};
 use crate::diagnostic::Stop;
-use crate::odds::builtins::{amount, is_left_out};
-use crate::odds::dense::whole;
-use crate::odds::faults::Solve;
-use crate::odds::solver::{Got, Solver};
+use crate::odds::expressions::builtins::{amount, is_left_out};
+use crate::odds::question::faults::Solve;
+use crate::odds::solver::{Outcomes, Solver};
 use crate::odds::states::{Key, lazy};
-use crate::odds::weight::Weight;
+use crate::odds::weights::dense::whole;
+use crate::odds::weights::weight::Weight;
 use crate::program::Builtin;
 use crate::syntax::ast::BinaryOp;
 use crate::value::{Exact, Lazy, Value};
@@ -43,16 +43,16 @@ fn viewed(list: &Value, view: usize) -> Value {
 
 impl<W: Weight> Solver<'_, '_, W> {
     /// `None` if the list has to be spelt out.
-    pub(in crate::odds) fn builtin_on_pool(
+    pub(crate) fn builtin_on_pool(
         &mut self,
         site: usize,
         builtin: Builtin,
         args: &[Value],
-    ) -> Solve<Option<Got<W>>> {
+    ) -> Solve<Option<Outcomes<W>>> {
         use Builtin::*;
         let Some((list, rest)) = args.split_first() else { return Ok(None) };
         if let Some(value) = read_peeled(builtin, list, rest) {
-            return Ok(Some(Got::One(value)));
+            return Ok(Some(Outcomes::One(value)));
         }
         if let (Zip, [other]) = (builtin, rest) {
             return self.zip_pools(list, other);
@@ -63,7 +63,7 @@ impl<W: Weight> Solver<'_, '_, W> {
                 Some(self.plain_builtin(site, builtin, &mut [Value::list(Vec::new())?])?)
             }
             (Len, []) => {
-                self.pools.fixed_length(list).map(|length| Got::One(Value::Int(length.into())))
+                self.pools.fixed_length(list).map(|length| Outcomes::One(Value::Int(length.into())))
             }
             (Take, [count]) => self.smaller_hand(list, |all| Some(amount(count)?.min(all)))?,
             (First | Last, []) => self.card_of(list, 1)?,
@@ -74,7 +74,7 @@ impl<W: Weight> Solver<'_, '_, W> {
                 })?,
             (Product, []) if self.pools.views[view].present().all(|item| whole(item).is_some()) => {
                 self.fold_pool(list, &Value::Int(1), |solver, [so_far, item]| {
-                    Ok(Got::One(solver.machine.binary(BinaryOp::Multiply, so_far, item)?))
+                    Ok(Outcomes::One(solver.machine.binary(BinaryOp::Multiply, so_far, item)?))
                 })?
             }
             _ => None,
@@ -97,7 +97,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             None => {
                 let plan = self.plan(view, builtin, rest)?;
                 self.budget.spend(100 + 20 * self.pools.views[view].items.0.len())?;
-                crate::odds::budget::room_for(
+                crate::odds::question::budget::room_for(
                     self.pools.plans.len() as f64,
                     30 + 2 * self.pools.views[view].items.0.len(),
                 )?;
@@ -105,7 +105,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             }
         };
         match (plan, builtin, rest) {
-            (Some(Plan::View(view)), ..) => Ok(Some(Got::One(viewed(list, view)))),
+            (Some(Plan::View(view)), ..) => Ok(Some(Outcomes::One(viewed(list, view)))),
             (Some(Plan::Read(reading)), ..) => self.read(list, reading),
             (Some(Plan::Reduce(reading)), ..) => {
                 let Some(lists) = self.read(list, reading)? else { return Ok(None) };
@@ -170,7 +170,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         let Some(keys) = self.results_for(&view, by)?.filter(View::has_ranks) else {
             return Ok(None);
         };
-        let mut item_of = crate::odds::tally::Map::default();
+        let mut item_of = crate::odds::weights::tally::Map::default();
         let is_one_each = keys.present().zip(view.present()).all(|(key, item)| {
             item_of.entry(Exact(key.clone())).or_insert(item).is_identical(item)
         });
@@ -184,7 +184,7 @@ impl<W: Weight> Solver<'_, '_, W> {
     }
 
     /// How many different items a lazy list has.
-    pub(in crate::odds) fn variety_of_pool(&mut self, list: &Value) -> Solve<Option<Got<W>>> {
+    pub(crate) fn variety_of_pool(&mut self, list: &Value) -> Solve<Option<Outcomes<W>>> {
         match view_in(list).filter(|&view| self.pools.views[view].present().all(is_atom)) {
             Some(view) => self.read(list, Reading { view, fold: Fold::Variety }),
             None => Ok(None),
@@ -257,7 +257,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         let mut results = Vec::with_capacity(view.items.0.len());
         for item in &view.items.0 {
             let result = if is_present(item) {
-                self.briefly(|machine| machine.call(function, std::slice::from_ref(item)))?
+                self.with_little_fuel(|machine| machine.call(function, std::slice::from_ref(item)))?
             } else {
                 Ok(Value::Unset)
             };
@@ -286,12 +286,12 @@ impl<W: Weight> Solver<'_, '_, W> {
     }
 
     /// `wanted in list`, or its opposite.
-    pub(in crate::odds) fn search_pool(
+    pub(crate) fn search_pool(
         &mut self,
         list: &Value,
         wanted: &Value,
         fold: Fold,
-    ) -> Solve<Option<Got<W>>> {
+    ) -> Solve<Option<Outcomes<W>>> {
         let view = view_in(list)
             .filter(|_| !self.pools.is_in(wanted))
             .map(|view| self.pools.views[view].clone());
@@ -303,13 +303,13 @@ impl<W: Weight> Solver<'_, '_, W> {
     }
 
     /// `list[index]`, if the list is lazy and is sure to have that item.
-    pub(in crate::odds) fn item_of_pool(
+    pub(crate) fn item_of_pool(
         &mut self,
         list: &Value,
         index: &Value,
-    ) -> Solve<Option<Got<W>>> {
+    ) -> Solve<Option<Outcomes<W>>> {
         if let (Value::Int(1), Some(first)) = (index, read_peeled(Builtin::First, list, &[])) {
-            return Ok(Some(Got::One(first)));
+            return Ok(Some(Outcomes::One(first)));
         }
         let (Some(view), Some(index)) = (view_in(list), whole(index).filter(|&index| index != 0))
         else {
@@ -336,19 +336,19 @@ impl<W: Weight> Solver<'_, '_, W> {
         let items = self.then(lists, |_, list| {
             let item = list.as_items().and_then(|items| items.get(0));
             is_there &= item.is_some();
-            Ok(Got::One(item.unwrap_or_default()))
+            Ok(Outcomes::One(item.unwrap_or_default()))
         })?;
         Ok(is_there.then_some(items))
     }
 
     /// One card of a fresh hand that has at least so many.
-    fn card_of(&mut self, list: &Value, least: u64) -> Solve<Option<Got<W>>> {
+    fn card_of(&mut self, list: &Value, least: u64) -> Solve<Option<Outcomes<W>>> {
         let Some(hand) = self.smaller_hand(list, |all| (all >= least).then_some(1))? else {
             return Ok(None);
         };
-        let hands = self.then(hand, |solver, hand| solver.solid(&hand))?;
+        let hands = self.then(hand, |solver, hand| solver.concrete(&hand))?;
         self.then(hands, |_, hand| {
-            Ok(Got::One(hand.as_items().and_then(|cards| cards.get(0)).unwrap_or_default()))
+            Ok(Outcomes::One(hand.as_items().and_then(|cards| cards.get(0)).unwrap_or_default()))
         })
         .map(Some)
     }

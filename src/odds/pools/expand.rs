@@ -4,19 +4,19 @@ use super::Reading;
 use super::reader::Fold;
 use super::source::Form;
 use super::view::{Order, is_present};
-use crate::odds::budget::{refusal, room_for};
-use crate::odds::faults::Solve;
-use crate::odds::solver::{Got, Solver};
+use crate::odds::question::budget::{refusal, room_for};
+use crate::odds::question::faults::Solve;
+use crate::odds::solver::{Outcomes, Solver};
 use crate::odds::states::{Key, lazy};
-use crate::odds::tally::{Map, Tally, credit};
-use crate::odds::weight::Weight;
+use crate::odds::weights::tally::{Map, Tally, credit};
+use crate::odds::weights::weight::Weight;
 use crate::program::Builtin;
 use crate::syntax::ast::BinaryOp;
 use crate::value::{Exact, Lazy, Value};
 
 impl<W: Weight> Solver<'_, '_, W> {
     /// Every list that a view can be: as multisets if it is sorted, and otherwise as sequences.
-    pub(super) fn expand(&mut self, index: usize) -> Solve<Got<W>> {
+    pub(super) fn expand(&mut self, index: usize) -> Solve<Outcomes<W>> {
         let (view, source) = (self.pools.views[index].clone(), self.pools.source_of(index).clone());
         let reading = Reading { view: index, fold: Fold::List };
         if view.order != Order::AsMade {
@@ -49,7 +49,7 @@ impl<W: Weight> Solver<'_, '_, W> {
                         .into_iter()
                         .flat_map(|faces| faces.iter())
                         .filter_map(|face| items.get(&Exact(face)));
-                    Ok(Got::One(Value::list(
+                    Ok(Outcomes::One(Value::list(
                         shown.filter(|item| is_present(item)).map(|&item| item.clone()).collect(),
                     )?))
                 })?
@@ -60,7 +60,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         Ok(lists)
     }
 
-    fn sequences(&mut self, list: &Value, index: usize) -> Solve<Got<W>> {
+    fn sequences(&mut self, list: &Value, index: usize) -> Solve<Outcomes<W>> {
         let length = self.pools.source_of(index).most_dice() as usize;
         room_for(self.pools.count_lists(index), length + 8)?;
         let mut walker = self.pools.walker(list, false).ok_or_else(refusal)?;
@@ -73,7 +73,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         while !open.is_empty() {
             for ((place, so_far), weight) in std::mem::take(&mut open) {
                 if place == super::Walker::<W>::END {
-                    Got::One(Value::list(so_far.0.into_vec())?).add_to(&mut tally, weight)?;
+                    Outcomes::One(Value::list(so_far.0.into_vec())?).add_to(&mut tally, weight)?;
                     continue;
                 }
                 let mut work = 0;
@@ -87,7 +87,7 @@ impl<W: Weight> Solver<'_, '_, W> {
                 self.budget.spend(work)?;
             }
         }
-        Ok(Got::of(tally.finish()))
+        Ok(Outcomes::of(tally.finish()))
     }
 }
 

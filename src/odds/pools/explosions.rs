@@ -3,12 +3,12 @@
 
 use super::source::{Counts, binomial};
 use super::terms::{Dice, Kind, add_dice, add_to, part};
-use crate::odds::budget::{refusal, room_for};
-use crate::odds::dense::Dense;
-use crate::odds::faults::Solve;
+use crate::odds::question::budget::{refusal, room_for};
+use crate::odds::question::faults::Solve;
 use crate::odds::solver::Solver;
-use crate::odds::tally::{Map, credit};
-use crate::odds::weight::Weight;
+use crate::odds::weights::dense::Dense;
+use crate::odds::weights::tally::{Map, credit};
+use crate::odds::weights::weight::Weight;
 
 impl<W: Weight> Solver<'_, '_, W> {
     /// `!!`.

@@ -8,11 +8,11 @@ use super::reader::{Bags, Fold, Progress, Reader};
 use super::source::{Counts, Form, Source};
 use super::view::Window;
 use super::{Pools, Reading, Table, Walker};
-use crate::odds::budget::{Budget, Pace, room_for};
-use crate::odds::dense::Dense;
-use crate::odds::faults::Solve;
-use crate::odds::tally::{Leak, Map, credit};
-use crate::odds::weight::Weight;
+use crate::odds::question::budget::{Budget, Pace, room_for};
+use crate::odds::question::faults::Solve;
+use crate::odds::weights::dense::Dense;
+use crate::odds::weights::tally::{Leak, Map, credit};
+use crate::odds::weights::weight::Weight;
 
 type Progresses = SmallVec<[Progress; 2]>;
 

@@ -8,12 +8,12 @@ use super::view::{Order, View, is_present};
 use super::{MOST_KEPT, Pools, fresh_view_in};
 use crate::dice::Term;
 use crate::number::Number;
-use crate::odds::budget::room_for;
-use crate::odds::faults::Solve;
-use crate::odds::solver::{Got, Solver};
+use crate::odds::question::budget::room_for;
+use crate::odds::question::faults::Solve;
+use crate::odds::solver::{Outcomes, Solver};
 use crate::odds::states::{Key, is_same, lazy};
-use crate::odds::tally::{Dist, Leak, Map};
-use crate::odds::weight::Weight;
+use crate::odds::weights::tally::{Dist, Leak, Map};
+use crate::odds::weights::weight::Weight;
 use crate::value::{Exact, Items, Lazy, Value};
 
 /// What a source is made of. The same recipe gives the same source, so that states can merge.
@@ -96,7 +96,7 @@ impl<W: Weight> Pools<W> {
     }
 
     /// The dice of a fresh list, in order; or in any order, if that will do.
-    pub fn rolls_in(&self, list: &Value, any_order: bool) -> Option<Vec<(Got<W>, u32)>> {
+    pub fn rolls_in(&self, list: &Value, any_order: bool) -> Option<Vec<(Outcomes<W>, u32)>> {
         let index = fresh_view_in(list)?;
         let (view, source) = (&self.views[index], self.source_of(index));
         let runs: Vec<(usize, u32)> = match (&source.form, &source.cases[..]) {
@@ -108,7 +108,7 @@ impl<W: Weight> Pools<W> {
             _ => return None,
         };
         let die = |kind: usize| {
-            let mut tally = crate::odds::tally::Tally::default();
+            let mut tally = crate::odds::weights::tally::Tally::default();
             let faces = view
                 .items
                 .0
@@ -116,7 +116,7 @@ impl<W: Weight> Pools<W> {
                 .zip(&source.kinds[kind])
                 .filter(|(_, chance)| !chance.is_zero());
             faces.for_each(|(item, chance)| tally.add(item.clone(), chance.clone()));
-            Got::of(tally.finish())
+            Outcomes::of(tally.finish())
         };
         Some(runs.into_iter().map(|(kind, count)| (die(kind), count)).collect())
     }
@@ -189,7 +189,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         &mut self,
         recipe: Recipe,
         build: impl FnOnce(&mut Self) -> Solve<(usize, Leak<W>)>,
-    ) -> Solve<Got<W>> {
+    ) -> Solve<Outcomes<W>> {
         let (view, leak) = match self.pools.made.get(&recipe) {
             Some(known) => known.clone(),
             None => {
@@ -203,17 +203,17 @@ impl<W: Weight> Solver<'_, '_, W> {
             }
         };
         if leak.gone.is_zero() {
-            return Ok(Got::One(fresh(view)));
+            return Ok(Outcomes::One(fresh(view)));
         }
-        Ok(Got::Many(Dist::new(vec![(fresh(view), self.pools.mass_after(&leak))], leak)))
+        Ok(Outcomes::Many(Dist::new(vec![(fresh(view), self.pools.mass_after(&leak))], leak)))
     }
 
     /// A list of independent rolls, each so many times. An outcome that is `Unset` adds no item.
-    pub(in crate::odds) fn list_of(
+    pub(crate) fn list_of(
         &mut self,
         site: usize,
-        rolls: Vec<(Got<W>, u32)>,
-    ) -> Solve<Got<W>> {
+        rolls: Vec<(Outcomes<W>, u32)>,
+    ) -> Solve<Outcomes<W>> {
         let lists: f64 =
             rolls.iter().map(|(roll, count)| (roll.len() as f64).powf(f64::from(*count))).product();
         let cells =
@@ -239,7 +239,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             different.iter().map(|&die| self.pools.dice[die].0.len() as f64).sum(),
             different.len() / 2 + 8,
         )?;
-        Ok(Got::of(Dist::new(
+        Ok(Outcomes::of(Dist::new(
             vec![(fresh(self.pools.view_of_rolls(dice.into_iter())), mass)],
             leak,
         )))
@@ -248,8 +248,8 @@ impl<W: Weight> Solver<'_, '_, W> {
     pub(super) fn spell_out_rolls(
         &mut self,
         site: usize,
-        rolls: Vec<(Got<W>, u32)>,
-    ) -> Solve<Got<W>> {
+        rolls: Vec<(Outcomes<W>, u32)>,
+    ) -> Solve<Outcomes<W>> {
         let length: f64 = rolls.iter().map(|(_, count)| f64::from(*count)).sum();
         room_for(length, 2)?;
         let items =
@@ -260,7 +260,7 @@ impl<W: Weight> Solver<'_, '_, W> {
     }
 
     /// `draw` and `shuffle`.
-    pub(in crate::odds) fn draw(&mut self, deck: Items, count: u64) -> Solve<Got<W>> {
+    pub(crate) fn draw(&mut self, deck: Items, count: u64) -> Solve<Outcomes<W>> {
         let (deck, count) = (deck.to_vec()?, count as u32);
         self.budget.spend(deck.len() * 5)?;
         self.make(Recipe::Draw(Key(deck[..].into()), count), |solver| {
@@ -280,7 +280,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         &mut self,
         list: &Value,
         count: impl FnOnce(u64) -> Option<u64>,
-    ) -> Solve<Option<Got<W>>> {
+    ) -> Solve<Option<Outcomes<W>>> {
         let Some(index) = fresh_view_in(list) else { return Ok(None) };
         let (view, source) = (self.pools.views[index].clone(), self.pools.source_of(index).clone());
         let (Form::Deck(cards), Order::AsMade, false) = (&source.form, view.order, view.has_gaps())

@@ -10,13 +10,16 @@ mod consumers;
 mod expand;
 mod explosions;
 mod faces;
+mod lookup_loops;
 mod making;
 mod pairs;
 mod peeling;
+mod pool_loops;
 mod reader;
 mod readings;
 mod sharing;
 mod sorted;
+mod sorted_loops;
 mod source;
 mod terms;
 mod view;
@@ -30,19 +33,19 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use self::consumers::Plan;
 use self::making::{Die, Recipe};
 use self::peeling::read_peeled;
-pub(super) use self::reader::Fold;
+pub(crate) use self::reader::Fold;
 use self::sharing::Site;
-pub(super) use self::sorted::{Rest, SortedPool};
+pub(crate) use self::sorted::{Rest, SortedPool};
 use self::source::Source;
 use self::view::View;
-pub(super) use self::walker::Walker;
-use super::dense::whole;
-use super::solver::Got;
-use super::states::{Key, lazy};
-use super::tally::{Dist, Leak, Map, Odds};
-use super::weight::Weight;
+pub(crate) use self::walker::Walker;
 use crate::dice::Term;
 use crate::eval::WorldKey;
+use crate::odds::solver::Outcomes;
+use crate::odds::states::{Key, lazy};
+use crate::odds::weights::dense::whole;
+use crate::odds::weights::tally::{Dist, Leak, Map, Odds};
+use crate::odds::weights::weight::Weight;
 use crate::program::Builtin;
 use crate::value::{Lazy, Roll, Value};
 
@@ -58,19 +61,19 @@ struct Reading {
 }
 
 /// The joint distribution of the answers to some readings.
-pub(super) struct Table<W> {
+pub(crate) struct Table<W> {
     pub rows: Vec<(Vec<Value>, W)>,
     pub leak: Leak<W>,
 }
 
-pub(super) struct Pools<W> {
+pub(crate) struct Pools<W> {
     sources: Vec<Rc<Source<W>>>,
     views: IndexSet<Rc<View>, FxBuildHasher>,
     dice: IndexSet<Rc<Die<W>>, FxBuildHasher>,
     /// The first view of each source, and what is lost in making it.
     made: FxHashMap<Recipe, (usize, Leak<W>)>,
-    totals: FxHashMap<Term, Got<W>>,
-    answers: FxHashMap<Reading, Got<W>>,
+    totals: FxHashMap<Term, Outcomes<W>>,
+    answers: FxHashMap<Reading, Outcomes<W>>,
     tables: FxHashMap<Vec<Reading>, Rc<Table<W>>>,
     plans: FxHashMap<(usize, Builtin, WorldKey, Key), Option<Plan>>,
     /// By the place in the code, the view that is shared there, and the numbers around it.
@@ -157,10 +160,12 @@ impl<W: Weight> Pools<W> {
         matches!(value, Value::Lazy(_)) || self.are_nested && any_lazy(value, &mut |_| true)
     }
 
-    pub fn is_in_any(&self, got: &Got<W>) -> bool {
+    pub fn is_in_any(&self, got: &Outcomes<W>) -> bool {
         match got {
-            Got::One(value) => self.is_in(value),
-            Got::Many(odds) => self.are_in_use() && odds.values().any(|value| self.is_in(value)),
+            Outcomes::One(value) => self.is_in(value),
+            Outcomes::Many(odds) => {
+                self.are_in_use() && odds.values().any(|value| self.is_in(value))
+            }
         }
     }
 
@@ -175,8 +180,8 @@ impl<W: Weight> Pools<W> {
     }
 
     /// Stands in for the outcomes of a whole number, until [`Self::reveal`].
-    pub fn hide(&mut self, got: Got<W>) -> Got<W> {
-        let Got::Many(odds) = &got else { return got };
+    pub fn hide(&mut self, got: Outcomes<W>) -> Outcomes<W> {
+        let Outcomes::Many(odds) = &got else { return got };
         let index = match self.unseen.get_index_of(&Rc::as_ptr(odds)) {
             Some(index) => index,
             None if odds.outcomes.len() < 4
@@ -196,20 +201,20 @@ impl<W: Weight> Pools<W> {
                 self.unseen.insert_full(Rc::as_ptr(odds), [odds.clone(), rescaled]).0
             }
         };
-        Got::of(Dist::new(vec![(lazy(Lazy::Unseen(index)), odds.mass())], odds.leak.clone()))
+        Outcomes::of(Dist::new(vec![(lazy(Lazy::Unseen(index)), odds.mass())], odds.leak.clone()))
     }
 
     /// Stands in for the outcomes of a record's field, unless that has turned out to be read.
-    pub fn leave_unread(&mut self, place: usize, field: usize, got: Got<W>) -> Got<W> {
+    pub fn leave_unread(&mut self, place: usize, field: usize, got: Outcomes<W>) -> Outcomes<W> {
         match &got {
-            Got::Many(odds)
+            Outcomes::Many(odds)
                 if odds.outcomes.len() > 1
                     && odds.leak.pending == 0.0
                     && odds.values().all(|value| whole(value).is_some())
                     && let Some(site) = self.wager(place, field) =>
             {
                 let unread = vec![(lazy(Lazy::Unread { site }), odds.mass())];
-                Got::of(Dist::new(unread, odds.leak.clone()))
+                Outcomes::of(Dist::new(unread, odds.leak.clone()))
             }
             _ => got,
         }
@@ -238,12 +243,12 @@ impl<W: Weight> Pools<W> {
 
     /// What reading a local gives.
     #[inline]
-    pub fn reveal(&self, held: &Value) -> Got<W> {
+    pub fn reveal(&self, held: &Value) -> Outcomes<W> {
         match held {
             Value::Lazy(lazy) if let Lazy::Unseen(index) = **lazy => {
-                Got::Many(self.unseen[index][1].clone())
+                Outcomes::Many(self.unseen[index][1].clone())
             }
-            _ => Got::One(held.clone()),
+            _ => Outcomes::One(held.clone()),
         }
     }
 

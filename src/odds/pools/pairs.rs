@@ -7,22 +7,18 @@ use super::source::{Counts, Form, Source};
 use super::view::{Order, View};
 use super::walker::MOST_PAIRED_FACES;
 use super::{MOST_KEPT, fresh_view_in};
-use crate::odds::faults::Solve;
-use crate::odds::solver::{Got, Solver};
-use crate::odds::tally::Leak;
-use crate::odds::weight::Weight;
+use crate::odds::question::faults::Solve;
+use crate::odds::solver::{Outcomes, Solver};
+use crate::odds::weights::tally::Leak;
+use crate::odds::weights::weight::Weight;
 use crate::value::{Items, Value};
 
 impl<W: Weight> Solver<'_, '_, W> {
     /// `left + right`, if the two can stay lazy.
-    pub(in crate::odds) fn join_pools(
-        &mut self,
-        left: &Value,
-        right: &Value,
-    ) -> Solve<Option<Got<W>>> {
+    pub(crate) fn join_pools(&mut self, left: &Value, right: &Value) -> Solve<Option<Outcomes<W>>> {
         for (one, other) in [(left, right), (right, left)] {
             if one.as_items().is_some_and(Items::is_empty) && super::view_in(other).is_some() {
-                return Ok(Some(Got::One(other.clone())));
+                return Ok(Some(Outcomes::One(other.clone())));
             }
         }
         let pools = &mut self.pools;
@@ -48,7 +44,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             .zip(pools.runs_in(second))
             .map(|(a, b)| a.chain(b).collect::<Vec<_>>())
         {
-            return Ok(Some(Got::One(fresh(pools.view_of_rolls(runs.into_iter())))));
+            return Ok(Some(Outcomes::One(fresh(pools.view_of_rolls(runs.into_iter())))));
         }
         let build = |solver: &mut Self| {
             let sides = [(&solver.pools.views[first], &one), (&solver.pools.views[second], &other)];
@@ -82,11 +78,7 @@ impl<W: Weight> Solver<'_, '_, W> {
     }
 
     /// `zip`, if the pairs can stay lazy.
-    pub(in crate::odds) fn zip_pools(
-        &mut self,
-        left: &Value,
-        right: &Value,
-    ) -> Solve<Option<Got<W>>> {
+    pub(crate) fn zip_pools(&mut self, left: &Value, right: &Value) -> Solve<Option<Outcomes<W>>> {
         let pools = &mut self.pools;
         if fresh_view_in(left).or(fresh_view_in(right)).is_none() {
             return Ok(None);

@@ -5,11 +5,11 @@
 use super::making::{Recipe, fresh};
 use super::view::Order;
 use super::{Pools, Walker, fresh_view_in};
-use crate::odds::faults::Solve;
-use crate::odds::solver::{Got, Solver};
+use crate::odds::question::faults::Solve;
+use crate::odds::solver::{Outcomes, Solver};
 use crate::odds::states::lazy;
-use crate::odds::tally::{Leak, Tally};
-use crate::odds::weight::Weight;
+use crate::odds::weights::tally::{Leak, Tally};
+use crate::odds::weights::weight::Weight;
 use crate::program::Builtin;
 use crate::value::{Exact, Lazy, Value};
 
@@ -33,11 +33,11 @@ impl<W: Weight> Pools<W> {
 
 impl<W: Weight> Solver<'_, '_, W> {
     /// The ways in which a list can start. Anything that cannot be peeled stays as it is.
-    pub(in crate::odds) fn peel(&mut self, place: usize, list: &Value) -> Solve<Got<W>> {
+    pub(crate) fn peel(&mut self, place: usize, list: &Value) -> Solve<Outcomes<W>> {
         let (Some(view), Some(length @ 1..), Some(site)) =
             (fresh_view_in(list), self.pools.fixed_length(list), self.pools.wager(place, 0))
         else {
-            return Ok(Got::One(list.clone()));
+            return Ok(Outcomes::One(list.clone()));
         };
         let peeled = |first: Value, rest: Value| {
             lazy(Lazy::Peeled { site, length, first: Exact(first), rest: Exact(rest) })
@@ -48,7 +48,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             rolls.retain(|(_, count)| *count > 0);
             let parts = [first, self.list_of(place, rolls)?];
             return self.product(parts.into_iter().collect(), |_, parts| {
-                Ok(Got::One(peeled(parts[0].clone(), parts[1].clone())))
+                Ok(Outcomes::One(peeled(parts[0].clone(), parts[1].clone())))
             });
         }
         let is_sorted = self.pools.views[view].order != Order::AsMade
@@ -58,7 +58,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         let walker =
             self.pools.walkers.remove(&whole).or_else(|| self.pools.walker(&fresh(whole), false));
         let Some(mut walker) = walker.filter(|_| is_sorted) else {
-            return Ok(Got::One(list.clone()));
+            return Ok(Outcomes::One(list.clone()));
         };
         let mut tally = Tally::default();
         let result = self.first_steps(&mut walker, place).and_then(|steps| {
@@ -68,7 +68,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             })
         });
         self.pools.walkers.insert(whole, walker);
-        result.map(|()| Got::of(tally.finish()))
+        result.map(|()| Outcomes::of(tally.finish()))
     }
 
     /// Each next item from a place or from the start, with the place after it and its chance.

@@ -7,11 +7,11 @@ use rustc_hash::FxBuildHasher;
 
 use super::view::{Order, View, Window, is_present};
 use crate::diagnostic::Fallible;
-use crate::odds::dense::whole;
+use crate::odds::weights::dense::whole;
 use crate::value::{Exact, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::odds) enum Fold {
+pub(crate) enum Fold {
     /// Of whole numbers.
     Sum,
     /// Whether an item is true.

@@ -4,15 +4,15 @@ use std::rc::Rc;
 
 use super::reader::Fold;
 use super::{MOST_KEPT, Pools, Reading, Table, view_in};
-use crate::odds::dense::{Dense, LARGEST, whole};
-use crate::odds::faults::Solve;
-use crate::odds::solver::{Got, Solver};
-use crate::odds::tally::{Dist, Leak, Odds};
-use crate::odds::weight::Weight;
+use crate::odds::question::faults::Solve;
+use crate::odds::solver::{Outcomes, Solver};
+use crate::odds::weights::dense::{Dense, LARGEST, whole};
+use crate::odds::weights::tally::{Dist, Leak, Odds};
+use crate::odds::weights::weight::Weight;
 use crate::value::{Lazy, Value};
 
 impl<W: Weight> Pools<W> {
-    pub(super) fn keep_answer(&mut self, reading: Reading, answer: &Got<W>) {
+    pub(super) fn keep_answer(&mut self, reading: Reading, answer: &Outcomes<W>) {
         if self.answers.len() * answer.len().min(MOST_KEPT) > 1_000_000 {
             self.answers.clear();
         }
@@ -30,7 +30,7 @@ impl<W: Weight> Pools<W> {
 
 impl<W: Weight> Solver<'_, '_, W> {
     /// The outcomes of one reading of dice that nothing else has read.
-    pub(super) fn answer(&mut self, reading: Reading) -> Solve<Option<Got<W>>> {
+    pub(super) fn answer(&mut self, reading: Reading) -> Solve<Option<Outcomes<W>>> {
         if let Some(known) = self.pools.answers.get(&reading) {
             return Ok(Some(known.clone()));
         }
@@ -51,7 +51,7 @@ impl<W: Weight> Solver<'_, '_, W> {
                 Dist::new(outcomes.collect(), table.leak.clone())
             }
         };
-        let answer = Got::of(odds);
+        let answer = Outcomes::of(odds);
         self.pools.keep_answer(reading, &answer);
         Ok(Some(answer))
     }
@@ -72,7 +72,8 @@ impl<W: Weight> Solver<'_, '_, W> {
         };
         let (mut total, mut leak) = (Dense::default(), Leak::default());
         let negligible = if source.is_endless { self.negligible / 10.0 } else { 0.0 };
-        let mut powers = crate::odds::tally::Map::<(usize, u32), (Dense<W>, Leak<W>)>::default();
+        let mut powers =
+            crate::odds::weights::tally::Map::<(usize, u32), (Dense<W>, Leak<W>)>::default();
         for (counts, weight) in &source.cases {
             let mut sum = Dense::point(0, W::one());
             for (kind, &count) in counts.iter().enumerate().filter(|(_, count)| **count > 0) {
@@ -91,7 +92,7 @@ impl<W: Weight> Solver<'_, '_, W> {
                 leak.absorb(lost, weight);
             }
             if total.len() > 0 {
-                crate::odds::budget::room_for(total.low.abs_diff(sum.low) as f64, 2)?;
+                crate::odds::question::budget::room_for(total.low.abs_diff(sum.low) as f64, 2)?;
             }
             total.add_scaled(&sum, 0, weight);
         }
@@ -99,17 +100,17 @@ impl<W: Weight> Solver<'_, '_, W> {
     }
 
     /// A reading of a lazy list. `None` if it cannot be made.
-    pub(super) fn read(&mut self, list: &Value, reading: Reading) -> Solve<Option<Got<W>>> {
+    pub(super) fn read(&mut self, list: &Value, reading: Reading) -> Solve<Option<Outcomes<W>>> {
         match list {
             Value::Lazy(lazy) if let Lazy::Shared { site, row, .. } = **lazy => {
-                Ok(self.pools.recall(site, row, &[reading])?.pop().map(Got::One))
+                Ok(self.pools.recall(site, row, &[reading])?.pop().map(Outcomes::One))
             }
             _ => self.answer(reading),
         }
     }
 
     /// The joint sums over a lazy list of several amounts, each given for every face.
-    pub(in crate::odds) fn sums_over_pool(
+    pub(crate) fn sums_over_pool(
         &mut self,
         list: &Value,
         columns: Vec<Vec<Value>>,
@@ -132,7 +133,9 @@ impl<W: Weight> Solver<'_, '_, W> {
                 (vec![(self.pools.recall(site, row, &readings)?, W::one())], Leak::default())
             }
             (_, [reading]) => {
-                let Some(sums) = self.answer(*reading)?.map(Got::odds) else { return Ok(None) };
+                let Some(sums) = self.answer(*reading)?.map(Outcomes::odds) else {
+                    return Ok(None);
+                };
                 (
                     sums.outcomes
                         .iter()

@@ -8,14 +8,14 @@
 use std::rc::Rc;
 
 use super::{Pools, Reading, Table, any_lazy, fresh_view_in};
-use crate::odds::budget::threshold;
-use crate::odds::dense::whole;
-use crate::odds::facts::Facts;
-use crate::odds::faults::{Halt, Solve};
-use crate::odds::solver::{Got, Solver};
+use crate::odds::analysis::facts::Facts;
+use crate::odds::question::budget::threshold;
+use crate::odds::question::faults::{Halt, Solve};
+use crate::odds::solver::{Outcomes, Solver};
 use crate::odds::states::{Exits, Frame, Key, States, lazy};
-use crate::odds::tally::{Dist, Leak};
-use crate::odds::weight::Weight;
+use crate::odds::weights::dense::whole;
+use crate::odds::weights::tally::{Dist, Leak};
+use crate::odds::weights::weight::Weight;
 use crate::value::{Lazy, Value};
 
 /// A pool with no more lists than this is spelt out as soon as it is shared.
@@ -30,7 +30,7 @@ pub(super) struct Site<W> {
     /// `None` once the pool has to be spelt out.
     readings: Option<Vec<Reading>>,
     /// The answers, and a shared pool for each row of them.
-    table: Option<(Rc<Table<W>>, Got<W>)>,
+    table: Option<(Rc<Table<W>>, Outcomes<W>)>,
 }
 
 impl<W: Weight> Pools<W> {
@@ -111,11 +111,11 @@ impl<W: Weight> Pools<W> {
 
 impl<W: Weight> Solver<'_, '_, W> {
     /// The outcomes of a value, as values that may be copied.
-    pub(in crate::odds) fn share(&mut self, place: usize, value: &Value) -> Solve<Got<W>> {
+    pub(crate) fn share(&mut self, place: usize, value: &Value) -> Solve<Outcomes<W>> {
         self.share_in(place, Key::default(), value)
     }
 
-    fn share_in(&mut self, place: usize, setting: Key, value: &Value) -> Solve<Got<W>> {
+    fn share_in(&mut self, place: usize, setting: Key, value: &Value) -> Solve<Outcomes<W>> {
         let Some(view) = fresh_view_in(value) else { return Ok(self.pools.reveal(value)) };
         let key = (place, view, setting);
         let site = match self.pools.sites.get_index_of(&key) {
@@ -146,12 +146,12 @@ impl<W: Weight> Solver<'_, '_, W> {
             .iter()
             .enumerate()
             .map(|(row, (_, weight))| (lazy(Lazy::Shared { view, site, row }), weight.clone()));
-        let shared = Got::of(Dist::new(pools.collect(), table.leak.clone()));
+        let shared = Outcomes::of(Dist::new(pools.collect(), table.leak.clone()));
         self.pools.sites[site].table = Some((table, shared.clone()));
         Ok(shared)
     }
 
-    pub(in crate::odds) fn share_all(&mut self, place: usize, got: Got<W>) -> Solve<Got<W>> {
+    pub(crate) fn share_all(&mut self, place: usize, got: Outcomes<W>) -> Solve<Outcomes<W>> {
         if self.pools.is_in_any(&got) {
             self.then(got, |solver, value| solver.share(place, &value))
         } else {
@@ -161,7 +161,7 @@ impl<W: Weight> Solver<'_, '_, W> {
 
     /// Shares what an expression is going to copy.
     #[inline]
-    pub(in crate::odds) fn share_copies(
+    pub(crate) fn share_copies(
         &mut self,
         facts: &Facts,
         states: States<W>,
@@ -191,10 +191,10 @@ impl<W: Weight> Solver<'_, '_, W> {
     }
 
     /// The outcomes of a value, with nothing lazy left in them.
-    pub(in crate::odds) fn solid(&mut self, value: &Value) -> Solve<Got<W>> {
+    pub(crate) fn concrete(&mut self, value: &Value) -> Solve<Outcomes<W>> {
         match (fresh_view_in(value), self.pools.reveal(value)) {
             (Some(view), _) => self.expand(view),
-            (None, Got::One(_)) if self.pools.is_in(value) => {
+            (None, Outcomes::One(_)) if self.pools.is_in(value) => {
                 Err(self.pools.spell_out(std::slice::from_ref(value)))
             }
             (None, plain) => Ok(plain),
@@ -202,32 +202,32 @@ impl<W: Weight> Solver<'_, '_, W> {
     }
 
     /// Runs an operation that must not meet anything lazy.
-    pub(in crate::odds) fn on_solid(
+    pub(crate) fn on_concrete(
         &mut self,
         values: &mut [Value],
-        mut operation: impl FnMut(&mut Self, &mut [Value]) -> Solve<Got<W>>,
-    ) -> Solve<Got<W>> {
+        mut operation: impl FnMut(&mut Self, &mut [Value]) -> Solve<Outcomes<W>>,
+    ) -> Solve<Outcomes<W>> {
         if !values.iter().any(|value| self.pools.is_in(value)) {
             return operation(self, values);
         }
-        let operands = self.operands(&*values, Self::solid)?;
+        let operands = self.operands(&*values, Self::concrete)?;
         self.product(operands, operation)
     }
 
     /// Runs an operation that may move the shared pools inside its values, and fails if it looks
     /// into one.
-    pub(in crate::odds) fn pass_lazily(
+    pub(crate) fn pass_lazily(
         &mut self,
         values: &mut [Value],
-        mut operation: impl FnMut(&mut Self, &mut [Value]) -> Solve<Got<W>>,
-    ) -> Solve<Got<W>> {
+        mut operation: impl FnMut(&mut Self, &mut [Value]) -> Solve<Outcomes<W>>,
+    ) -> Solve<Outcomes<W>> {
         let outermost = |solver: &mut Self, value: &Value| {
             if matches!(value, Value::Lazy(_)) && !solver.pools.are_nested
                 || fresh_view_in(value).is_some()
             {
-                solver.solid(value)
+                solver.concrete(value)
             } else {
-                Ok(Got::One(value.clone()))
+                Ok(Outcomes::One(value.clone()))
             }
         };
         if !values.iter().any(|value| self.pools.is_in(value)) {
@@ -241,11 +241,11 @@ impl<W: Weight> Solver<'_, '_, W> {
     }
 
     /// A fault may only mean that the evaluator met one of the shared pools in these values.
-    pub(in crate::odds) fn spell_out_on_fault(
+    pub(crate) fn spell_out_on_fault(
         &mut self,
         values: &[Value],
-        operation: impl FnOnce(&mut Self) -> Solve<Got<W>>,
-    ) -> Solve<Got<W>> {
+        operation: impl FnOnce(&mut Self) -> Solve<Outcomes<W>>,
+    ) -> Solve<Outcomes<W>> {
         match operation(self) {
             Err(Halt::Fault(fault))
                 if fault.has_a_path() && values.iter().any(|value| self.pools.is_in(value)) =>

@@ -4,11 +4,11 @@ use std::rc::Rc;
 
 use super::source::{Counts, Source};
 use super::view::{Order, View, Window, is_present};
-use crate::odds::weight::Weight;
+use crate::odds::weights::weight::Weight;
 use crate::value::Value;
 
 /// Its faces go by their position in the list's order.
-pub(in crate::odds) struct SortedPool<W> {
+pub(crate) struct SortedPool<W> {
     source: Rc<Source<W>>,
     view: Rc<View>,
     /// For each kind of die and each position, the weight of all the faces after it.
@@ -17,7 +17,7 @@ pub(in crate::odds) struct SortedPool<W> {
 
 /// The dice not yet placed, and which of them the list keeps.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(in crate::odds) struct Rest {
+pub(crate) struct Rest {
     left: Counts,
     window: Window,
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::odds::weight::Weight;
+use crate::odds::weights::weight::Weight;
 use crate::value::Value;
 
 /// How many dice there are of each kind.

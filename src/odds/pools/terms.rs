@@ -8,12 +8,12 @@ use super::reader::Fold;
 use super::source::{Counts, Form, Source};
 use super::view::{Cut, Order, View};
 use crate::dice::Term;
-use crate::odds::budget::{refusal, room_for};
-use crate::odds::dense::{LARGEST, whole};
-use crate::odds::faults::Solve;
-use crate::odds::solver::{Got, Solver};
-use crate::odds::tally::{Dist, Leak, Tally};
-use crate::odds::weight::Weight;
+use crate::odds::question::budget::{refusal, room_for};
+use crate::odds::question::faults::Solve;
+use crate::odds::solver::{Outcomes, Solver};
+use crate::odds::weights::dense::{LARGEST, whole};
+use crate::odds::weights::tally::{Dist, Leak, Tally};
+use crate::odds::weights::weight::Weight;
 use crate::syntax::ast::{Compare, Explosion, Modifier};
 use crate::value::Value;
 
@@ -92,7 +92,7 @@ impl<W: Weight> Dice<W> {
 
 impl<W: Weight> Solver<'_, '_, W> {
     /// The outcomes of a dice term.
-    pub(in crate::odds) fn total_of(&mut self, term: &Term) -> Solve<Got<W>> {
+    pub(crate) fn total_of(&mut self, term: &Term) -> Solve<Outcomes<W>> {
         if let Some(known) = self.pools.totals.get(term) {
             return Ok(known.clone());
         }
@@ -104,16 +104,16 @@ impl<W: Weight> Solver<'_, '_, W> {
         Ok(total)
     }
 
-    fn work_out_total(&mut self, term: &Term) -> Solve<Got<W>> {
+    fn work_out_total(&mut self, term: &Term) -> Solve<Outcomes<W>> {
         let sides = term.sides.face_count();
         if term.count == 0 {
-            return Ok(Got::One(Value::Int(0)));
+            return Ok(Outcomes::One(Value::Int(0)));
         }
         room_for(sides as f64, 2)?;
         if term.count == 1 && term.modifiers.is_empty() {
             let faces =
                 (0..sides).map(|index| (Value::Int(term.sides.face(index)), W::ratio(1, sides)));
-            return Ok(Got::of(Dist::new(faces.collect(), Leak::default())));
+            return Ok(Outcomes::of(Dist::new(faces.collect(), Leak::default())));
         }
         if term.count > 1 && !term.modifiers.iter().any(|modifier| cut_of(modifier).is_some()) {
             let outer = self.negligible;
@@ -121,7 +121,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             let one = self.work_out_total(&Term { count: 1, ..term.clone() });
             self.negligible = outer;
             if let Some(sum) = self.sum_of_rolls(&one?.odds(), term.count)? {
-                return Ok(Got::of(sum));
+                return Ok(Outcomes::of(sum));
             }
         }
         let (view, leak) = self.view_of_term(term)?;
@@ -136,11 +136,11 @@ impl<W: Weight> Solver<'_, '_, W> {
         let mut tally = Tally::default();
         total.add_to(&mut tally, self.pools.mass_after(&leak))?;
         tally.leak.absorb(&leak, &W::one());
-        Ok(Got::of(tally.finish()))
+        Ok(Outcomes::of(tally.finish()))
     }
 
     /// `pool(…)`.
-    pub(in crate::odds) fn pool_of(&mut self, term: &Term) -> Solve<Got<W>> {
+    pub(crate) fn pool_of(&mut self, term: &Term) -> Solve<Outcomes<W>> {
         self.make(Recipe::Pool(term.clone()), |solver| solver.view_of_term(term))
     }
 
@@ -164,7 +164,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             .max()
             .unwrap_or(0);
         if largest as f64 * 2e6 > LARGEST as f64 {
-            return Err(crate::odds::faults::Halt::Undecided);
+            return Err(crate::odds::question::faults::Halt::Undecided);
         }
         let leak = dice.leak.clone();
         Ok((self.view_of_dice(dice), leak))
@@ -199,7 +199,7 @@ impl<W: Weight> Solver<'_, '_, W> {
                     .flat_map(Kind::keys)
                     .any(|face| face.unsigned_abs() > LARGEST as u64)
                 {
-                    return Err(crate::odds::faults::Halt::Undecided);
+                    return Err(crate::odds::question::faults::Halt::Undecided);
                 }
                 let (compare, n) = on.unwrap_or((Compare::Equal, term.sides.top()));
                 let explodes = |face| compare.holds(face, n);

@@ -10,10 +10,10 @@ use super::sorted::SortedPool;
 use super::source::{Counts, Form, Source};
 use super::view::{Cut, Order, View, Window, is_present};
 use super::{Pools, fresh_view_in};
-use crate::odds::budget::{Budget, room_for};
-use crate::odds::faults::Solve;
-use crate::odds::tally::{Map, credit};
-use crate::odds::weight::Weight;
+use crate::odds::question::budget::{Budget, room_for};
+use crate::odds::question::faults::Solve;
+use crate::odds::weights::tally::{Map, credit};
+use crate::odds::weights::weight::Weight;
 use crate::value::Value;
 
 /// A pair's place packs the places of its two sides, and the face of a first side already read.
@@ -44,7 +44,7 @@ struct Side<W> {
     steps: Vec<Option<Steps<W>>>,
 }
 
-pub(in crate::odds) struct Walker<W> {
+pub(crate) struct Walker<W> {
     view: Rc<View>,
     first: Side<W>,
     second: Option<Side<W>>,

@@ -10,9 +10,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::fraction::Fraction;
-use super::replay::Replay;
-use super::{NEGLIGIBLE, answer::answer, exact, replayed};
+use super::question::replay::Replay;
+use super::weights::fraction::Fraction;
+use super::{NEGLIGIBLE, exact, question::answer::answer, replayed};
 use crate::diagnostic::{Eval, Stop};
 use crate::eval::{Machine, Mode};
 use crate::host::Host;
@@ -82,12 +82,12 @@ fn compare(text: &str, negligible: f64) -> Result<Verdict, String> {
         return Err(format!("it does not load: {}", error.message()));
     }
     let (mut machine, script) = (loaded.machine(), loaded.main());
-    machine.fuel = FUEL;
-    let reference = machine.aside(Mode::Odds, |machine| {
-        let odds = replayed(machine, &script, Replay::<Fraction>::new(negligible, ALLOWANCE))?;
-        answer(machine, Rc::unwrap_or_clone(odds))
+    let (reference, fuel) = machine.with_fuel(FUEL, |machine| {
+        machine.aside(Mode::Odds, |machine| {
+            let odds = replayed(machine, &script, Replay::<Fraction>::new(negligible, ALLOWANCE))?;
+            answer(machine, Rc::unwrap_or_clone(odds))
+        })
     });
-    let fuel = std::mem::replace(&mut machine.fuel, u64::MAX);
     if fuel == 0 || code_of(&reference) == Some("odds-too-large") {
         return Ok(Verdict::TooLargeToReplay);
     }

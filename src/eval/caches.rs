@@ -1,0 +1,51 @@
+//! What a machine keeps only to be quick. Forgetting any of it would change no result.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::Machine;
+use super::answers::Answers;
+use crate::number::Number;
+use crate::program::{Program, Symbol};
+use crate::value::{Shape, Text};
+
+pub(super) struct Caches {
+    pub texts: Vec<Option<Text>>,
+    pub shapes: Vec<Option<Rc<Shape>>>,
+    /// For each field name, the kind in which it was last read, and its index there.
+    pub field_places: Vec<Cell<Option<(u32, u32)>>>,
+    pub answers: Answers,
+    /// For each long weighted table, by the address of its weights: their running totals.
+    pub running_weights: FxHashMap<*const Number, Vec<f64>>,
+}
+
+impl Caches {
+    pub fn new(program: &Program) -> Caches {
+        Caches {
+            texts: vec![None; program.symbols.count()],
+            shapes: vec![None; program.shapes.len()],
+            field_places: vec![Cell::new(None); program.symbols.count()],
+            answers: Answers::default(),
+            running_weights: FxHashMap::default(),
+        }
+    }
+}
+
+impl Machine<'_> {
+    /// The text of a symbol. All uses share one allocation, so they compare at once.
+    #[inline]
+    pub fn text_of(&mut self, symbol: Symbol) -> &Text {
+        let program = self.program;
+        self.caches.texts[symbol.0 as usize].get_or_insert_with(|| program[symbol].into())
+    }
+
+    /// A short text, in the allocation that literals use if the program has one like it.
+    pub fn shared_text(&mut self, text: &str) -> Text {
+        match self.program.symbols.find(text) {
+            Some(symbol) => self.text_of(symbol).clone(),
+            None => text.into(),
+        }
+    }
+}

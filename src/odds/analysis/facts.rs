@@ -1,0 +1,314 @@
+//! What each expression does with the slots of its frame, worked out before it is solved.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::odds::analysis::slots::Slots;
+use crate::odds::analysis::tree::{
+    Lookup, as_counting, children, lookups_of, measured_by, slots_of,
+};
+use crate::odds::analysis::usage::{Usage, Usages};
+use crate::program::{Code, CodeId, Expr, ExprKind, Pattern, Program, Role, Slot};
+
+/// The slots that are read later, for each way of leaving an expression.
+#[derive(Clone, Default)]
+struct Future {
+    after: Slots,
+    at_break: Slots,
+    at_continue: Slots,
+    /// The expression's value is its function's.
+    tail: bool,
+    /// A `return` here ends a function, in the world that it was called in.
+    may_defer: bool,
+}
+
+impl Future {
+    fn on_jumps(&self, usage: &Usage) -> Slots {
+        let only_if = |jumps, live: &Slots| if jumps { live.clone() } else { Slots::default() };
+        only_if(usage.breaks, &self.at_break).or(&only_if(usage.continues, &self.at_continue))
+    }
+
+    fn before(&self, usage: &Usage) -> Slots {
+        usage.reads.or(&self.after.without(&usage.defines)).or(&self.on_jumps(usage))
+    }
+
+    fn followed_by(&self, after: Slots) -> Future {
+        Future { after, tail: false, ..self.clone() }
+    }
+}
+
+/// An expression in its place.
+#[derive(Debug)]
+pub(crate) struct Facts<'p> {
+    pub id: usize,
+    pub usage: Usage,
+    pub children: Vec<&'p Expr>,
+    /// The slots that it reads.
+    pub inputs: Vec<Slot>,
+    /// The slots that it may assign and that are read later.
+    pub outputs: Vec<Slot>,
+    /// The slots that it only adds to.
+    pub adds: Slots,
+    /// The slots that it may read without that being their last use.
+    pub copied: Slots,
+    /// Those of them that must be fit to copy before it starts. A choice leaves that to each
+    /// branch, for the slots that end with it.
+    pub copies: Vec<Slot>,
+    /// The inputs of which it takes the length before their last use.
+    pub measures: Vec<Slot>,
+    /// For a loop: the lists that end with it, and that it only looks its item or counter up in.
+    pub lookups: Vec<(Slot, Lookup)>,
+    /// The slots that it touches and that nothing reads afterwards.
+    pub dead: Vec<Slot>,
+    pub live_before: Slots,
+    pub live_after: Slots,
+    /// The slots that the loop around it carries from turn to turn.
+    pub carried: Slots,
+    /// It may `break`, `continue` or `return`.
+    pub jumps: bool,
+    /// For a call that ends a function: that function.
+    pub ends: Option<CodeId>,
+    /// For a `for`: the same about its turns, once the list is known.
+    pub turns: Option<Rc<Facts<'p>>>,
+    /// It has been seen to roll, so the ordinary evaluator is not tried again.
+    pub rolls: Cell<bool>,
+    /// Rises when a remembered result is reused, and falls when one has to be worked out.
+    credit: Cell<i32>,
+}
+
+impl Facts<'_> {
+    /// Whether its value is all that comes of it.
+    pub fn is_pure(&self) -> bool {
+        self.outputs.is_empty() && !self.jumps
+    }
+
+    pub fn is_worth_remembering(&self) -> bool {
+        self.credit.get() > 0 || self.inputs.is_empty()
+    }
+
+    pub fn note_lookup(&self, found: bool) {
+        self.credit.set(self.credit.get().saturating_add(if found { 8 } else { -1 }));
+    }
+}
+
+/// How many results are remembered for an expression before any has to prove useful.
+const FIRST_CREDIT: i32 = 300;
+
+pub(crate) struct Analysis<'p> {
+    program: &'p Program,
+    usages: Usages<'p>,
+    facts: FxHashMap<*const Expr, Rc<Facts<'p>>>,
+    made: usize,
+    code: CodeId,
+}
+
+impl<'p> Analysis<'p> {
+    pub fn new(program: &'p Program) -> Self {
+        let (facts, made, code) = Default::default();
+        Analysis { program, usages: Usages::new(program), facts, made, code }
+    }
+
+    /// The facts of a code's body. A Roll that was studied as part of the function around it keeps
+    /// those facts, which only count more slots as live.
+    pub fn of_code(&mut self, id: CodeId) -> Rc<Facts<'p>> {
+        let Code { body, role, .. } = &self.program[id];
+        if !self.facts.contains_key(&std::ptr::from_ref(body)) {
+            let is_function = matches!(role, Role::Function | Role::Table);
+            self.code = id;
+            self.place(
+                body,
+                &Future { tail: is_function, may_defer: is_function, ..Future::default() },
+            );
+        }
+        self.of(body)
+    }
+
+    /// The facts of a part of some code that has been through [`Self::of_code`].
+    #[inline]
+    pub fn of(&self, expr: &Expr) -> Rc<Facts<'p>> {
+        self.facts[&std::ptr::from_ref(expr)].clone()
+    }
+
+    /// Records the facts of an expression and its parts. Gives the slots that it copies.
+    fn place(&mut self, expr: &'p Expr, future: &Future) -> Slots {
+        use ExprKind::*;
+        let parts = children(self.program, expr);
+        let also = |slot: Slot| future.after.or(&[slot].into_iter().collect());
+        let except = |slots: Vec<Slot>| future.after.without(&slots.into_iter().collect());
+        let (mut turns, mut lookups) = (std::option::Option::None, Vec::new());
+        let mut copies = match &expr.kind {
+            Local(_) | Take(_) | Roll(_) | Closure(_) => {
+                self.usages.of(expr).reads.and(&future.after)
+            }
+            Block(_) => self.place_in_order(&parts, future),
+            And(_) | Or(_) | Assert(_) | Default(..) => {
+                let usage = self.usages.of(expr);
+                let read_later = if let Default(..) = expr.kind {
+                    usage.reads.clone()
+                } else {
+                    Slots::default()
+                };
+                self.place_choice(&parts, &future.followed_by(future.after.or(&read_later)), true)
+            }
+            If(branches, otherwise) => self.place_if(branches, otherwise, future),
+            Match(_) => self.place_choice(&parts, future, false),
+            Assign(slot, value) => self.place(value, &future.followed_by(except(vec![*slot]))),
+            Unpack(names, value) => self.place(value, &future.followed_by(except(slots_of(names)))),
+            Update(slot, _, value) => self.place(value, &future.followed_by(also(*slot))),
+            Store(store) => {
+                let copies = self.place_in_order(&parts, &future.followed_by(also(store.slot)));
+                copies.or(&[store.slot].into_iter().collect())
+            }
+            Return(value) => {
+                let after = Slots::default();
+                self.place(value, &Future { after, tail: future.may_defer, ..future.clone() })
+            }
+            For(pattern, _) => {
+                let turn = Usage::assigning(slots_of(pattern)).then(&self.usages.of(parts[1]));
+                let head = future.before(&turn.repeated());
+                let is_done = |slot| !future.after.has(slot) && !turn.assigns.has(slot);
+                if let Pattern::Slot(name) = **pattern
+                    && !self.usages.of(parts[1]).assigns.has(name)
+                {
+                    lookups = lookups_of(self.program, parts[1], name);
+                    lookups.retain(|&(slot, _)| is_done(slot));
+                }
+                let looked_up = lookups.iter().map(|&(slot, _)| slot).collect();
+                let copies = self.place_body(parts[1], &head, future).without(&looked_up);
+                turns = Some(self.facts_of(Rc::new(turn.repeated()), vec![], &copies, future));
+                copies.or(&self.place(parts[0], &future.followed_by(head)))
+            }
+            While(_) => {
+                let head = future.before(&self.usages.of(expr));
+                let body = self.usages.of(parts[1]);
+                let tested = future.after.or(&body.reads).or(&head);
+                let copies = self.place_body(parts[1], &head, future);
+                lookups = self.counted_lookups(expr, &parts, future);
+                let copies = copies.or(&self.place(parts[0], &future.followed_by(tested)));
+                copies.without(&lookups.iter().map(|&(slot, _)| slot).collect())
+            }
+            Within(_) | Rigged(_) => self.place_in_order(
+                &parts,
+                &Future { tail: false, may_defer: false, ..future.clone() },
+            ),
+            Apply(apply) => {
+                // What the callee's name may mean is looked at, whichever is called.
+                let names = self.usages.in_order(&parts[..apply.candidates.len()]).reads;
+                names.or(&self.place_in_order(&parts, &future.followed_by(future.after.clone())))
+            }
+            _ => self.place_in_order(&parts, &future.followed_by(future.after.clone())),
+        };
+        let usage = self.usages.of(expr);
+        let mut measures: Slots =
+            parts.iter().flat_map(|part| self.of(part).measures.clone()).collect();
+        if measured_by(self.program, expr).is_some() {
+            measures = std::mem::take(&mut copies);
+        }
+        let mut facts = self.facts_of(usage.clone(), parts, &copies, future);
+        let is_choice = |expr: &Expr| matches!(expr.kind, If(..) | Match(_));
+        if is_choice(expr)
+            || matches!(&expr.kind, Assign(_, value) | Return(value) if is_choice(value))
+        {
+            let later = future.after.or(&future.on_jumps(&usage));
+            facts.copies.retain(|&slot| later.has(slot));
+        }
+        (facts.measures, facts.lookups) = (measures.and(&usage.reads).list(), lookups);
+        facts.turns = turns.map(Rc::new);
+        self.facts.insert(expr, Rc::new(facts));
+        copies
+    }
+
+    /// The lookups of a `while` whose counter changes only as each turn ends.
+    fn counted_lookups(
+        &mut self,
+        whole: &'p Expr,
+        parts: &[&'p Expr],
+        future: &Future,
+    ) -> Vec<(Slot, Lookup)> {
+        let Some((counter, before)) = as_counting(parts[1]) else { return Vec::new() };
+        let turn =
+            self.usages.in_order(&parts[..1].iter().copied().chain(before).collect::<Vec<_>>());
+        if turn.continues || turn.assigns.has(counter) {
+            return Vec::new();
+        }
+        let mut lookups = lookups_of(self.program, whole, counter);
+        lookups.retain(|&(slot, way)| {
+            way == Lookup::Place && !future.after.has(slot) && !turn.assigns.has(slot)
+        });
+        lookups
+    }
+
+    fn place_in_order(&mut self, parts: &[&'p Expr], future: &Future) -> Slots {
+        let (mut future, mut copies) = (future.clone(), Slots::default());
+        for part in parts.iter().rev() {
+            copies = copies.or(&self.place(part, &future));
+            future = future.followed_by(future.before(&self.usages.of(part)));
+        }
+        copies
+    }
+
+    /// A first part, and then one of the others, or none of them if they are optional.
+    fn place_choice(&mut self, parts: &[&'p Expr], future: &Future, optional: bool) -> Slots {
+        let mut live = if optional { future.after.clone() } else { Slots::default() };
+        let mut copies = Slots::default();
+        for row in &parts[1..] {
+            copies = copies.or(&self.place(row, future));
+            live = live.or(&future.before(&self.usages.of(row)));
+        }
+        copies.or(&self.place(parts[0], &future.followed_by(live)))
+    }
+
+    fn place_if(
+        &mut self,
+        branches: &'p [[Expr; 2]],
+        otherwise: &'p Expr,
+        future: &Future,
+    ) -> Slots {
+        let mut copies = self.place(otherwise, future);
+        let mut live = future.before(&self.usages.of(otherwise));
+        for [condition, branch] in branches.iter().rev() {
+            let tested = future.followed_by(live.or(&future.before(&self.usages.of(branch))));
+            copies = copies.or(&self.place(branch, future)).or(&self.place(condition, &tested));
+            live = tested.before(&self.usages.of(condition));
+        }
+        copies
+    }
+
+    fn place_body(&mut self, body: &'p Expr, head: &Slots, future: &Future) -> Slots {
+        let (at_break, at_continue) = (future.after.clone(), head.clone());
+        self.place(body, &Future { at_break, at_continue, ..future.followed_by(head.clone()) })
+    }
+
+    fn facts_of(
+        &mut self,
+        usage: Rc<Usage>,
+        children: Vec<&'p Expr>,
+        copies: &Slots,
+        future: &Future,
+    ) -> Facts<'p> {
+        self.made += 1;
+        Facts {
+            id: self.made,
+            children,
+            inputs: usage.reads.list(),
+            outputs: usage.assigns.and(&future.after.or(&future.on_jumps(&usage))).list(),
+            adds: usage.assigns.without(&usage.inspects),
+            copied: copies.clone(),
+            copies: copies.and(&usage.reads).list(),
+            measures: Vec::new(),
+            lookups: Vec::new(),
+            dead: usage.reads.or(&usage.assigns).without(&future.after).list(),
+            live_before: future.before(&usage),
+            live_after: future.after.clone(),
+            carried: future.at_continue.clone(),
+            jumps: usage.breaks || usage.continues || usage.returns,
+            ends: future.tail.then_some(self.code),
+            turns: None,
+            rolls: Cell::new(false),
+            credit: Cell::new(FIRST_CREDIT),
+            usage: Usage::clone(&usage),
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Which functions lead back to each other by name.
+
+use rustc_hash::FxHashMap;
+
+use crate::odds::analysis::fronts::peeled_in;
+use crate::odds::analysis::slots::Slots;
+use crate::odds::analysis::tree::children;
+use crate::odds::chains::components::components;
+use crate::odds::weights::tally::Map;
+use crate::program::{CodeId, Constant, ExprKind, Program};
+
+#[derive(Default)]
+pub(crate) struct Recursions {
+    /// For each function met so far, one function of its recursion, if it is in one.
+    roots: FxHashMap<CodeId, Option<CodeId>>,
+    peeled: FxHashMap<CodeId, Slots>,
+}
+
+impl Recursions {
+    /// Whether each leads to the other. A function may be asked about with itself.
+    pub fn join(&mut self, program: &Program, one: CodeId, other: CodeId) -> bool {
+        if !self.roots.contains_key(&one) {
+            self.explore(program, one);
+        }
+        self.roots[&one].is_some() && self.roots.get(&one) == self.roots.get(&other)
+    }
+
+    /// The locals of a recursive function that it only takes apart from the front.
+    pub fn peeled_in(&mut self, program: &Program, code: CodeId) -> Slots {
+        if let Some(known) = self.peeled.get(&code) {
+            return known.clone();
+        }
+        let recurs = self.join(program, code, code);
+        let peeled =
+            if recurs { peeled_in(program, &program[code].body) } else { Slots::default() };
+        self.peeled.entry(code).or_insert(peeled).clone()
+    }
+
+    fn explore(&mut self, program: &Program, start: CodeId) {
+        let mut found = Map::from_iter([(start, 0..0)]);
+        let (mut edges, mut next) = (Vec::new(), 0);
+        while let Some((&code, _)) = found.get_index(next) {
+            let (first, mut waiting) = (edges.len(), vec![&program[code].body]);
+            while let Some(expr) = waiting.pop() {
+                if let ExprKind::Call(callee, _) | ExprKind::Constant(Constant::Function(callee)) =
+                    expr.kind
+                    && !self.roots.contains_key(&callee)
+                {
+                    let entry = found.entry(callee);
+                    edges.push(entry.index());
+                    entry.or_default();
+                }
+                waiting.extend(children(program, expr));
+            }
+            found[next] = first..edges.len();
+            next += 1;
+        }
+        let (_, roots) = components(found.len(), |node| found[node].clone(), |edge| edges[edge]);
+        for ((&code, own), &root) in found.iter().zip(&roots) {
+            let recurs = edges[own.clone()].iter().any(|&callee| roots[callee] == root);
+            self.roots
+                .insert(code, found.get_index(root).filter(|_| recurs).map(|(&root, _)| root));
+        }
+    }
+}

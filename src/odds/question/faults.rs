@@ -1,0 +1,112 @@
+//! The ways in which a question can have no answer.
+
+use crate::diagnostic::{Fault, Span, Stop, error, join_words};
+use crate::dice::Rolled;
+use crate::program::GlobalId;
+
+/// Why the solver left its work.
+#[derive(Debug)]
+pub(crate) enum Halt {
+    Fault(Box<Fault>),
+    /// It has learnt that a shared pool must be known better, and starts again.
+    Restart,
+    /// This top-level `let` must be rolled first.
+    Global(GlobalId),
+    /// The evaluator stopped for a die that the solver cannot reach.
+    Undecided,
+}
+
+pub(crate) type Solve<T> = Result<T, Halt>;
+
+impl From<Box<Fault>> for Halt {
+    fn from(fault: Box<Fault>) -> Halt {
+        Halt::Fault(fault)
+    }
+}
+
+impl From<Stop> for Halt {
+    fn from(stop: Stop) -> Halt {
+        match stop {
+            Stop::Fault(fault) => Halt::Fault(fault),
+            Stop::Signal => Halt::Undecided,
+        }
+    }
+}
+
+impl Halt {
+    /// Gives a fault its place, or notes the call that it passed through.
+    #[cold]
+    pub fn through(self, span: Span) -> Halt {
+        match self {
+            Halt::Fault(fault) => crate::eval::through_call(fault.into(), span).into(),
+            other => other,
+        }
+    }
+
+    /// Gives a fault its place, unless it has a closer one already.
+    #[cold]
+    pub fn at(self, span: Span) -> Halt {
+        match self {
+            Halt::Fault(fault) => Halt::Fault(fault.at(span)),
+            other => other,
+        }
+    }
+}
+
+impl Fault {
+    /// Whether this is a limit that anything meets if it grows for long enough.
+    pub(crate) fn comes_of_growth(&self) -> bool {
+        matches!(
+            self.code,
+            "overflow" | "too-large" | "too-deep" | "too-many-dice" | "odds-too-large"
+        )
+    }
+
+    /// Whether one path through the dice leads to it.
+    pub(crate) fn has_a_path(&self) -> bool {
+        !self.is_interrupt()
+            && !matches!(
+                self.code,
+                "too-deep" | "odds-too-large" | "endless-loop" | "nothing-given"
+            )
+    }
+}
+
+/// How many outcomes or states one step may have.
+pub(crate) const MOST_STATES: usize = 10_000_000;
+
+const SAMPLE_INSTEAD: &str = "Estimate the odds with `toad sim` or `simulate`, or ask about less, \
+    such as a total instead of every die.";
+
+pub(crate) fn too_many_outcomes() -> Box<Fault> {
+    error("odds-too-large", "This has too many outcomes to work out its odds exactly.")
+        .help(SAMPLE_INSTEAD)
+}
+
+pub(crate) fn endless() -> Box<Fault> {
+    error("endless-loop", "This may never end: with some dice, it goes round for ever.")
+        .help("Make sure that from every turn there is a chance of reaching the end.")
+}
+
+pub(crate) fn nothing_left() -> Box<Fault> {
+    error("nothing-given", "No outcome is left, because `given` discards them all.")
+        .help("Make the condition of `given` one that can be true.")
+}
+
+/// Says which dice lead to a fault.
+pub(crate) fn blame(fault: Box<Fault>, dice: &[Rolled]) -> Box<Fault> {
+    if dice.is_empty() || fault.is_interrupt() {
+        return fault;
+    }
+    let rolls = dice.iter().map(|rolled| {
+        let kept = rolled.dice.iter().filter(|die| die.is_kept());
+        let faces = || kept.map(|die| die.value.to_string()).collect::<Vec<_>>().join(", ");
+        match rolled.total {
+            Some(total) => format!("`{}` rolls {total}", rolled.term),
+            None => format!("`{}` gives [{}]", rolled.term, faces()),
+        }
+    });
+    let cause = format!("This happens when {}.", join_words(rolls, "and"));
+    let help = fault.help.as_ref().map_or_else(|| cause.clone(), |help| format!("{cause} {help}"));
+    fault.help(help)
+}

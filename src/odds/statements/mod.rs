@@ -1,0 +1,358 @@
+//! Carries a weighted set of frames through statements.
+
+pub(crate) mod assignments;
+pub(crate) mod branches;
+pub(crate) mod effects;
+pub(crate) mod for_loops;
+pub(crate) mod stores;
+pub(crate) mod while_loops;
+
+use crate::odds::analysis::facts::Facts;
+use crate::odds::expressions::values::is_strict;
+use crate::odds::question::faults::Solve;
+use crate::odds::solver::{Ending, Exit, Outcomes, Solver};
+use crate::odds::states::{Exits, Frame, States};
+use crate::odds::weights::weight::Weight;
+use crate::program::{Expr, ExprKind, Slot};
+use crate::value::Value;
+
+/// What becomes of a statement's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Want {
+    Nothing,
+    /// It is pushed on the frame.
+    Value,
+    /// It is the result of the call, so the state goes no further.
+    Result,
+}
+
+/// A statement in its place. The `operands` last values of each frame are inputs that it takes off.
+#[derive(Clone, Copy)]
+pub(crate) struct Statement<'a, 'p> {
+    pub expr: &'p Expr,
+    pub facts: &'a Facts<'p>,
+    pub operands: usize,
+    pub want: Want,
+}
+
+impl<'p, W: Weight> Solver<'_, 'p, W> {
+    /// The states that reach the end of `expr`, without the locals that are no longer needed.
+    pub(crate) fn run(
+        &mut self,
+        expr: &'p Expr,
+        mut states: States<W>,
+        want: Want,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        if states.is_empty() || want == Want::Nothing && matches!(expr.kind, ExprKind::None) {
+            return Ok(states);
+        }
+        self.guard_stack()?;
+        let facts = self.analysis.of(expr);
+        self.budget.spend(states.len() * states.cost())?;
+        let is_block = matches!(expr.kind, ExprKind::Block(_));
+        if !is_block {
+            states = self.share_copies(&facts, states, exits)?;
+        }
+        let (mut done, mut rest) = (States::default(), States::default());
+        if facts.rolls.get() {
+            rest = states;
+        } else {
+            done.rows.reserve(states.len());
+            for (frame, weight) in states.rows {
+                let ending = if self.is_plain(&facts, &frame) {
+                    self.try_plainly(expr, &facts, &frame)?
+                } else {
+                    None
+                };
+                match ending {
+                    Some(ending) => end(&facts, frame, weight, ending, want, exits, &mut done)?,
+                    None => rest.rows.push((frame, weight)),
+                }
+            }
+        }
+        let has_changed = !rest.is_empty() || !facts.outputs.is_empty() || !facts.dead.is_empty();
+        if !rest.is_empty() {
+            use ExprKind::*;
+            let statement = Statement { expr, facts: &facts, operands: 0, want };
+            done.append(match expr.kind {
+                Block(_) => self.run_directly(statement, rest, exits)?,
+                _ if facts.is_pure() => {
+                    self.for_each_value(rest, want, exits, |solver, frame| {
+                        solver.value_with(expr, &facts, frame)
+                    })?
+                }
+                Update(..) | Assign(..) if self.may_carry_unseen(&rest) => {
+                    self.run_directly(statement, rest, exits)?
+                }
+                If(..) | Match(_) | While(_) | Update(..) => {
+                    self.run_remembered(statement, rest, exits)?
+                }
+                Assign(..) if !facts.adds.is_empty() => {
+                    self.run_remembered(statement, rest, exits)?
+                }
+                _ => self.run_directly(statement, rest, exits)?,
+            })?;
+        }
+        if has_changed {
+            self.drop_slots(&mut done, facts.dead.iter().copied())?;
+        }
+        Ok(done)
+    }
+
+    pub(crate) fn drop_slots(
+        &mut self,
+        states: &mut States<W>,
+        slots: impl Iterator<Item = Slot> + Clone,
+    ) -> Solve<()> {
+        states.edit(|frame| {
+            slots.clone().for_each(|slot| std::mem::take(&mut frame[slot]).discard())
+        });
+        self.budget.spend(states.len() * 4)?;
+        states.merge()
+    }
+
+    /// Splits each state by the outcomes that `solve` gives for it.
+    pub(crate) fn split_each(
+        &mut self,
+        states: States<W>,
+        exits: &mut Exits<W>,
+        mut solve: impl FnMut(&mut Self, &Frame) -> Solve<Outcomes<W>>,
+        mut place: impl FnMut(&mut Frame, Value),
+    ) -> Solve<States<W>> {
+        let (mut next, mut left) = (States::default(), states.len());
+        for (mut frame, weight) in states.rows {
+            match solve(self, &frame)? {
+                Outcomes::One(value) => {
+                    place(&mut frame, value);
+                    next.push(frame, weight)?;
+                }
+                Outcomes::Many(odds) => {
+                    let work = odds.outcomes.len() * (20 + weight.cost());
+                    self.budget.expect(work as f64 * left as f64 / 4.0)?;
+                    self.budget.spend(work)?;
+                    exits.returned.leak.absorb(&odds.leak, &weight);
+                    for (value, own) in &odds.outcomes {
+                        let mut copy = Vec::with_capacity(frame.len() + 1);
+                        copy.extend_from_slice(&frame);
+                        place(&mut copy, value.clone());
+                        next.push(copy, weight.times(own))?;
+                    }
+                }
+            }
+            left -= 1;
+        }
+        Ok(next)
+    }
+
+    fn for_each_value(
+        &mut self,
+        states: States<W>,
+        want: Want,
+        exits: &mut Exits<W>,
+        mut solve: impl FnMut(&mut Self, &Frame) -> Solve<Outcomes<W>>,
+    ) -> Solve<States<W>> {
+        if want == Want::Value {
+            return self.split_each(states, exits, solve, Frame::push);
+        }
+        let mut next = States::default();
+        for (frame, weight) in states.rows {
+            match (solve(self, &frame)?, want) {
+                (got, Want::Result) => {
+                    self.budget.spend(got.len() * (1 + weight.cost()))?;
+                    got.add_to(&mut exits.returned, weight)?;
+                }
+                (Outcomes::One(_), _) => next.rows.push((frame, weight)),
+                (Outcomes::Many(odds), _) => {
+                    exits.returned.leak.absorb(&odds.leak, &weight);
+                    next.rows.extend(
+                        (!odds.outcomes.is_empty()).then(|| (frame, weight.times(&odds.mass()))),
+                    );
+                }
+            }
+        }
+        Ok(next)
+    }
+
+    /// Takes the states through the parts of `expr`.
+    pub(crate) fn run_directly(
+        &mut self,
+        statement: Statement<'_, 'p>,
+        states: States<W>,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        let Statement { expr, facts, want, .. } = statement;
+        let give = |solver: &mut Self, states, exits: &mut Exits<W>, value: Value| {
+            solver.for_each_value(states, want, exits, |_, _| Ok(Outcomes::One(value.clone())))
+        };
+        match &expr.kind {
+            ExprKind::Block(statements) => match statements.split_last() {
+                Some((last, before)) => {
+                    let states = before.iter().try_fold(states, |states, statement| {
+                        self.run(statement, states, Want::Nothing, exits)
+                    })?;
+                    self.run(last, states, want, exits)
+                }
+                None => give(self, states, exits, Value::None),
+            },
+            ExprKind::If(branches, otherwise) => {
+                let (mut done, mut rest) = (States::default(), states);
+                for [condition, branch] in branches {
+                    let (yes, no) = self.test(condition, rest, exits)?;
+                    done.append(self.run_branch(facts, branch, yes, want, exits)?)?;
+                    rest = no;
+                }
+                done.append(self.run_branch(facts, otherwise, rest, want, exits)?)?;
+                Ok(done)
+            }
+            ExprKind::Match(lookup) => self.run_match(lookup, statement, states, exits),
+            ExprKind::And(_) | ExprKind::Or(_) => {
+                let (yes, no) = self.test_both(expr, facts, states, exits)?;
+                let mut done = give(self, yes, exits, Value::True)?;
+                done.append(give(self, no, exits, Value::False)?)?;
+                Ok(done)
+            }
+            ExprKind::Return(value) => self.run(value, states, Want::Result, exits),
+            ExprKind::Within(parts) => self.run_within(parts, states, want, exits),
+            _ if is_strict(expr) => self.run_strict(statement, states, exits),
+            _ => match self
+                .run_statement(expr, facts, states, exits)
+                .map_err(|halt| halt.at(expr.span))?
+            {
+                Ok(done) if want == Want::Nothing => Ok(done),
+                Ok(done) => give(self, done, exits, Value::None),
+                Err(states) => self.run_by_replay(statement, states, exits),
+            },
+        }
+    }
+
+    /// Runs a statement that gives `none`, or hands the states back if there is no shortcut for it.
+    fn run_statement(
+        &mut self,
+        expr: &'p Expr,
+        facts: &Facts<'p>,
+        states: States<W>,
+        exits: &mut Exits<W>,
+    ) -> Solve<Result<States<W>, States<W>>> {
+        let has_pure_parts =
+            |solver: &Self| facts.children.iter().all(|part| solver.analysis.of(part).is_pure());
+        Ok(Ok(match &expr.kind {
+            ExprKind::Assign(slot, value) => self.run_assign(*slot, value, facts, states, exits)?,
+            ExprKind::Update(slot, op, value) => {
+                self.run_update(*slot, *op, value, states, exits)?
+            }
+            ExprKind::Default(slot, value) => {
+                let (mut unset, mut given) = (States::default(), States::default());
+                (unset.rows, given.rows) = states
+                    .rows
+                    .into_iter()
+                    .partition(|(frame, _)| matches!(frame[*slot], Value::Unset));
+                given.append(self.run_assign(*slot, value, facts, unset, exits)?)?;
+                given
+            }
+            ExprKind::Unpack(pattern, value) => {
+                let states = self.run(value, states, Want::Value, exits)?;
+                self.unpack(pattern, states, exits)?
+            }
+            ExprKind::Store(store) if has_pure_parts(self) => {
+                self.run_store(store, facts, states, exits)?
+            }
+            ExprKind::For(..) => self.run_for(expr, facts, states, exits)?,
+            ExprKind::While(parts) if !self.analysis.of(&parts[0]).jumps => {
+                self.run_while(parts, facts, states, exits)?
+            }
+            ExprKind::Given(condition) => {
+                let (yes, no) = self.test(condition, states, exits)?;
+                exits.returned.leak.gone.add(&no.mass());
+                yes
+            }
+            ExprKind::Assert(parts) if has_pure_parts(self) => {
+                let before = States::of(states.rows.clone());
+                let mut aside = Exits::default();
+                let (yes, no) = self.test(&parts[0], states, &mut aside)?;
+                if !no.is_empty() {
+                    return Ok(Err(before));
+                }
+                exits.returned.leak.absorb(&aside.returned.leak, &W::one());
+                yes
+            }
+            _ => return Ok(Err(states)),
+        }))
+    }
+
+    /// For operands that assign or jump, and so are not independent.
+    fn run_strict(
+        &mut self,
+        Statement { expr, facts, want, .. }: Statement<'_, 'p>,
+        states: States<W>,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        let count = facts.children.len();
+        let states = facts
+            .children
+            .iter()
+            .try_fold(states, |states, part| self.run(part, states, Want::Value, exits))?;
+        let mut done = self.for_each_value(states, want, exits, |solver, frame| {
+            let operands =
+                frame[frame.len() - count..].iter().cloned().map(Outcomes::One).collect();
+            solver.combine(expr, facts, operands).map_err(|halt| halt.at(expr.span))
+        })?;
+        let result = usize::from(want == Want::Value);
+        done.edit(|frame| drop(frame.drain(frame.len() - result - count..frame.len() - result)));
+        Ok(done)
+    }
+
+    fn run_by_replay(
+        &mut self,
+        Statement { expr, facts, want, .. }: Statement<'_, 'p>,
+        mut states: States<W>,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        for &slot in &facts.inputs {
+            states = self.split_each(
+                states,
+                exits,
+                |solver, frame| solver.concrete(&frame[slot]),
+                |frame, value| frame[slot] = value,
+            )?;
+        }
+        let mut done = States::default();
+        for (frame, weight) in states.rows {
+            let (endings, leak) = self.replay_in(expr, facts, &frame)?;
+            exits.returned.leak.absorb(&leak, &weight);
+            for (ending, own) in endings {
+                end(facts, frame.clone(), weight.times(&own), ending, want, exits, &mut done)?;
+            }
+        }
+        Ok(done)
+    }
+}
+
+pub(crate) fn replace_result(frame: &mut Frame, value: Value) {
+    frame.pop();
+    frame.push(value);
+}
+
+/// Sends a state on from one ending of a statement.
+fn end<W: Weight>(
+    facts: &Facts,
+    mut frame: Frame,
+    weight: W,
+    (exit, values): Ending,
+    want: Want,
+    exits: &mut Exits<W>,
+    done: &mut States<W>,
+) -> Solve<()> {
+    let mut values = values.0.into_iter();
+    facts.outputs.iter().zip(&mut values).for_each(|(&slot, value)| frame[slot] = value);
+    let value = values.next().unwrap_or_default();
+    match (exit, want) {
+        (Exit::Return, _) | (Exit::Normal, Want::Result) => {
+            Outcomes::One(value).add_to(&mut exits.returned, weight)
+        }
+        _ => {
+            frame.extend((exit == Exit::Normal && want == Want::Value).then_some(value));
+            exits.by(exit, done).push(frame, weight)
+        }
+    }
+}

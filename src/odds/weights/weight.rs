@@ -1,0 +1,113 @@
+//! Probabilities, as floats or as exact fractions.
+//!
+//! There is no subtraction, so floats keep their precision far into the tails.
+
+use std::fmt::Debug;
+
+use crate::number::Number;
+
+/// Floats stop here instead of reaching zero, so that a possible outcome stays possible.
+pub(crate) const TINY: f64 = 1e-300;
+
+pub(crate) trait Weight: Clone + Debug + PartialEq + 'static {
+    const EXACT: bool;
+
+    /// The denominator must not be zero.
+    fn ratio(numerator: u64, denominator: u64) -> Self;
+    /// The size of a number, without its sign.
+    fn of(number: Number) -> Self;
+    fn add(&mut self, other: &Self);
+    fn times(&self, other: &Self) -> Self;
+    /// The divisor must not be zero.
+    fn over(&self, divisor: &Self) -> Self;
+    fn is_zero(&self) -> bool;
+    fn to_f64(&self) -> f64;
+    /// Such as `1/4`, if the weight is exact.
+    fn fraction(&self) -> Option<String>;
+
+    /// The work of one product and one sum, in the units of the budget.
+    fn cost(&self) -> usize;
+
+    /// Keeps long products from growing without end.
+    fn shorten(_weights: &mut [Self]) {}
+
+    fn add_products(sums: &mut [Self], weights: &[Self], scale: &Self) {
+        sums.iter_mut().zip(weights).for_each(|(sum, weight)| sum.add(&weight.times(scale)));
+    }
+
+    fn power(&self, exponent: u64) -> Self {
+        match exponent {
+            0 => Self::one(),
+            _ if exponent % 2 == 1 => self.power(exponent - 1).times(self),
+            _ => self.times(self).power(exponent / 2),
+        }
+    }
+
+    fn zero() -> Self {
+        Self::ratio(0, 1)
+    }
+
+    fn one() -> Self {
+        Self::ratio(1, 1)
+    }
+
+    fn sum<'a>(weights: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut sum = Self::zero();
+        weights.into_iter().for_each(|weight| sum.add(weight));
+        sum
+    }
+}
+
+impl Weight for f64 {
+    const EXACT: bool = false;
+
+    #[inline]
+    fn ratio(numerator: u64, denominator: u64) -> f64 {
+        numerator as f64 / denominator as f64
+    }
+
+    fn of(number: Number) -> f64 {
+        number.to_f64().abs()
+    }
+
+    #[inline]
+    fn add(&mut self, other: &f64) {
+        *self += other;
+    }
+
+    #[inline]
+    fn times(&self, other: &f64) -> f64 {
+        let floor = if *self > 0.0 && *other > 0.0 { TINY } else { 0.0 };
+        let product = self * other;
+        if product > floor { product } else { floor }
+    }
+
+    #[inline]
+    fn over(&self, divisor: &f64) -> f64 {
+        self / divisor
+    }
+
+    #[inline]
+    fn is_zero(&self) -> bool {
+        *self == 0.0
+    }
+
+    #[inline]
+    fn to_f64(&self) -> f64 {
+        *self
+    }
+
+    fn fraction(&self) -> Option<String> {
+        None
+    }
+
+    #[inline]
+    fn cost(&self) -> usize {
+        1
+    }
+
+    /// Without the floor of [`TINY`], so that it runs on vectors.
+    fn add_products(sums: &mut [f64], weights: &[f64], scale: &f64) {
+        sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight * scale);
+    }
+}
