@@ -2,6 +2,8 @@
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
 
 use crate::diagnostic::{Diagnostic, Fault, error};
 
@@ -10,6 +12,11 @@ pub trait Host: Send + Sync {
     /// The bytes of a script. By default there are no files.
     fn read(&self, _path: &Path) -> io::Result<Vec<u8>> {
         Err(io::ErrorKind::NotFound.into())
+    }
+
+    /// Replaces a file with a script that the user has asked to save. By default none can be.
+    fn write(&self, _path: &Path, _text: &str) -> io::Result<()> {
+        Err(io::Error::other("files cannot be saved here"))
     }
 
     /// One name for all the paths that lead to a file, so that it loads once.
@@ -30,6 +37,13 @@ pub trait Host: Send + Sync {
 
     /// Tells how much of a long solve or simulation is done, from 0 to 1. It ends with 1.
     fn progress(&self, _done: f64) {}
+
+    /// The time since any fixed moment, for a time limit. The default is the system's clock, which
+    /// WebAssembly lacks.
+    fn clock(&self) -> Option<Duration> {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        cfg!(not(target_family = "wasm")).then(|| START.elapsed())
+    }
 }
 
 /// A path without its `.` parts, and with each `..` undoing the folder before it.
@@ -62,12 +76,18 @@ impl Interrupt {
         match self {
             Interrupt::Cancelled => error("interrupted", "Stopped at your request."),
             Interrupt::TimedOut => error("timeout", "The script ran past its time limit.")
-                .help("Look for a loop that never ends, or allow more time with `--timeout`."),
-            Interrupt::OutOfMemory => {
-                error("out-of-memory", "The script needs over 2 GB of memory.").help(
-                    "That is the limit. Keep fewer or smaller values; for odds, try `toad sim`.",
-                )
-            }
+                .help("Look for a loop that never ends, or ask for less.")
+                .command_help(
+                    "Look for a loop that never ends, or allow more time with `--timeout`.",
+                ),
+            Interrupt::OutOfMemory => error(
+                "out-of-memory",
+                "The script needs more memory than it may use.",
+            )
+            .help("Keep fewer or smaller values; for odds, try `simulate`.")
+            .command_help(
+                "The limit is 2 GB. Keep fewer or smaller values; for odds, try `toad sim`.",
+            ),
         }
     }
 }

@@ -50,6 +50,8 @@ mod resolve;
 mod sample;
 mod session;
 mod syntax;
+#[cfg(feature = "cli")]
+mod terminal;
 mod transfer;
 mod value;
 

@@ -66,6 +66,14 @@ pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> std::io::Res
     })
 }
 
+/// How many bytes the process holds, or 0 where the system does not tell.
+pub(crate) fn memory_used() -> usize {
+    cfg_select! {
+        target_arch = "wasm32" => { core::arch::wasm32::memory_size::<0>().saturating_mul(1 << 16) }
+        _ => { memory_stats::memory_stats().map_or(0, |used| used.physical_mem) }
+    }
+}
+
 pub(crate) fn too_large() -> Box<Fault> {
     error("too-large", "This value would hold more than 10,000,000 items or characters.")
         .help("That is the limit for one value. Keep a running total instead of every item.")

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand};
 
 use super::tools::{BookArgs, ExportArgs, ImportArgs};
-use crate::syntax::is_name;
+use crate::syntax::{find_encoding, is_name};
 
 const EXAMPLES: &str = "\
 Try:
@@ -91,6 +91,9 @@ pub(crate) struct Shared {
     /// Stop after this many seconds
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     pub timeout: Option<Duration>,
+    /// Read files that are not Unicode in this encoding, as in windows-1251
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    pub encoding: Option<String>,
     /// Print one JSON document
     #[arg(long)]
     pub json: bool,
@@ -252,6 +255,9 @@ pub(super) struct FmtArgs {
     /// Stop after this many seconds
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     pub timeout: Option<Duration>,
+    /// Read files that are not Unicode in this encoding, as in windows-1251
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    pub encoding: Option<String>,
     /// Print one JSON document
     #[arg(long)]
     pub json: bool,
@@ -265,6 +271,11 @@ fn setting(text: &str) -> Parsed<(String, String)> {
         return Err("give an option and its value, as in crit_on=19");
     }
     Ok((name.trim().into(), value.trim().into()))
+}
+
+fn encoding(text: &str) -> Parsed<String> {
+    let known = find_encoding(text).map(|_| text.into());
+    known.map_err(|_| "give a name such as windows-1250, windows-1251, macintosh, shift_jis or gbk")
 }
 
 fn sweep(text: &str) -> Parsed<(String, String)> {

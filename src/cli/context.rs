@@ -1,47 +1,9 @@
-//! What every command works with, and how it ends.
+//! What every command works with.
 
-use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
-use super::{Console, Shared};
-use crate::diagnostic::{Diagnostic, Fault};
-use crate::engine::{Answer, Engine, Failure, Settings};
-
-/// How a command ended.
-pub(crate) type Done = Result<(), Fail>;
-
-pub(crate) enum Fail {
-    /// A fault in a script or a file: status 1.
-    Faults(Failure),
-    /// A wrong command line: status 2.
-    Usage(Box<Fault>),
-    /// The command has said what went wrong, and ends with this status.
-    Reported(u8),
-}
-
-impl From<Failure> for Fail {
-    fn from(failure: Failure) -> Fail {
-        Fail::Faults(failure)
-    }
-}
-
-impl From<Box<Fault>> for Fail {
-    fn from(fault: Box<Fault>) -> Fail {
-        Fail::Faults(fault.into())
-    }
-}
-
-impl From<Diagnostic> for Fail {
-    fn from(diagnostic: Diagnostic) -> Fail {
-        Fail::Faults(diagnostic.into())
-    }
-}
-
-impl From<Vec<Diagnostic>> for Fail {
-    fn from(diagnostics: Vec<Diagnostic>) -> Fail {
-        Fail::Faults(diagnostics.into())
-    }
-}
+use super::{Console, Done, Shared};
+use crate::engine::{Answer, Engine, Settings};
 
 pub(crate) struct Context {
     pub engine: Engine,
@@ -56,11 +18,12 @@ impl Context {
             uses: shared.uses.clone(),
             world: shared.world.clone(),
             options: shared.options.clone(),
-            // The standard library keys each hasher from the system's source of randomness.
-            seed: shared.seed.unwrap_or_else(|| RandomState::new().hash_one(())),
+            seed: shared.seed.unwrap_or_else(|| Settings::fresh().seed),
             dice: shared.dice.clone().map(|faces| faces.0),
             width: style.width,
             colour: style.colour && !console.json,
+            encoding: shared.encoding.clone(),
+            is_command: true,
             ..Settings::default()
         };
         console.watchdog.allow(shared.timeout);

@@ -17,7 +17,7 @@ pub(super) fn fmt(console: &Console, args: &FmtArgs) -> Done {
     let (mut changed, mut faults, mut piped) = (Vec::new(), Vec::new(), None);
     for path in &paths {
         if let Some(reason) = console.watchdog.reason_to_stop() {
-            faults.push(Diagnostic::unplaced(*reason.fault()));
+            faults.push(Diagnostic::unplaced(*reason.fault()).for_command());
             break;
         }
         match tidy(console, path, args.check) {
@@ -59,7 +59,7 @@ fn name(path: &Path) -> String {
 /// The tidy text of a script, and whether that differs from the script as it was.
 fn tidy(console: &Console, path: &Path, only_check: bool) -> Result<(String, bool), Failure> {
     let bytes = files::read_bytes(console, path)?;
-    let text = syntax::decode(&bytes).map_err(|fault| {
+    let text = console.decode(&bytes).map_err(|fault| {
         let message = format!("`{}`: {}", name(path), fault.message);
         Box::new(Fault { message, ..*fault })
     })?;

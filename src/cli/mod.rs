@@ -3,16 +3,11 @@
 mod args;
 mod arrange;
 mod browse;
-mod console;
 mod context;
-mod files;
 mod fmt;
-mod output;
 mod play;
 mod suite;
 mod tools;
-mod watch;
-mod watchdog;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -24,20 +19,21 @@ use crate::diagnostic::{error, reason};
 use crate::display;
 use crate::engine::Failure;
 use crate::limits::with_deep_stack;
-pub(crate) use args::Shared;
-use args::{Cli, Command};
-pub(crate) use console::Console;
-pub(crate) use context::{Context, Done, Fail};
-pub(crate) use files::{LARGEST_FILE, path_from, read_file, write_file};
-pub(crate) use output::{Output, lock};
-pub(crate) use watchdog::{is_memory_running_away, is_out_of_memory};
+use crate::terminal::{Console, Done, Fail, files, watch};
+use args::{Cli, Command, Shared};
+use context::Context;
 
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
     let mut cli = Cli::command();
     let line = arrange::arrange(&cli, std::env::args_os().skip(1));
     let console = Console::new(line.has_json);
-    let matches = cli.try_get_matches_from_mut(line.words);
+    let matches = cli.try_get_matches_from_mut(line.words).inspect(|matches| {
+        let flags = matches.subcommand().map(|(_, flags)| flags.try_get_one::<String>("encoding"));
+        if let Some(Ok(Some(encoding))) = flags {
+            console.encoding.get_or_init(|| encoding.clone());
+        }
+    });
     let done = match matches.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
         Ok(cli) => with_deep_stack(|| {
             let done = dispatch(cli.command, line.is_implied, &console);
@@ -70,7 +66,7 @@ fn dispatch(command: Command, is_implied: bool, console: &Arc<Console>) -> Done 
         Command::Import(args) => tools::import(console, &args),
         Command::Export(args) => tools::export(console, &args),
         Command::Book(args) => tools::book(console, args),
-        Command::Repl(shared) => crate::repl::run(context(&shared)),
+        Command::Repl(shared) => crate::repl::run(context(&shared).engine, console.clone()),
         Command::Lsp { .. } => crate::lsp::serve(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

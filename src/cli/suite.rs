@@ -30,7 +30,7 @@ impl Findings {
         let is_new = |it: &Diagnostic| {
             self.seen.insert((it.file().map(String::from), it.range(), it.message().into()))
         };
-        self.diagnostics.extend(diagnostics.into_iter().filter(is_new));
+        self.diagnostics.extend(diagnostics.into_iter().filter(is_new).map(|it| it.for_command()));
     }
 
     fn errors(&self) -> usize {

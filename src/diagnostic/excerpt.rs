@@ -43,6 +43,7 @@ fn one_line(text: &str) -> String {
 }
 
 /// A span with its text, so that it outlives the program.
+#[derive(Clone)]
 pub(super) struct Place {
     pub source: Arc<Source>,
     pub span: Span,

@@ -30,6 +30,8 @@ pub(crate) struct Fault {
     pub code: &'static str,
     pub message: String,
     pub help: Option<String>,
+    /// Takes the place of `help` when the `toad` command is the caller, so it may name flags.
+    pub command_help: Option<String>,
     pub span: Option<Span>,
     /// A few words to show under the place.
     pub label: Option<String>,
@@ -52,6 +54,7 @@ pub(crate) fn error(code: &'static str, message: impl Into<String>) -> Box<Fault
         code,
         message: message.into(),
         help: None,
+        command_help: None,
         span: None,
         label: None,
         related: Vec::new(),
@@ -76,14 +79,19 @@ impl Fault {
     }
 
     pub fn help(mut self: Box<Self>, help: impl Into<String>) -> Box<Self> {
-        self.help = Some(help.into());
+        (self.help, self.command_help) = (Some(help.into()), None);
+        self
+    }
+
+    /// Words the help just given for users of the `toad` command.
+    pub fn command_help(mut self: Box<Self>, help: impl Into<String>) -> Box<Self> {
+        self.command_help = Some(help.into());
         self
     }
 
     /// Sets the help if there is any to give, and otherwise keeps the earlier one.
-    pub fn maybe_help(mut self: Box<Self>, help: Option<String>) -> Box<Self> {
-        self.help = help.or(self.help.take());
-        self
+    pub fn maybe_help(self: Box<Self>, help: Option<String>) -> Box<Self> {
+        help.into_iter().fold(self, Fault::help)
     }
 
     pub fn label(mut self: Box<Self>, label: impl Into<String>) -> Box<Self> {

@@ -21,6 +21,7 @@ const PIPED_LINE: usize = 120;
 #[derive(Clone)]
 pub struct Diagnostic(Arc<Placed>);
 
+#[derive(Clone)]
 struct Placed {
     fault: Fault,
     place: Option<Place>,
@@ -123,6 +124,16 @@ impl Diagnostic {
 
     pub(crate) fn related(&self) -> &[(Span, String)] {
         &self.0.fault.related
+    }
+
+    /// The same with the help that names the flags of the `toad` command, if it has one.
+    #[cfg(feature = "cli")]
+    pub(crate) fn for_command(&self) -> Diagnostic {
+        let mut worded = self.clone();
+        if let Some(help) = &self.0.fault.command_help {
+            Arc::make_mut(&mut worded.0).fault.help = Some(help.clone());
+        }
+        worded
     }
 
     /// The fault's words alone, to be placed again in another text.

@@ -1,8 +1,8 @@
 //! Seeded chance. A seed must give the same rolls on every platform and in every release, so only
 //! the generator's raw words come from a crate, and tests pin all that is made of them.
 
-use rand_xoshiro::Xoshiro256PlusPlus;
-use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng as _, SeedableRng};
 
 use crate::number::Number;
 

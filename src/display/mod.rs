@@ -28,11 +28,13 @@ pub(crate) struct Style {
     /// In columns.
     pub width: usize,
     pub colour: bool,
+    /// The `toad` command is the caller, so a note may name its flags.
+    pub is_command: bool,
 }
 
 impl Default for Style {
     fn default() -> Style {
-        Style { width: 80, colour: false }
+        Style { width: 80, colour: false, is_command: false }
     }
 }
 

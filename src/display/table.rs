@@ -111,7 +111,7 @@ mod tests {
     #[test]
     fn a_wide_table_fits_and_loses_nothing() {
         let cells: Vec<String> = (0..30).map(|n| format!("cell{n} {}", "x ".repeat(n))).collect();
-        let drawn = table(&[], &[cells], Style { width: 50, colour: false });
+        let drawn = table(&[], &[cells], Style { width: 50, ..Style::default() });
         assert!(drawn.lines().all(|line| width_of(line) <= 50), "{drawn}");
         assert_eq!(drawn.matches('x').count(), (0..30).sum::<usize>());
     }

@@ -1,6 +1,7 @@
 //! What the engine gives back, ready to be written in any format.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
@@ -161,7 +162,7 @@ fn beside(value: String, dice: &[Rolled], style: Style) -> String {
 pub struct Failure {
     diagnostics: Vec<Diagnostic>,
     /// What `explain` had seen before the fault.
-    working: Option<Box<Trace>>,
+    working: Option<Arc<Trace>>,
 }
 
 impl Failure {
@@ -181,8 +182,15 @@ impl Failure {
         stacked(working.unwrap_or_default(), report::diagnostics(&self.diagnostics, style))
     }
 
+    /// The same with the help that names the flags of the `toad` command.
+    #[cfg(feature = "cli")]
+    pub(crate) fn for_command(&self) -> Failure {
+        let diagnostics = self.diagnostics.iter().map(Diagnostic::for_command).collect();
+        Failure { diagnostics, working: self.working.clone() }
+    }
+
     pub(super) fn after(self, working: Option<Trace>) -> Failure {
-        Failure { working: working.map(Box::new), ..self }
+        Failure { working: working.map(Arc::new), ..self }
     }
 }
 

@@ -38,7 +38,18 @@ pub struct Engine {
 impl Engine {
     /// An engine that has loaded nothing yet.
     pub fn new(host: Arc<dyn Host>, settings: Settings) -> Engine {
-        Engine { session: Session::new(host.clone(), settings), host }
+        let session = Session::new(host, settings);
+        Engine { host: session.host(), session }
+    }
+
+    /// The settings now in force.
+    pub fn settings(&self) -> &Settings {
+        &self.session.settings
+    }
+
+    /// Starts the limits on time and memory. Every public method that runs code begins so.
+    pub(crate) fn begin(&self) {
+        self.session.begin();
     }
 
     /// Runs a script for its value. The dice move on, and no name is kept.
@@ -59,17 +70,20 @@ impl Engine {
     /// Runs a script as the REPL does. If it succeeds, later code sees its names, and its value
     /// as `_`. If it fails, nothing changes.
     pub fn enter(&mut self, script: &Script) -> Result<Answer, Failure> {
+        self.begin();
         let run = self.session.enter(script, Show::Dice);
         Ok(self.answer(Body::Entered(run.result?, run.dice)))
     }
 
     /// Every error and warning that can be found without running the script's statements.
     pub fn check(&mut self, script: &Script) -> Vec<Diagnostic> {
+        self.begin();
         self.session.load(script, Purpose::Check).diagnostics
     }
 
     /// Runs a script's tests, and gives the name of each with its fault, if it failed.
     pub fn test(&mut self, script: &Script) -> Result<Vec<(String, Option<Diagnostic>)>, Failure> {
+        self.begin();
         let loaded = self.load(script, Purpose::Test)?;
         loaded.diagnostics.iter().for_each(|warning| self.host.warn(warning));
         Ok(loaded.run_tests().into_iter().map(|(name, result)| (name, result.err())).collect())
@@ -99,6 +113,7 @@ impl Engine {
     }
 
     fn play(&mut self, script: &Script, show: Show) -> Result<Answer, Failure> {
+        self.begin();
         let with_dice = matches!(show, Show::Dice);
         let run = self.session.run(script, show);
         let body = match (run.result, run.working) {
@@ -118,11 +133,12 @@ impl Engine {
 
     /// Everything that code could name here.
     pub(crate) fn browse(&mut self) -> Result<Loaded, Failure> {
+        self.begin();
         self.load(&Script::code(""), Purpose::Browse)
     }
 
     pub(crate) fn style(&self) -> Style {
-        Style { width: self.session.settings.width, colour: self.session.settings.colour }
+        self.session.settings.style()
     }
 
     fn answer(&self, body: Body) -> Answer {

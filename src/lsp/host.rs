@@ -7,14 +7,14 @@ use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::cli::{is_memory_running_away, is_out_of_memory, lock, read_file};
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Engine, Settings};
 use crate::host::{Host, Interrupt, tidy_path};
+use crate::terminal::files::read_file;
+use crate::terminal::{MEMORY_LIMIT, is_memory_running_away, lock};
 
 /// How long work may go on while a message waits.
 const FAIR_TURN: Duration = Duration::from_millis(50);
-const WEIGH_EVERY: Duration = Duration::from_millis(10);
 const GUARD_EVERY: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
@@ -41,9 +41,13 @@ impl Workspace {
 
     /// An engine for one piece of work, which is stopped after so long.
     pub fn engine(self: &Arc<Self>, allowed: Duration) -> Engine {
-        let began = Instant::now();
-        let turn = Turn { workspace: self.clone(), began, allowed, weighed: Mutex::new(began) };
-        Engine::new(Arc::new(turn), Settings { threads: 1, ..Settings::default() })
+        let settings = Settings {
+            threads: 1,
+            time_limit: Some(allowed),
+            memory_limit: Some(MEMORY_LIMIT),
+            ..Settings::default()
+        };
+        Engine::new(Arc::new(Turn { workspace: self.clone(), began: Instant::now() }), settings)
     }
 }
 
@@ -66,9 +70,6 @@ pub(super) fn identify(path: &Path) -> PathBuf {
 struct Turn {
     workspace: Arc<Workspace>,
     began: Instant,
-    allowed: Duration,
-    /// When the memory was last looked at.
-    weighed: Mutex<Instant>,
 }
 
 impl Host for Turn {
@@ -89,18 +90,7 @@ impl Host for Turn {
     }
 
     fn interrupt(&self) -> Option<Interrupt> {
-        let taken = self.began.elapsed();
-        if taken >= self.allowed {
-            return Some(Interrupt::TimedOut);
-        }
-        if taken >= FAIR_TURN && self.workspace.waiting.load(Relaxed) > 0 {
-            return Some(Interrupt::Cancelled);
-        }
-        let mut weighed = lock(&self.weighed);
-        if weighed.elapsed() < WEIGH_EVERY {
-            return None;
-        }
-        *weighed = Instant::now();
-        is_out_of_memory().then_some(Interrupt::OutOfMemory)
+        let is_wanted = self.workspace.waiting.load(Relaxed) > 0;
+        (is_wanted && self.began.elapsed() >= FAIR_TURN).then_some(Interrupt::Cancelled)
     }
 }

@@ -20,8 +20,8 @@ use lsp_types::notification::{self as note, Notification as _};
 use lsp_types::{PublishDiagnosticsParams, Uri};
 use serde_json::{Value as Json, json};
 
-use crate::cli::{Done, Fail};
 use crate::diagnostic::{Fault, error};
+use crate::terminal::{Done, Fail};
 use document::Document;
 use host::Workspace;
 use place::LibraryCopy;

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{Repl, code};
-use crate::cli::Done;
 use crate::diagnostic::{Diagnostic, Fault, did_you_mean, error, warning};
 use crate::display;
 use crate::engine::{Engine, Question, Script, Settings};
 use crate::host::Host;
+use crate::terminal::Done;
 
 /// Each command, what it takes, and what it does.
 pub(super) const COMMANDS: [(&str, &str, &str); 11] = [

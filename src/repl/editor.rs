@@ -13,10 +13,10 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 
 use super::commands::COMMANDS;
 use super::input::is_unfinished;
-use crate::cli::Console;
 use crate::display;
 use crate::engine::{Engine, Script};
 use crate::syntax::{TokenKind, tokens};
+use crate::terminal::Console;
 
 const COMPLETION_TIME: Duration = Duration::from_secs(2);
 

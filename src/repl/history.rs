@@ -9,9 +9,9 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::cli::Console;
 use crate::diagnostic::{Diagnostic, plural, reason, warning};
 use crate::host::Host;
+use crate::terminal::Console;
 
 /// How much of the file's end is read.
 const TAIL: u64 = 1 << 20;

@@ -11,10 +11,11 @@ use rustyline::{Behavior, ColorMode, CompletionType, Config, Editor};
 
 use super::editor::Helper;
 use super::history::History;
-use crate::cli::{Console, LARGEST_FILE};
 use crate::diagnostic::{Fallible, Fault, error, reason};
 use crate::engine::Engine;
 use crate::syntax::{decode, is_incomplete};
+use crate::terminal::Console;
+use crate::terminal::files::LARGEST_FILE;
 
 const PROMPT: &str = "toad> ";
 

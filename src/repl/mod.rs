@@ -10,8 +10,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::cli::{Console, Context, Done, Fail};
 use crate::engine::{Answer, Engine, Failure, Script};
+use crate::terminal::{Console, Done, Fail};
 use input::Input;
 use transcript::Transcript;
 
@@ -30,7 +30,7 @@ struct Repl {
     is_over: bool,
 }
 
-pub(crate) fn run(Context { mut engine, console }: Context) -> Done {
+pub(crate) fn run(mut engine: Engine, console: Arc<Console>) -> Done {
     // A mistake in the flags would fail every input, so it is better to stop now.
     engine.enter(&Script::code(""))?;
     let transcript = Transcript::new(&engine.session.settings.uses);

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::cli::{path_from, write_file};
 use crate::diagnostic::{Fallible, FileId, error};
 use crate::program::lookup_key;
 use crate::syntax::ast::{ExprKind, Stmt, StmtKind, UseTarget};
 use crate::syntax::{TokenKind, outline, parse, quote, tokens};
+use crate::terminal::files::{path_from, write_file};
 
 #[derive(Default)]
 pub(super) struct Transcript {

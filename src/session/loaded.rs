@@ -61,7 +61,7 @@ impl Loaded {
             main,
             loader,
             host: session.host.clone(),
-            style: Style { width: settings.width, colour: settings.colour },
+            style: settings.style(),
             threads: settings.threads,
             seed: settings.seed,
             chance: session.chance.try_clone(),

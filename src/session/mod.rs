@@ -1,11 +1,13 @@
 //! Loading and running scripts, one at a time or as the inputs of a REPL.
 
+mod guard;
 mod loaded;
 mod script;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use guard::Guard;
 pub(crate) use loaded::Loaded;
 pub use script::{Script, Settings};
 
@@ -48,7 +50,7 @@ pub(crate) struct Run {
 
 pub(crate) struct Session {
     pub settings: Settings,
-    host: Arc<dyn Host>,
+    host: Arc<Guard>,
     /// What earlier inputs declared.
     loader: Loader,
     /// The values of the names that they left.
@@ -59,7 +61,18 @@ pub(crate) struct Session {
 impl Session {
     pub fn new(host: Arc<dyn Host>, settings: Settings) -> Session {
         let chance = settings.dice.clone().map_or(Chance::seeded(settings.seed), Chance::rigged);
+        let host = Arc::new(Guard::new(host, &settings));
         Session { settings, host, loader: Loader::default(), globals: Vec::new(), chance }
+    }
+
+    /// The caller's host, under the limits of the settings.
+    pub fn host(&self) -> Arc<dyn Host> {
+        self.host.clone()
+    }
+
+    /// Counts the limits on time and memory from now.
+    pub fn begin(&self) {
+        self.host.begin();
     }
 
     pub fn reseed(&mut self, seed: u64) {
@@ -94,6 +107,7 @@ impl Session {
         };
         let mut loader = self.loader.clone();
         let main = loader.resolve(&*self.host, &request);
+        loader.found.faults.extend(self.host.check().err().map(|fault| *fault));
         loader.program.generation = GENERATIONS.fetch_add(1, Ordering::Relaxed);
         Loaded::new(self, loader, main, purpose)
     }

@@ -1,10 +1,12 @@
 //! What to run, and how.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
+use crate::display::Style;
 use crate::resolve::Input;
 
-/// How scripts are loaded and run. Start from the default, and set what you need.
+/// How scripts are loaded and run. Start from [`Settings::fresh`], and set what you need.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
@@ -24,12 +26,53 @@ pub struct Settings {
     pub width: usize,
     /// Whether text for a terminal is coloured.
     pub colour: bool,
+    /// The encoding of files that are not Unicode, such as `windows-1251`. With none, they are
+    /// read as Windows-1252.
+    pub encoding: Option<String>,
+    /// How long one call of the engine may run a script.
+    pub time_limit: Option<Duration>,
+    /// Stops a script that makes the whole process grow past this many bytes.
+    pub memory_limit: Option<usize>,
+    /// The `toad` command is the caller.
+    pub(crate) is_command: bool,
 }
 
+/// The seed is 0, so every engine made from the default rolls the same dice.
 impl Default for Settings {
     fn default() -> Settings {
-        let (uses, world, options, dice) = Default::default();
-        Settings { uses, world, options, seed: 0, dice, threads: 0, width: 80, colour: false }
+        Settings {
+            uses: Vec::new(),
+            world: None,
+            options: Vec::new(),
+            seed: 0,
+            dice: None,
+            threads: 0,
+            width: 80,
+            colour: false,
+            encoding: None,
+            time_limit: None,
+            memory_limit: None,
+            is_command: false,
+        }
+    }
+}
+
+impl Settings {
+    /// The default settings with a seed from the system's source of randomness.
+    ///
+    /// WebAssembly has no such source. There, set [`Settings::seed`] from the page's own.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn fresh() -> Settings {
+        use rand::TryRng;
+        use std::time::UNIX_EPOCH;
+
+        // On a system that refuses, the clock still gives each engine other dice.
+        let now = |_| UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
+        Settings { seed: rand::rngs::SysRng.try_next_u64().unwrap_or_else(now), ..Self::default() }
+    }
+
+    pub(crate) fn style(&self) -> Style {
+        Style { width: self.width, colour: self.colour, is_command: self.is_command }
     }
 }
 

@@ -1,5 +1,8 @@
-//! Bytes to text, however the file was saved. The four encodings are decoded here, because a
-//! general decoder brings tables that would be a tenth of the workbench's download.
+//! Bytes to text, however the file was saved.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::diagnostic::{Fallible, Fault, error};
 
@@ -13,44 +16,63 @@ const SIGNATURES: [(&[u8], &str); 4] = [
     (b"%PDF-", "a PDF document"),
 ];
 
-#[derive(Clone, Copy)]
-enum Encoding {
-    Utf8,
-    Utf16Little,
-    Utf16Big,
-    Windows1252,
+pub(crate) struct Decoded {
+    /// Without a byte order mark, and with every line ending as `\n`.
+    pub text: String,
+    /// The file is not Unicode and no encoding was named, so it was read as Windows-1252.
+    pub is_guess: bool,
 }
 
-const MARKS: [(&[u8], Encoding); 3] = [
-    (b"\xEF\xBB\xBF", Encoding::Utf8),
-    (b"\xFF\xFE", Encoding::Utf16Little),
-    (b"\xFE\xFF", Encoding::Utf16Big),
-];
-
-/// The text of a file, without a byte order mark and with every line ending as `\n`.
+/// The text of a file for which no encoding was named.
 pub(crate) fn decode(bytes: &[u8]) -> Fallible<String> {
+    decode_as(bytes, None).map(|decoded| decoded.text)
+}
+
+/// The text of a file. One in Unicode is read as that, and any other in the named `encoding`.
+pub(crate) fn decode_as(bytes: &[u8], encoding: Option<&str>) -> Fallible<Decoded> {
+    let named = encoding.map(find_encoding).transpose()?;
     if bytes.len() > LARGEST_FILE {
         return Err(too_large());
     }
     if let Some((_, what)) = SIGNATURES.iter().find(|(start, _)| bytes.starts_with(start)) {
         return Err(not_text(format!("This file is {what}, not plain text.")));
     }
-    let marked = MARKS.iter().find_map(|&(mark, it)| Some((it, bytes.strip_prefix(mark)?)));
-    let text = match marked.unwrap_or_else(|| (guess(bytes), bytes)) {
-        (Encoding::Utf8, bytes) => mended_utf8(bytes),
-        (Encoding::Utf16Little, bytes) => utf16(bytes, u16::from_le_bytes),
-        (Encoding::Utf16Big, bytes) => utf16(bytes, u16::from_be_bytes),
-        (Encoding::Windows1252, bytes) => bytes.iter().map(windows_1252).collect(),
+    let (unicode, bytes) = match Encoding::for_bom(bytes) {
+        Some((marked, length)) => (Some(marked), &bytes[length..]),
+        // Text in such an encoding can pass for UTF-8.
+        None if named.is_some_and(|named| !named.is_ascii_compatible()) => (None, bytes),
+        None => (unmarked_unicode(bytes), bytes),
+    };
+    let (text, is_guess) = match (unicode, named) {
+        (Some(utf16), _) if utf16 != UTF_8 => (utf16.decode_without_bom_handling(bytes).0, false),
+        (Some(_), _) if let Ok(text) = str::from_utf8(bytes) => (text.into(), false),
+        (None, Some(named)) => (strictly(bytes, named)?, false),
+        _ => (windows_text(bytes, unicode.is_some()), true),
     };
     if text.contains('\0') {
         return Err(not_text("This file is not plain text.".into()));
     }
     // Old DOS editors end a file with Ctrl-Z.
     let text = text.trim_end_matches('\x1A');
-    Ok(if text.contains('\r') {
-        text.replace("\r\n", "\n").replace('\r', "\n")
-    } else {
-        text.into()
+    let text = match text.contains('\r') {
+        true => text.replace("\r\n", "\n").replace('\r', "\n"),
+        false => text.into(),
+    };
+    Ok(Decoded { text, is_guess })
+}
+
+/// The encoding with a label such as `windows-1251` or `shift_jis`.
+pub(crate) fn find_encoding(label: &str) -> Fallible<&'static Encoding> {
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        error("unknown-encoding", format!("There is no encoding called `{label}`."))
+            .help("Give a name such as windows-1250, windows-1251, macintosh, shift_jis or gbk.")
+    })
+}
+
+fn strictly<'b>(bytes: &'b [u8], encoding: &'static Encoding) -> Fallible<Cow<'b, str>> {
+    encoding.decode_without_bom_handling_and_without_replacement(bytes).ok_or_else(|| {
+        error("wrong-encoding", format!("This file is not text in {}.", encoding.name()))
+            .help("Name the encoding that it was saved in, or save it again as UTF-8.")
     })
 }
 
@@ -64,7 +86,8 @@ fn not_text(message: String) -> Box<Fault> {
         .help("Use \"Save as\" and choose plain text (or CSV, for a spreadsheet).")
 }
 
-fn guess(bytes: &[u8]) -> Encoding {
+/// The form of Unicode that a file without a byte order mark is in, if any.
+fn unmarked_unicode(bytes: &[u8]) -> Option<&'static Encoding> {
     // In UTF-16, every space, digit and line break has a zero byte, always on the same side.
     let (mut first, mut second, mut pairs) = (0, 0, 0);
     for pair in bytes.chunks_exact(2).take(4096) {
@@ -74,62 +97,50 @@ fn guess(bytes: &[u8]) -> Encoding {
     }
     let mostly = |side: usize, other: usize| side * 16 > pairs && other * 8 < side;
     if mostly(second, first) {
-        Encoding::Utf16Little
+        Some(UTF_16LE)
     } else if mostly(first, second) {
-        Encoding::Utf16Big
-    } else if is_mostly_utf8(bytes) {
-        Encoding::Utf8
+        Some(UTF_16BE)
     } else {
-        Encoding::Windows1252
+        str::from_utf8(bytes).is_ok().then_some(UTF_8)
     }
 }
 
-/// Windows-1252 seldom forms a character of UTF-8 by chance, though `É”` does.
-fn is_mostly_utf8(bytes: &[u8]) -> bool {
+/// Reads Windows-1252, which an older editor may also have added to a file in UTF-8.
+fn windows_text(bytes: &[u8], began_as_utf8: bool) -> Cow<'_, str> {
+    let windows = |bytes| WINDOWS_1252.decode_without_bom_handling(bytes).0;
+    // Windows-1252 seldom forms a character of UTF-8 by chance, though `É”` does.
     let stray: usize = bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
     let letters = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars());
-    stray == 0 || letters.filter(|letter| !letter.is_ascii()).count() > stray
-}
-
-/// UTF-8 to which an older editor has added some Windows-1252.
-fn mended_utf8(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text += chunk.valid();
-        text.extend(chunk.invalid().iter().map(windows_1252));
+    if !began_as_utf8 && letters.filter(|letter| !letter.is_ascii()).count() <= stray {
+        return windows(bytes);
     }
-    text
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let (pairs, odd) = bytes.as_chunks();
-    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-    String::from_utf16_lossy(&units) + if odd.is_empty() { "" } else { "\u{FFFD}" }
-}
-
-/// It differs from Unicode only from 0x80 to 0x9F.
-fn windows_1252(&byte: &u8) -> char {
-    const OWN: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
-    let own = byte.checked_sub(0x80).and_then(|at| OWN.chars().nth(at.into()));
-    own.unwrap_or(byte.into())
+    let parts = bytes.utf8_chunks().flat_map(|it| [it.valid().into(), windows(it.invalid())]);
+    parts.collect::<String>().into()
 }
 
 #[cfg(test)]
 mod tests {
-    use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
-
     use super::*;
 
+    fn read(bytes: &[u8], encoding: Option<&str>) -> (String, bool) {
+        decode_as(bytes, encoding).map(|it| (it.text, it.is_guess)).unwrap()
+    }
+
     #[test]
-    fn the_decoders_agree_with_encoding_rs() {
-        let every: Vec<u8> = (0..=u8::MAX).collect();
-        let ours: String = every.iter().map(windows_1252).collect();
-        assert_eq!(ours, WINDOWS_1252.decode_without_bom_handling(&every).0);
-        // Between them, these hold a surrogate pair, lone halves and an odd byte.
-        for bytes in [&every[..], &every[1..], b"\x3D\xD8\x38\xDCa\0"] {
-            let (little, big) = (u16::from_le_bytes, u16::from_be_bytes);
-            assert_eq!(utf16(bytes, little), UTF_16LE.decode_without_bom_handling(bytes).0);
-            assert_eq!(utf16(bytes, big), UTF_16BE.decode_without_bom_handling(bytes).0);
-        }
+    fn a_named_encoding_serves_every_file_that_is_not_unicode() {
+        let orc = b"\xCE\xF0\xEA";
+        assert_eq!(read(orc, None), ("Îðê".into(), true));
+        assert_eq!(read(orc, Some("Windows-1251")), ("Орк".into(), false));
+        assert_eq!(read("Орк".as_bytes(), Some("windows-1251")), ("Орк".into(), false));
+        assert_eq!(read(b"\xFF\xFE\x1E\x04", Some("gbk")), ("О".into(), false));
+        assert_eq!(read(b"\x1E\x04", Some("utf-16le")), ("О".into(), false));
+    }
+
+    #[test]
+    fn a_wrong_encoding_is_refused() {
+        let code = |encoding| decode_as(b"caf\xE9", Some(encoding)).err().map(|fault| fault.code);
+        assert_eq!(code("klingon"), Some("unknown-encoding"));
+        assert_eq!(code("shift_jis"), Some("wrong-encoding"));
+        assert_eq!(code("utf-8"), Some("wrong-encoding"));
     }
 }

@@ -21,7 +21,7 @@ mod scan;
 mod words;
 
 pub(crate) use build::dice_for;
-pub(crate) use decode::decode;
+pub(crate) use decode::{decode, decode_as, find_encoding};
 pub(crate) use explain::quoted_declaration;
 pub(crate) use format::format;
 pub(crate) use highlight::{Token, TokenKind, tokens};

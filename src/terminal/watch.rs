@@ -46,7 +46,7 @@ impl Stamp {
 
 /// How each file looked just before it was read. It is empty unless something is being watched.
 #[derive(Default)]
-pub(super) struct Watched(Mutex<Option<HashMap<PathBuf, Stamp>>>);
+pub(crate) struct Watched(Mutex<Option<HashMap<PathBuf, Stamp>>>);
 
 impl Watched {
     pub fn add(&self, path: &Path) {
@@ -57,7 +57,7 @@ impl Watched {
 }
 
 /// Does a command once or, if asked to watch, until Ctrl-C.
-pub(super) fn maybe_watch(console: &Console, watch: bool, command: impl Fn() -> Done) -> Done {
+pub(crate) fn maybe_watch(console: &Console, watch: bool, command: impl Fn() -> Done) -> Done {
     if !watch {
         return command();
     }

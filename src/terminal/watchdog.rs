@@ -11,8 +11,9 @@ use super::Console;
 use super::output::lock;
 use crate::engine::Failure;
 use crate::host::Interrupt;
+use crate::limits::memory_used;
 
-const MEMORY_LIMIT: usize = 2 << 30;
+pub(crate) const MEMORY_LIMIT: usize = 2 << 30;
 const TICK: Duration = Duration::from_millis(10);
 const PROGRESS_AFTER: Duration = Duration::from_millis(500);
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
@@ -22,14 +23,6 @@ const GRACE: Duration = Duration::from_secs(1);
 const MEMORY_GRACE: usize = 512 << 20;
 /// No source this short can take long to load, or fill the memory by then.
 const HARMLESS_INPUT: usize = 32 << 10;
-
-fn memory_used() -> usize {
-    memory_stats::memory_stats().map_or(0, |used| used.physical_mem)
-}
-
-pub(crate) fn is_out_of_memory() -> bool {
-    memory_used() > MEMORY_LIMIT
-}
 
 /// Whether the memory is so far past its limit that only ending the process will save the machine.
 pub(crate) fn is_memory_running_away() -> bool {
@@ -170,7 +163,7 @@ impl Console {
         if state.timeout.is_some_and(|timeout| taken >= timeout) {
             watchdog.stop(&mut state, Interrupt::TimedOut);
         }
-        if is_out_of_memory() {
+        if memory_used() > MEMORY_LIMIT {
             watchdog.stop(&mut state, Interrupt::OutOfMemory);
             if is_memory_running_away() {
                 self.abandon(Interrupt::OutOfMemory);

@@ -103,7 +103,7 @@ impl Output {
                 let fault =
                     error("io", format!("The output cannot be written: {}.", reason(&cause)))
                         .help("Make room, or send the output somewhere else.");
-                let Style { width, colour } = self.error_style();
+                let Style { width, colour, .. } = self.error_style();
                 _ = writeln!(
                     io::stderr(),
                     "{}",
@@ -143,7 +143,7 @@ impl Output {
 fn style(terminal: Option<Option<Width>>) -> Style {
     let width = terminal.flatten().map(|Width(width)| usize::from(width).max(20));
     let colour = terminal.is_some() && wants_colour();
-    Style { width: width.unwrap_or(Style::default().width), colour }
+    Style { width: width.unwrap_or(Style::default().width), colour, is_command: true }
 }
 
 fn wants_colour() -> bool {

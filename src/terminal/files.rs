@@ -7,15 +7,14 @@ use std::path::{Path, PathBuf, absolute};
 use super::Console;
 use crate::diagnostic::{Fallible, Fault, error, reason};
 use crate::engine::Script;
-use crate::syntax::decode;
 
 pub(crate) const LARGEST_FILE: u64 = 16 << 20;
 
-pub(super) fn is_script(path: &Path) -> bool {
+pub(crate) fn is_script(path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().to_ascii_lowercase().ends_with(b".toad")
 }
 
-pub(super) fn is_stdin(path: &Path) -> bool {
+pub(crate) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
@@ -35,15 +34,15 @@ pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 /// The bytes of a file, or of standard input for `-`.
-pub(super) fn read_bytes(console: &Console, path: &Path) -> Fallible<Vec<u8>> {
+pub(crate) fn read_bytes(console: &Console, path: &Path) -> Fallible<Vec<u8>> {
     let bytes = if is_stdin(path) { read_limited(io::stdin(), 0) } else { read_file(path) };
     let bytes = bytes.map_err(|cause| unreadable(path, &cause))?;
     console.expect_input(bytes.len());
     Ok(bytes)
 }
 
-pub(super) fn stdin_script(console: &Console) -> Fallible<Script> {
-    Ok(Script::code(decode(&read_bytes(console, Path::new("-"))?)?).named("<stdin>"))
+pub(crate) fn stdin_script(console: &Console) -> Fallible<Script> {
+    Ok(Script::code(console.decode(&read_bytes(console, Path::new("-"))?)?).named("<stdin>"))
 }
 
 fn unreadable(path: &Path, cause: &io::Error) -> Box<Fault> {
@@ -55,7 +54,7 @@ fn unreadable(path: &Path, cause: &io::Error) -> Box<Fault> {
 
 /// The named files, and the scripts in the named folders and below, each once.
 /// `visit` hears of every folder that is searched.
-pub(super) fn find_scripts(paths: &[PathBuf], visit: impl Fn(&Path)) -> Fallible<Vec<PathBuf>> {
+pub(crate) fn find_scripts(paths: &[PathBuf], visit: impl Fn(&Path)) -> Fallible<Vec<PathBuf>> {
     let mut found = indexmap::IndexSet::new();
     for path in paths {
         if is_stdin(path) {
@@ -79,7 +78,7 @@ pub(super) fn find_scripts(paths: &[PathBuf], visit: impl Fn(&Path)) -> Fallible
     Ok(found.into_iter().collect())
 }
 
-pub(super) fn not_a_script(path: &Path) -> Box<Fault> {
+pub(crate) fn not_a_script(path: &Path) -> Box<Fault> {
     let name = path.display();
     // Notepad adds `.txt` to any name that it does not know.
     let stem = path.with_extension("");
@@ -126,7 +125,7 @@ pub(crate) fn path_from(folder: &Path, file: &Path) -> String {
 }
 
 /// Refuses to write over a file that holds anything but an earlier `what`, known by its marks.
-pub(super) fn keep_other_file(path: &Path, what: &str, marks: &[&str]) -> Fallible<()> {
+pub(crate) fn keep_other_file(path: &Path, what: &str, marks: &[&str]) -> Fallible<()> {
     let Some(Ok(old)) = path.is_file().then(|| read_file(path)) else { return Ok(()) };
     let old = String::from_utf8_lossy(&old);
     if old.is_empty() || marks.iter().any(|mark| old.contains(mark)) {

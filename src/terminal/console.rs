@@ -3,16 +3,17 @@
 use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use super::output::lock;
 use super::watch::Watched;
 use super::watchdog::Watchdog;
 use super::{Done, Fail, Output, files};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Fallible};
 use crate::display::Style;
 use crate::engine::{Answer, Failure};
 use crate::host::{Host, Interrupt};
+use crate::syntax::decode_as;
 
 /// As many warnings as a failure would show.
 const MOST_WARNINGS: usize = 100;
@@ -21,23 +22,31 @@ pub(crate) struct Console {
     pub output: Output,
     /// Standard output is for one JSON document and nothing else.
     pub json: bool,
+    /// What `--encoding` names.
+    pub encoding: OnceLock<String>,
     pub watchdog: Watchdog,
-    pub(super) watched: Watched,
+    pub watched: Watched,
     pub(super) this: Weak<Console>,
     /// A script that is loaded many times, as by `--for`, warns once.
     warnings: Mutex<HashSet<String>>,
 }
 
 impl Console {
-    pub(super) fn new(json: bool) -> Arc<Console> {
+    pub fn new(json: bool) -> Arc<Console> {
         Arc::new_cyclic(|this| Console {
             output: Output::new(),
             json,
+            encoding: OnceLock::new(),
             watchdog: Watchdog::default(),
             watched: Watched::default(),
             this: this.clone(),
             warnings: Mutex::default(),
         })
+    }
+
+    /// The text of a file or of standard input.
+    pub fn decode(&self, bytes: &[u8]) -> Fallible<String> {
+        decode_as(bytes, self.encoding.get().map(String::as_str)).map(|decoded| decoded.text)
     }
 
     /// Prints an answer, as JSON if that was asked for.
@@ -47,6 +56,7 @@ impl Console {
 
     /// Tells of a failure, as JSON if that was asked for.
     pub fn report(&self, failure: &Failure) {
+        let failure = failure.for_command();
         if self.json {
             self.output.line(&failure.json());
         } else {
@@ -110,8 +120,8 @@ impl Host for Console {
     fn warn(&self, warning: &Diagnostic) {
         let mut warnings = lock(&self.warnings);
         if warnings.len() < MOST_WARNINGS {
-            let Style { width, colour } = self.output.error_style();
-            let text = warning.render(width, colour);
+            let Style { width, colour, .. } = self.output.error_style();
+            let text = warning.for_command().render(width, colour);
             if warnings.insert(text.clone()) {
                 self.output.note(&text);
             }
