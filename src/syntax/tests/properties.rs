@@ -1,7 +1,7 @@
 //! What holds for any text, tried on seeded mutations of the sample.
 
-use rand_xoshiro::Xoshiro256PlusPlus;
-use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
 
 use super::{SAMPLE, format, read, tree};
 use crate::diagnostic::Fault;
