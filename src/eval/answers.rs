@@ -1,55 +1,128 @@
-//! The exact odds that sampled trials ask for, kept because later trials ask the same.
+//! The exact odds that have been worked out, kept because the same question often comes again: in
+//! every sampled trial, or at every step of a strategy that looks ahead.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{GlobalState, Machine, Mode};
-use crate::diagnostic::Eval;
+use crate::diagnostic::{Eval, Fault, error};
 use crate::value::{Distribution, Exact, Roll, Stamp, Value};
 
-/// A larger question or answer is not kept, since looking for it could cost more than solving it.
-const LARGEST: usize = 1_000;
-/// Past either of these all answers are forgotten, so that memory does not grow with the trials.
-const MOST_ANSWERS: usize = 4_096;
-const MOST_ITEMS: usize = 200_000;
+/// A larger question is not looked up, since that could cost more than solving it.
+const LARGEST: usize = 20_000;
+/// Past this many items, the answers that have not been used lately are forgotten.
+const MOST_ITEMS: usize = 2_000_000;
+/// Trials may ask new questions for ever, and memory must not grow with their number.
+const MOST_ITEMS_IN_TRIALS: usize = 200_000;
+/// What keeping any answer costs, in items.
+const OVERHEAD: usize = 30;
+
+/// All that an answer can depend on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Question {
+    stamp: Stamp,
+    roll: Exact,
+    /// The top-level `let`s that have been rolled, each by its number.
+    rolled: Vec<(usize, Exact)>,
+}
+
+type Answer = Rc<Distribution<Value>>;
 
 #[derive(Default)]
 pub(super) struct Answers {
-    known: FxHashMap<(Stamp, Exact), Rc<Distribution<Value>>>,
+    recent: FxHashMap<Question, Answer>,
+    /// What `recent` held when it was last full.
+    older: FxHashMap<Question, Answer>,
     items: usize,
+    under_way: FxHashSet<Question>,
+    work: Rc<Cell<u64>>,
+}
+
+impl Answers {
+    fn recall(&mut self, question: &Question, room: usize) -> Option<Answer> {
+        if let Some(answer) = self.recent.get(question) {
+            return Some(answer.clone());
+        }
+        let (question, answer) = self.older.remove_entry(question)?;
+        self.keep(question, answer.clone(), room);
+        Some(answer)
+    }
+
+    fn keep(&mut self, question: Question, answer: Answer, room: usize) {
+        let items = OVERHEAD + question.size() + 3 * Value::Odds(answer.clone()).bulk().size();
+        if items > room {
+            return;
+        }
+        if self.items + items > room {
+            (self.older, self.items) = (std::mem::take(&mut self.recent), 0);
+        }
+        self.items += items;
+        self.recent.insert(question, answer);
+    }
+}
+
+impl Question {
+    fn size(&self) -> usize {
+        let rolled = self.rolled.iter().map(|(_, value)| value);
+        rolled.chain([&self.roll]).map(|value| value.0.bulk().size()).sum()
+    }
 }
 
 impl Machine<'_> {
     /// The exact distribution of a Roll.
-    pub(super) fn solve(&mut self, roll: &Rc<Roll>) -> Eval<Rc<Distribution<Value>>> {
-        let (solver, question) = (self.setup.solver, Value::Roll(roll.clone()));
-        let asked = question.bulk().size();
-        if self.context.mode != Mode::Simulation || asked > LARGEST {
+    pub(super) fn solve(&mut self, roll: &Rc<Roll>) -> Eval<Answer> {
+        let solver = self.setup.solver;
+        let question = Question {
+            stamp: self.context.stamp,
+            roll: Exact(Value::Roll(roll.clone())),
+            rolled: self.rolled_globals().map(|(id, value)| (id, Exact(value.clone()))).collect(),
+        };
+        // A field must report all that it reads, and may not read what was rolled.
+        let size = question.size();
+        if size > LARGEST || self.context.sealed.is_some() {
             return solver.odds(self, roll).map(Rc::new);
         }
-        let key = (self.context.stamp, Exact(question));
-        if let Some(odds) = self.caches.answers.known.get(&key) {
-            return Ok(odds.clone());
+        self.work(size)?;
+        let is_trial = self.context.mode == Mode::Simulation;
+        let room = if is_trial { MOST_ITEMS_IN_TRIALS } else { MOST_ITEMS };
+        if let Some(answer) = self.caches.answers.recall(&question, room) {
+            return Ok(answer);
         }
-        let odds = Rc::new(solver.odds(self, roll)?);
-        let size = asked + Value::Odds(odds.clone()).bulk().size();
-        if size <= LARGEST && self.globals_are_settled() {
-            if self.caches.answers.known.len() >= MOST_ANSWERS
-                || self.caches.answers.items >= MOST_ITEMS
-            {
-                self.caches.answers = Answers::default();
-            }
-            self.caches.answers.items += size;
-            self.caches.answers.known.insert(key, odds.clone());
+        if !self.caches.answers.under_way.insert(question.clone()) {
+            return Err(needs_itself().into());
         }
-        Ok(odds)
+        let answer = solver.odds(self, roll).map(Rc::new);
+        self.caches.answers.under_way.remove(&question);
+        // If the question had a top-level `let` rolled for it, the answer depends on that too.
+        if let Ok(answer) = &answer
+            && self.rolled_globals().count() == question.rolled.len()
+        {
+            self.caches.answers.keep(question, answer.clone(), room);
+        }
+        answer
     }
 
-    /// Whether every top-level `let` that has been read is the same in every trial.
-    fn globals_are_settled(&self) -> bool {
-        self.globals.iter().all(|global| {
-            matches!(global, GlobalState::Unknown | GlobalState::Known { rolled: false, .. })
+    fn rolled_globals(&self) -> impl Iterator<Item = (usize, &Value)> {
+        self.globals.iter().enumerate().filter_map(|(id, global)| match global {
+            GlobalState::Known { value, rolled: true } => Some((id, value)),
+            _ => None,
         })
     }
+
+    /// The count of the solver's work, which a question shares with all the questions inside it.
+    pub fn solver_work(&mut self) -> Rc<Cell<u64>> {
+        if self.context.mode != Mode::Odds {
+            self.caches.answers.work = Rc::default();
+        }
+        self.caches.answers.work.clone()
+    }
+}
+
+fn needs_itself() -> Box<Fault> {
+    error("odds-cycle", "These odds are needed to work out these very odds.").help(
+        "Ask about a later step, such as one with fewer rerolls left, so that the looking ahead \
+         comes to an end.",
+    )
 }

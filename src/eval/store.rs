@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Machine, operator};
 use crate::diagnostic::{Eval, Fault, Span, error};
-use crate::program::{Access, Change, Expr, Store, Symbol};
+use crate::program::{Access, Change, Expr, Slot, Store, Symbol};
 use crate::syntax::ast::BinaryOp;
 use crate::value::{Entry, FieldSet, Items, List, Record, Value};
 
@@ -49,8 +49,8 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub(super) fn eval_store(&mut self, store: &Store) -> Eval<()> {
-        let (&[Access::Field(name, span)], Value::Record(_)) =
-            (&store.path[..], self.local(store.slot))
+        let (&[Access::Field(name, span)], Value::Record(_), None) =
+            (&store.path[..], self.local(store.slot), self.program[store.value].escape)
         else {
             return self.eval_any_store(store);
         };
@@ -87,8 +87,23 @@ impl Machine<'_> {
             });
         }
         let waits = self.store_waits(store, &path)?;
-        let value = self.eval_or_wait(store.value, waits)?;
-        self.store(store, &path, value)
+        let code = &self.program[store.value];
+        let (Some(op), false, Some(_)) = (store.op, waits, code.escape) else {
+            let value = self.eval_or_wait(store.value, waits)?;
+            return self.store(store, &path, value);
+        };
+        // The right side may assign this very part, so the part is read first.
+        let old = self.held_at(self.local(store.slot).clone(), &path)?;
+        let amount = self.eval(&code.body)?;
+        let value = self.operate(op, old, amount, &code.span)?;
+        self.edit_local(store.slot, &path, Edit { op: None, value, span: code.span })
+    }
+
+    fn held_at(&mut self, whole: Value, path: &[Step]) -> Eval<Value> {
+        path.iter().try_fold(whole, |target, step| match step {
+            Step::Field(name, span) => self.held(&target, *name).map_err(|stop| stop.at(*span)),
+            Step::Index(index, span) => self.index(&target, index).map_err(|stop| stop.at(*span)),
+        })
     }
 
     /// Whether the value of an assignment is kept unrolled, because it goes into a Roll field.
@@ -104,26 +119,21 @@ impl Machine<'_> {
             _ => (None, path),
         };
         let Some(field) = field else { return Ok(false) };
-        let mut target = self.local(store.slot).clone();
-        for step in before {
-            target = match step {
-                Step::Field(name, span) => {
-                    self.held(&target, *name).map_err(|stop| stop.at(*span))?
-                }
-                Step::Index(index, span) => {
-                    self.index(&target, index).map_err(|stop| stop.at(*span))?
-                }
-            };
-        }
+        let target = self.held_at(self.local(store.slot).clone(), before)?;
         Ok(self.field_waits(&target, field))
     }
 
     /// Carries out an assignment in the current frame.
     pub fn store(&mut self, store: &Store, path: &[Step], value: Value) -> Eval<()> {
         let edit = Edit { op: store.op, value, span: self.program[store.value].span };
-        let mut target = std::mem::take(&mut self.stack[self.base + store.slot]);
+        self.edit_local(store.slot, path, edit)
+    }
+
+    #[inline]
+    fn edit_local(&mut self, slot: Slot, path: &[Step], edit: Edit) -> Eval<()> {
+        let mut target = self.take_local(slot);
         let result = self.edit(&mut target, path, edit);
-        self.set_local(store.slot, target);
+        self.set_local(slot, target);
         result
     }
 

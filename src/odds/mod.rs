@@ -17,14 +17,16 @@ mod weights;
 
 use std::rc::Rc;
 
+use self::question::answer::answer;
 use self::question::budget::Budget;
-use self::question::faults::{Halt, too_many_outcomes};
+use self::question::faults::{Halt, nothing_likely_left, too_many_outcomes};
 use self::question::replay::{Follower, Replay, replay_within};
 use self::solver::Solver;
 use self::weights::fraction::Fraction;
-use self::weights::tally::{Odds, Tally};
-use self::weights::weight::Weight;
-use crate::diagnostic::{Eval, Stop};
+use self::weights::tally::{Dist, Odds, Tally};
+use self::weights::weight::{DOUBTFUL, Weight, watching_range};
+use self::weights::wide::Wide;
+use crate::diagnostic::Eval;
 use crate::dice::Chance;
 use crate::eval::{Machine, Mode};
 use crate::program::Role;
@@ -34,44 +36,61 @@ use crate::value::{Distribution, Roll, Value};
 const MOST_LOST: f64 = 5e-13;
 /// What one endless die, loop or recursion may lose at the first attempt.
 const NEGLIGIBLE: f64 = 1e-14;
-/// Below this, a `given` counts as one that cannot be met.
-const LEAST_NEGLIGIBLE: f64 = 1e-150;
+/// The least that floats can set apart as lost.
+const LEAST_NEGLIGIBLE: f64 = 1e-250;
+/// The work of setting a solver up, and the most that a try to lose nothing at all may take.
+const WORK_TO_START: usize = 500;
+const WORK_TO_FOLLOW_ALL: u64 = 100_000_000;
 
 /// The exact distribution of a Roll. It takes nothing from the machine's source of chance.
-pub(crate) fn exact(
-    machine: &mut Machine,
+pub(crate) fn exact<'p>(
+    machine: &mut Machine<'p>,
     roll: &Rc<Roll>,
     fractions: bool,
 ) -> Eval<Distribution<Value>> {
     let is_outermost = !matches!(machine.context.mode, Mode::Odds | Mode::Simulation);
-    machine.aside(Mode::Odds, |machine| {
-        machine.deeper(|machine| {
-            if fractions {
-                exact_as::<Fraction>(machine, roll, is_outermost)
-            } else {
-                exact_as::<f64>(machine, roll, is_outermost)
+    let mut budget = Budget::new(machine.setup.host, machine.solver_work(), is_outermost);
+    let solve = |machine: &mut Machine<'p>| {
+        budget.spend(WORK_TO_START).map_err(Halt::into_stop)?;
+        if fractions {
+            let odds = odds_as::<Fraction>(machine, roll, &mut budget, is_outermost)?;
+            return answer(machine, odds);
+        }
+        match watching_range(|| odds_as::<f64>(machine, roll, &mut budget, is_outermost)) {
+            (Ok(odds), false) if !rescales_the_floor(&odds) => answer(machine, odds),
+            (Err(stop), false) => Err(stop),
+            _ => {
+                let odds = odds_as::<Wide>(machine, roll, &mut budget, is_outermost)?;
+                answer(machine, odds)
             }
-        })
-    })
+        }
+    };
+    let (result, _) = machine
+        .with_fuel(u64::MAX, |machine| machine.aside(Mode::Odds, |machine| machine.deeper(solve)));
+    budget.finish();
+    result
 }
 
-fn exact_as<W: Weight>(
-    machine: &mut Machine,
+/// Whether `given` keeps so little that outcomes on the floor of the floats would come to count.
+fn rescales_the_floor(odds: &Dist<f64>) -> bool {
+    odds.mass() < 1e-10 && odds.outcomes.iter().any(|(_, weight)| *weight < DOUBTFUL)
+}
+
+fn odds_as<'p, W: Weight>(
+    machine: &mut Machine<'p>,
     roll: &Roll,
+    budget: &mut Budget<'p>,
     is_outermost: bool,
-) -> Eval<Distribution<Value>> {
-    let mut budget = Budget::new(machine.setup.host, is_outermost);
-    let (odds, _) =
-        machine.with_fuel(u64::MAX, |machine| match precisely::<W>(machine, roll, &mut budget) {
-            Ok(odds) => Ok(odds),
-            Err(Halt::Fault(fault)) if is_outermost && fault.has_a_path() => {
-                Err(question::blame::with_its_dice(machine, roll, fault).into())
-            }
-            Err(Halt::Fault(fault)) => Err(fault.into()),
-            Err(_) => replayed_within(machine, roll, &mut budget),
-        });
-    budget.finish();
-    question::answer::answer(machine, Rc::unwrap_or_clone(odds?))
+) -> Eval<Dist<W>> {
+    let odds = match precisely::<W>(machine, roll, budget) {
+        Ok(odds) => odds,
+        Err(Halt::Fault(fault)) if is_outermost && fault.has_a_path() => {
+            return Err(question::blame::with_its_dice(machine, roll, fault).into());
+        }
+        Err(Halt::Fault(fault)) => return Err(fault.into()),
+        Err(_) => replayed_within(machine, roll, budget)?,
+    };
+    Ok(Rc::unwrap_or_clone(odds))
 }
 
 /// Solves a Roll, and again with more care for as long as too much is lost.
@@ -81,6 +100,7 @@ fn precisely<'p, W: Weight>(
     budget: &mut Budget<'p>,
 ) -> Result<Odds<W>, Halt> {
     let (mut negligible, mut depth) = (NEGLIGIBLE, if W::EXACT { 256 } else { 60 });
+    let mut none_was_left = false;
     loop {
         let stop_at_once = Chance::Chosen(Box::new(Follower::default()));
         let ((result, went_too_deep), _) = machine.with_chance(stop_at_once, |machine| {
@@ -91,7 +111,12 @@ fn precisely<'p, W: Weight>(
                 (result, solver.calls.went_too_deep)
             })
         });
-        let odds = result?;
+        let odds = match result {
+            Err(Halt::Fault(fault)) if none_was_left && fault.comes_of_growth() => {
+                return Err(nothing_likely_left().into());
+            }
+            result => result?,
+        };
         let followed: f64 = odds.outcomes.iter().map(|(_, weight)| weight.to_f64()).sum();
         if odds.leak.lost <= MOST_LOST * followed {
             return Ok(odds);
@@ -100,8 +125,15 @@ fn precisely<'p, W: Weight>(
             depth *= 4;
         } else if negligible > LEAST_NEGLIGIBLE {
             negligible *= (0.1 * MOST_LOST * followed / odds.leak.lost).max(negligible);
+            negligible = negligible.max(LEAST_NEGLIGIBLE);
+        } else if negligible > 0.0 {
+            // All that is left to try is to follow everything, which works if that is finite.
+            (negligible, none_was_left) = (0.0, followed == 0.0);
+            budget.keep_only(WORK_TO_FOLLOW_ALL);
         } else {
-            return if followed == 0.0 { Ok(odds) } else { Err(too_many_outcomes().into()) };
+            return Err(
+                if followed == 0.0 { nothing_likely_left() } else { too_many_outcomes() }.into()
+            );
         }
     }
 }
@@ -142,10 +174,8 @@ fn replayed_within<W: Weight>(
 ) -> Eval<Odds<W>> {
     let mut tally = Tally::default();
     let found = |value, weight| tally.add(value, weight);
-    match replay_within(machine, budget, NEGLIGIBLE, |machine| roll_once(machine, roll), found) {
-        Ok(leak) => tally.leak = leak,
-        Err(Halt::Fault(fault)) => return Err(fault.into()),
-        Err(_) => return Err(Stop::Signal),
-    }
+    let leak =
+        replay_within(machine, budget, NEGLIGIBLE, |machine| roll_once(machine, roll), found);
+    tally.leak = leak.map_err(Halt::into_stop)?;
     Ok(tally.finish())
 }

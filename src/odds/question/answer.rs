@@ -27,7 +27,8 @@ pub(crate) fn answer<W: Weight>(machine: &mut Machine, dist: Dist<W>) -> Eval<Di
     }
     let outcome = |(value, weight): (Value, W)| {
         let share = weight.over(&whole);
-        let p = Some(share.to_f64()).filter(|&p| p > TINY * 1e10).unwrap_or(0.0);
+        let is_known = !W::HAS_FLOOR || weight.to_f64() > TINY * 1e10;
+        let p = Some(share.to_f64()).filter(|&p| is_known && p > TINY * 1e10).unwrap_or(0.0);
         Outcome { value, p, fraction: share.fraction() }
     };
     Ok(Distribution { outcomes: outcomes.into_iter().map(outcome).collect(), lost, trials: None })

@@ -1,5 +1,8 @@
 //! The limits on a question's work and memory, and the host's say in it.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use crate::host::Host;
 use crate::odds::question::faults::{Halt, MOST_STATES, Solve, too_many_outcomes};
 
@@ -18,13 +21,31 @@ pub(crate) struct Budget<'p> {
     host: &'p dyn Host,
     pub spent: u64,
     next_check: u64,
+    /// The work of the outermost question and of all that are asked inside it.
+    shared: Rc<Cell<u64>>,
+    /// How much of `spent` has been added to `shared`.
+    reported: u64,
     /// An inner question leaves the progress bar to the outer one.
     shows_progress: bool,
 }
 
 impl<'p> Budget<'p> {
-    pub fn new(host: &'p dyn Host, shows_progress: bool) -> Self {
-        Budget { host, spent: 0, next_check: WORK_BETWEEN_CHECKS, shows_progress }
+    pub fn new(host: &'p dyn Host, shared: Rc<Cell<u64>>, shows_progress: bool) -> Self {
+        Budget { host, spent: 0, next_check: 0, shared, reported: 0, shows_progress }
+    }
+
+    fn in_all(&self) -> u64 {
+        self.shared.get().saturating_add(self.spent - self.reported)
+    }
+
+    fn report(&mut self) {
+        self.shared.set(self.in_all());
+        self.reported = self.spent;
+    }
+
+    /// Gives up all but so much of the work that is left.
+    pub fn keep_only(&mut self, work: u64) {
+        self.shared.set(self.shared.get() + self.left().saturating_sub(work));
     }
 
     #[inline]
@@ -36,26 +57,28 @@ impl<'p> Budget<'p> {
     #[cold]
     fn check(&mut self) -> Solve<()> {
         self.next_check = self.spent.saturating_add(WORK_BETWEEN_CHECKS);
+        self.report();
         if let Some(reason) = self.host.interrupt() {
             return Err(reason.fault().into());
         }
-        if self.shows_progress {
-            self.host.progress(self.spent as f64 / (self.spent as f64 + HALF_WAY));
+        if self.shows_progress && self.in_all() >= WORK_BETWEEN_CHECKS {
+            self.host.progress(self.in_all() as f64 / (self.in_all() as f64 + HALF_WAY));
         }
         self.expect(0.0)
     }
 
     /// Refuses at once if this much more work would pass the limit.
     pub fn expect(&self, work: f64) -> Solve<()> {
-        if self.spent as f64 + work > MOST_WORK as f64 { Err(refusal()) } else { Ok(()) }
+        if self.in_all() as f64 + work > MOST_WORK as f64 { Err(refusal()) } else { Ok(()) }
     }
 
     pub fn left(&self) -> u64 {
-        MOST_WORK.saturating_sub(self.spent)
+        MOST_WORK.saturating_sub(self.in_all())
     }
 
-    pub fn finish(&self) {
-        if self.shows_progress && self.spent >= WORK_BETWEEN_CHECKS {
+    pub fn finish(&mut self) {
+        self.report();
+        if self.shows_progress && self.in_all() >= WORK_BETWEEN_CHECKS {
             self.host.progress(1.0);
         }
     }

@@ -34,6 +34,10 @@ impl From<Stop> for Halt {
 }
 
 impl Halt {
+    pub fn into_stop(self) -> Stop {
+        if let Halt::Fault(fault) = self { Stop::Fault(fault) } else { Stop::Signal }
+    }
+
     /// Gives a fault its place, or notes the call that it passed through.
     #[cold]
     pub fn through(self, span: Span) -> Halt {
@@ -91,6 +95,11 @@ pub(crate) fn endless() -> Box<Fault> {
 pub(crate) fn nothing_left() -> Box<Fault> {
     error("nothing-given", "No outcome is left, because `given` discards them all.")
         .help("Make the condition of `given` one that can be true.")
+}
+
+pub(crate) fn nothing_likely_left() -> Box<Fault> {
+    error("nothing-given", "`given` discards every outcome that is likely enough to be followed.")
+        .help("Make the condition one that can be true, or put a limit on the dice or the loop that can go on for ever.")
 }
 
 /// Says which dice lead to a fault.

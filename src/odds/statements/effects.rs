@@ -33,9 +33,14 @@ type Run<'a, S, W> = &'a dyn Fn(&mut S, States<W>, &mut Exits<W>) -> Solve<State
 /// What is added to one sum, for each kind of move otherwise.
 type Amounts<W> = Vec<(Ending, Dense<W>)>;
 
-/// Approximate numbers are left out, since their sums depend on the order.
-fn is_amount(value: &Value) -> bool {
-    matches!(value, Value::Int(_) | Value::Ratio(_))
+/// Approximate numbers are left out, since their sums depend on the order. So are huge ones: an
+/// amount that is added and taken away again could make them overflow in between.
+pub(super) fn is_amount(value: &Value) -> bool {
+    match value {
+        Value::Int(n) => n.unsigned_abs() < 1 << 53,
+        Value::Ratio(ratio) => ratio.to_f64().abs() < (1u64 << 53) as f64,
+        _ => false,
+    }
 }
 
 impl<'p, W: Weight> Solver<'_, 'p, W> {

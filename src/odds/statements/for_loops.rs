@@ -34,9 +34,11 @@ impl Loop<'_> {
     pub fn sums(&self, frame: &Frame) -> Option<Vec<Slot>> {
         let (usage, body) = (&self.turns.usage, &self.body_facts.usage);
         let sums = usage.assigns.and(&usage.reads).list();
-        let only_adds =
-            sums.iter().all(|&slot| self.turns.adds.has(slot) && whole(&frame[slot]).is_some())
-                && self.turns.outputs.iter().all(|slot| sums.contains(slot));
+        let only_adds = sums.iter().all(|&slot| {
+            self.turns.adds.has(slot)
+                && whole(&frame[slot]).is_some()
+                && super::effects::is_amount(&frame[slot])
+        }) && self.turns.outputs.iter().all(|slot| sums.contains(slot));
         (only_adds && !body.breaks && !body.returns).then_some(sums)
     }
 }

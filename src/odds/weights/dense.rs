@@ -129,8 +129,9 @@ impl<W: Weight> Dense<W> {
         let weights = if short.len() > if W::EXACT { 3 } else { 12 } && short.is_even() {
             budget.spend(long.len() * cost)?;
             windows(&long.weights, short.len(), &short.weights[0], Vec::new())
-        } else if W::EXACT {
-            products(&long.weights, &short.weights, cost * 16, budget)?
+        } else if !W::HAS_FLOOR {
+            let cost = if W::EXACT { cost * 16 } else { 6 };
+            products(&long.weights, &short.weights, cost, budget)?
         } else {
             float_products(&long.weights, &short.weights, budget)?
         };

@@ -123,7 +123,8 @@ impl Weight for Fraction {
             ((n >> dropped).to_f64().unwrap_or(0.0), dropped as f64)
         };
         let ((top, up), (bottom, down)) = (leading(&self.top), leading(&self.bottom));
-        top / bottom * (up - down).exp2()
+        let least = if self.is_zero() { 0.0 } else { f64::MIN_POSITIVE };
+        (top / bottom * (up - down).exp2()).max(least)
     }
 
     fn fraction(&self) -> Option<String> {

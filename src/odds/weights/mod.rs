@@ -5,3 +5,4 @@ pub(crate) mod dense;
 pub(crate) mod fraction;
 pub(crate) mod tally;
 pub(crate) mod weight;
+pub(crate) mod wide;

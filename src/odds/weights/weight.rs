@@ -2,15 +2,31 @@
 //!
 //! There is no subtraction, so floats keep their precision far into the tails.
 
+use std::cell::Cell;
 use std::fmt::Debug;
 
 use crate::number::Number;
 
 /// Floats stop here instead of reaching zero, so that a possible outcome stays possible.
 pub(crate) const TINY: f64 = 1e-300;
+/// A float below this may owe some of its digits to the floor of [`TINY`].
+pub(crate) const DOUBTFUL: f64 = 1e-280;
+
+thread_local! {
+    static DIVIDED_BY_DOUBTFUL: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `inner`, and tells whether it divided by a [`DOUBTFUL`] float. Only a division can blow
+/// the floor up into an error that matters.
+pub(crate) fn watching_range<T>(inner: impl FnOnce() -> T) -> (T, bool) {
+    let outer = DIVIDED_BY_DOUBTFUL.replace(false);
+    (inner(), DIVIDED_BY_DOUBTFUL.replace(outer))
+}
 
 pub(crate) trait Weight: Clone + Debug + PartialEq + 'static {
     const EXACT: bool;
+    /// Whether products stop at [`TINY`].
+    const HAS_FLOOR: bool = false;
 
     /// The denominator must not be zero.
     fn ratio(numerator: u64, denominator: u64) -> Self;
@@ -21,6 +37,7 @@ pub(crate) trait Weight: Clone + Debug + PartialEq + 'static {
     /// The divisor must not be zero.
     fn over(&self, divisor: &Self) -> Self;
     fn is_zero(&self) -> bool;
+    /// Above zero if the weight is, however small that may be.
     fn to_f64(&self) -> f64;
     /// Such as `1/4`, if the weight is exact.
     fn fraction(&self) -> Option<String>;
@@ -60,6 +77,7 @@ pub(crate) trait Weight: Clone + Debug + PartialEq + 'static {
 
 impl Weight for f64 {
     const EXACT: bool = false;
+    const HAS_FLOOR: bool = true;
 
     #[inline]
     fn ratio(numerator: u64, denominator: u64) -> f64 {
@@ -84,6 +102,9 @@ impl Weight for f64 {
 
     #[inline]
     fn over(&self, divisor: &f64) -> f64 {
+        if *divisor < DOUBTFUL {
+            DIVIDED_BY_DOUBTFUL.set(true);
+        }
         self / divisor
     }
 
