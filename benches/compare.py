@@ -31,6 +31,7 @@ from measure import (
     runs,
     start_table,
 )
+from questions import chains, plain
 from tools import tools
 
 HERE = Path(__file__).resolve().parent
@@ -80,12 +81,12 @@ def odds_row(name: str, answer: float) -> list[float | None]:
     check(script.name, json.loads(ours.output)["value"], answer, 1e-9)
 
     icepool = [sys.executable, str(HERE / "odds/peer_icepool.py"), name]
-    tuned, plain = runs(icepool), best([*icepool, "--plain"])
-    for theirs in (tuned[0], plain):
+    tuned, direct = runs(icepool), best([*icepool, "--plain"])
+    for theirs in (tuned[0], direct):
         check(f"Icepool's {name}", json.loads(theirs.output)["answer"], answer, 1e-9)
     compute = min(json.loads(one.output)["seconds"] for one in tuned)
 
-    peers = [tuned[0].seconds, compute, plain.seconds, probl_seconds(name, answer)]
+    peers = [tuned[0].seconds, compute, direct.seconds, probl_seconds(name, answer)]
     ratios = [seconds / ours.seconds if seconds else None for seconds in peers]
     fractions = fraction_seconds(script, answer)
     ratios.append(tuned[0].seconds / fractions if fractions else None)
@@ -220,6 +221,7 @@ def describe_machine() -> None:
     cpuinfo = Path("/proc/cpuinfo")
     model = re.search(r"model name\s*: (.*)", cpuinfo.read_text()) if cpuinfo.exists() else None
     peers = [f"CPython {platform.python_version()}", f"Icepool {version('icepool')}"]
+    peers.append(f"stormpy {version('stormpy')}")
     for command in ([TOAD, "--version"], ["probl", "--version"], ["lua5.4", "-v"]):
         found = shutil.which(command[0])
         peers.append(" ".join(run(command).output.split()[:2]) if found else f"no {command[0]}")
@@ -232,6 +234,8 @@ def describe_machine() -> None:
 
 def main() -> None:
     parts = {
+        "plain": plain,
+        "chains": chains,
         "odds": odds,
         "interpreter": interpreter,
         "sampling": sampling,
