@@ -87,7 +87,7 @@ pub fn import(bytes: &[u8]) {
             engine.session.load(&Script::unsaved("kinds.toad", KINDS), Purpose::Browse)
         };
     }
-    let Ok(upload) = Upload::new("fuzz.csv", bytes) else { return };
+    let Ok(upload) = Upload::new("fuzz.csv", bytes, None) else { return };
     let entries = LOADED.with(|loaded| {
         let names = loaded.names();
         let kind = find_kind(&names, "spell").expect("the kind is declared above");

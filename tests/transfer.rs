@@ -65,7 +65,9 @@ fn files_as_people_save_them_read_as_the_clean_one() {
         "| name | formula | cost | tags |\n|---|---|---|---|\n| Éscrime | RRM3 | 12.5 | duel, sport |\n| Maps | KKI3 | 25 | |".into(),
     ];
     for sheet in sheets {
-        import("skill", sheet).succeeds().prints(SCRIPT).quietly();
+        let is_unicode = !sheet.starts_with(b"My skills");
+        let ran = import("skill", sheet).succeeds().prints(SCRIPT);
+        drop(if is_unicode { ran.quietly() } else { ran.complains("--encoding") });
     }
 }
 

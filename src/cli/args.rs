@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 
-use super::tools::{BookArgs, ExportArgs, ImportArgs};
+use super::tools::BookArgs;
+use super::transfer::{ExportArgs, ImportArgs};
 use crate::syntax::{find_encoding, is_name};
 
 const EXAMPLES: &str = "\

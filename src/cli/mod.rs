@@ -8,6 +8,7 @@ mod fmt;
 mod play;
 mod suite;
 mod tools;
+mod transfer;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -63,8 +64,8 @@ fn dispatch(command: Command, is_implied: bool, console: &Arc<Console>) -> Done 
         Command::Show(args) => browse::show(&mut context(&args.shared), &args),
         Command::Doc(args) => browse::doc(console, args),
         Command::Fmt(args) => fmt::fmt(console, &args),
-        Command::Import(args) => tools::import(console, &args),
-        Command::Export(args) => tools::export(console, &args),
+        Command::Import(args) => transfer::import(console, &args),
+        Command::Export(args) => transfer::export(console, &args),
         Command::Book(args) => tools::book(console, args),
         Command::Repl(shared) => crate::repl::run(context(&shared).engine, console.clone()),
         Command::Lsp { .. } => crate::lsp::serve(),

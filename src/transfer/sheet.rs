@@ -6,10 +6,12 @@
 use std::ops::Range;
 
 use super::{Decimal, Problem, loosely};
-use crate::diagnostic::{Diagnostic, Fallible, Fault, FileId, Source, Sources, Span, error};
+use crate::diagnostic::{
+    Diagnostic, Fallible, Fault, FileId, Source, Sources, Span, error, warning,
+};
 use crate::display::clip;
 use crate::report::looks_like_formula;
-use crate::syntax::decode;
+use crate::syntax::decode_as;
 
 /// In order of preference, when several would do.
 pub(super) const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
@@ -26,6 +28,7 @@ pub(crate) struct Upload {
     /// The headings of columns to leave out.
     pub ignored: Vec<String>,
     sources: Sources,
+    is_guess: bool,
 }
 
 pub(super) struct Row {
@@ -47,14 +50,27 @@ pub(super) struct Cell {
 }
 
 impl Upload {
-    pub fn new(name: &str, bytes: &[u8]) -> Fallible<Upload> {
-        let text = decode(bytes).map_err(|mut fault| {
+    pub fn new(name: &str, bytes: &[u8], encoding: Option<&str>) -> Fallible<Upload> {
+        let decoded = decode_as(bytes, encoding).map_err(|mut fault| {
             fault.message = fault.message.replace("This file", &format!("`{name}`"));
             fault
         })?;
         let mut sources = Sources::default();
-        sources.add(Source::new(name, text, false));
-        Ok(Upload { decimal: None, ignored: Vec::new(), sources })
+        sources.add(Source::new(name, decoded.text, false));
+        Ok(Upload { decimal: None, ignored: Vec::new(), sources, is_guess: decoded.is_guess })
+    }
+
+    /// Points at the first letter that another encoding would read differently.
+    fn guessed_encoding(&self) -> Option<Fault> {
+        let mut letters = self.text().char_indices().filter(|_| self.is_guess);
+        let (at, letter) = letters.find(|(_, letter)| !letter.is_ascii())?;
+        let message =
+            "This file is not Unicode, so it was read as Windows-1252 (Western European).";
+        let fault = warning("guessed-encoding", message)
+            .at(span(at..at + letter.len_utf8()))
+            .help("If its letters look wrong, save it again as UTF-8.")
+            .command_help("If its letters look wrong, name its encoding, as in `--encoding windows-1251`, or save it again as UTF-8.");
+        Some(*fault)
     }
 
     fn text(&self) -> &str {
@@ -258,6 +274,7 @@ impl Draft {
         found: &[Diagnostic],
     ) -> Vec<Diagnostic> {
         let mut faults = self.faults.clone();
+        faults.extend(upload.guessed_encoding());
         // Rows with bad cells are missing from the script, which would look like further faults.
         let is_partial = faults.iter().any(Fault::is_error);
         let (own, elsewhere): (Vec<_>, Vec<_>) =
@@ -317,7 +334,7 @@ mod tests {
                 )
                 .from_writer(Vec::new());
             rows.iter().for_each(|row| writer.write_record(row).unwrap());
-            let upload = Upload::new("a.csv", &writer.into_inner().unwrap()).unwrap();
+            let upload = Upload::new("a.csv", &writer.into_inner().unwrap(), None).unwrap();
             let mut read = vec![vec![String::new(); 3]; rows.len()];
             for row in upload.rows(separator) {
                 assert!(row.unclosed.is_none(), "seed {seed}");
