@@ -53,11 +53,11 @@ impl<'p> Search<'p> {
 
     /// Whether the expression itself holds what is sought. Adds the code that it names to `named`.
     fn scan(&self, expr: &Expr, named: &mut Vec<CodeId>) -> bool {
+        named.extend(expr.named_code());
         match expr.kind {
-            ExprKind::Call(code, _)
-            | ExprKind::Closure(code)
-            | ExprKind::Constant(Constant::Function(code)) => named.push(code),
-            ExprKind::Option(option) => named.push(self.program[option].default),
+            ExprKind::Option(option) | ExprKind::Usual(option) => {
+                named.push(self.program[option].default)
+            }
             // These keep what happens inside them to themselves.
             ExprKind::Builtin(Builtin::Odds | Builtin::Chance | Builtin::Simulate, _) => {
                 return false;

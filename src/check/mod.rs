@@ -30,8 +30,8 @@ pub(crate) fn check(machine: &mut Machine, found: &Found, advises: bool) -> Vec<
         checker.entries();
         checker.worlds();
     }
-    for &(table, name, roll) in &found.rolled_tables {
-        checker.table_roll(table, name, roll, found.gaps.get(&name).map_or(&[], Vec::as_slice));
+    for &(table, name) in &found.rolled_tables {
+        checker.table_roll(table, name, found.gaps.get(&name).map_or(&[], Vec::as_slice));
     }
     checker.warnings.into_iter().chain(checker.errors).collect()
 }

@@ -4,15 +4,14 @@ use std::rc::Rc;
 
 use super::Checker;
 use crate::diagnostic::{Span, Stop, error, join_words};
-use crate::program::{CodeId, ExprKind};
+use crate::program::{CodeId, Match};
 use crate::resolve::Gap;
 use crate::value::{Closure, Roll};
 
 impl Checker<'_, '_> {
-    pub(super) fn table_roll(&mut self, table: CodeId, name: Span, roll: CodeId, gaps: &[Gap]) {
+    pub(super) fn table_roll(&mut self, table: CodeId, name: Span, gaps: &[Gap]) {
         let program = self.machine.program;
-        let ExprKind::Block(statements) = &program[table].body.kind else { return };
-        let Some(ExprKind::Match(lookup)) = statements.last().map(|last| &last.kind) else {
+        let Some(lookup @ &Match { roll: Some(roll), .. }) = program[table].table_rows() else {
             return;
         };
         let mut open = Vec::new();

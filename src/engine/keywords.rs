@@ -56,7 +56,8 @@ pub(crate) const KEYWORDS: &[(&str, &str, &str)] = &[
     (
         "with",
         "{ hp: 10, gold: 3 } with { hp -= 2 }",
-        "Gives a changed copy of a record or an entry. The original stays as it was.",
+        "Gives a changed copy of a record or an entry. The original stays as it was. \
+         `skills[\"Bows\"] += 10` changes one part of a field.",
     ),
     ("true false", "let alive = true", "The two values of a condition."),
     ("none", "let target = none", "The value that stands for nothing. Test for it with `== none`."),
@@ -81,7 +82,8 @@ pub(crate) const KEYWORDS: &[(&str, &str, &str)] = &[
         "table roll weighted",
         "table mood roll d6 { 1-2 => \"angry\", 3-5 => \"wary\", 6 => \"calm\" }",
         "Declares rows to look up, as in `mood(4)`. With `roll`, `mood()` rolls for the row. \
-         In a `weighted` table the keys are weights, and it can only be rolled.",
+         In a `weighted` table the keys are weights, and it can only be rolled. \
+         So can one without keys, as in `table name { \"Agnes\", \"Wat\" }`, whose rows are all as likely.",
     ),
     (
         "kind",

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::Machine;
 use crate::diagnostic::{Eval, Fallible, Fault, error};
-use crate::program::{ScaleId, lookup_key};
+use crate::program::ScaleId;
 use crate::syntax::ast::BinaryOp;
 use crate::value::{Entry, FieldSet, Items, Roll, Value};
 
@@ -40,6 +40,16 @@ fn copied_values(roll: &Roll, values: &mut Vec<Value>) {
     }
 }
 
+/// An entry compares with a text by its name.
+fn name_and_entry<'v>(a: &'v Value, b: &'v Value) -> Option<(&'v str, &'v Entry)> {
+    match (a, b) {
+        (Value::Text(name), Value::Entry(entry)) | (Value::Entry(entry), Value::Text(name)) => {
+            Some((name, entry))
+        }
+        _ => None,
+    }
+}
+
 impl Machine<'_> {
     pub(super) fn compare(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Eval<bool> {
         Ok(match op {
@@ -61,17 +71,7 @@ impl Machine<'_> {
     }
 
     fn comparable(&self, left: &Value, right: &Value) -> bool {
-        class(left) == class(right) || self.name_and_entry(left, right).is_some()
-    }
-
-    /// Inside `where`, a text compares with an entry by name.
-    fn name_and_entry<'v>(&self, a: &'v Value, b: &'v Value) -> Option<(&'v str, &'v Entry)> {
-        match (a, b) {
-            (Value::Text(name), Value::Entry(entry)) | (Value::Entry(entry), Value::Text(name)) => {
-                self.context.world.in_where.then_some((&**name, &**entry))
-            }
-            _ => None,
-        }
+        class(left) == class(right) || name_and_entry(left, right).is_some()
     }
 
     /// Equality as it is inside lists and records: values of differing types are unequal.
@@ -92,8 +92,9 @@ impl Machine<'_> {
         if let (Some(a), Some(b)) = (left.as_items(), right.as_items()) {
             return Ok(a.len() == b.len() && self.equal_items(a, b)?);
         }
-        if let Some((name, entry)) = self.name_and_entry(left, right) {
-            return Ok(lookup_key(name) == lookup_key(&entry.name));
+        if let Some((name, entry)) = name_and_entry(left, right) {
+            self.work(name.len() / 64)?;
+            return Ok(entry.is_called(name));
         }
         match (left, right) {
             (Value::None, other) | (other, Value::None) => Ok(other.is_none()),
@@ -233,6 +234,9 @@ impl Machine<'_> {
             (Value::Record(record), Value::Text(key)) => {
                 self.work(key.len() / 64).map(|()| record.get(key).is_some())
             }
+            (Value::Record(record), Value::Entry(entry)) => {
+                self.work(record.len()).map(|()| record.keys().any(|key| entry.is_called(key)))
+            }
             (Value::Entry(entry), Value::Text(key)) => {
                 self.work(key.len() / 64).map(|()| self.field_named(entry, key).is_some())
             }
@@ -297,9 +301,6 @@ impl Machine<'_> {
                     self.type_name(one)
                 )
             }
-            (Value::Entry(_), Value::Text(_)) => {
-                "Compare the entry's `.name` with the text.".into()
-            }
             (Value::Text(_), Value::Int(_)) => "Write a number without quotes.".into(),
             _ if other.as_number().is_some() && class(one) != Class::Number => {
                 self.number_hint(one)
@@ -311,7 +312,7 @@ impl Machine<'_> {
     #[cold]
     fn cannot_look_in(&self, whole: &Value, part: &Value) -> Box<Fault> {
         let help = match (whole, part) {
-            (Value::Record(_), Value::Entry(_) | Value::Member(_)) => {
+            (Value::Record(_), Value::Member(_)) => {
                 "A record's keys are texts, so look for its `.name`."
             }
             (Value::Record(_) | Value::Text(_), _) => "Only a text can be looked for there.",

@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::Machine;
 use super::call::into_roll;
+use super::store::Edit;
+use super::{Machine, Step};
 use crate::diagnostic::{Eval, Fault, Span, error};
-use crate::program::{CodeId, Field, KindId, Setting, Symbol, Type};
+use crate::program::{CodeId, Field, KindId, Part, Setting, Symbol, Type};
 use crate::syntax::ast::BinaryOp;
 use crate::value::{Closure, Entry, FieldSet, Roll, Value};
 
-impl Machine<'_> {
+impl<'p> Machine<'p> {
     /// The value of an entry's field, by its index in the kind. A Roll field gives its Roll.
     #[inline]
     pub fn held_field(&mut self, entry: &Rc<Entry>, index: usize) -> Eval<Value> {
@@ -63,24 +64,47 @@ impl Machine<'_> {
             return self.admit_to_field(pinned.clone(), field, None);
         }
         let settings = self.settings_of(entry, field.name);
-        let start = settings.iter().rposition(|setting| setting.op.is_none());
+        let start = settings.iter().rposition(|setting| setting.replaces());
         let mut value = match start.map(|at| settings[at].value).or(field.default) {
             Some(code) => self.field_value(entry, field, code, None)?,
             None => self.blank(entry, field),
         };
         for setting in &settings[start.map_or(0, |at| at + 1)..] {
-            value = self.field_value(entry, field, setting.value, setting.op.zip(Some(value)))?;
+            value = match setting.path.is_empty() {
+                true => {
+                    self.field_value(entry, field, setting.value, setting.op.zip(Some(value)))?
+                }
+                false => self.change_part(entry, field, setting, value)?,
+            };
         }
         Ok(value)
     }
 
+    /// The value of a field after a setting such as `skills["Daggers"] += 10`.
+    fn change_part(
+        &mut self,
+        entry: &Rc<Entry>,
+        field: &Field,
+        setting: &Setting,
+        old: Value,
+    ) -> Eval<Value> {
+        let own = [Value::Entry(entry.clone())];
+        let step = |part: &Part| match *part {
+            Part::Field(name, span) => Ok(Step::Field(name, span)),
+            Part::Index(code) => Ok(Step::Index(self.run(code, &own)?, self.program[code].span)),
+        };
+        let path = setting.path.iter().map(step).collect::<Eval<Vec<_>>>()?;
+        let (value, span) = (self.run(setting.value, &own)?, self.program[setting.value].span);
+        self.edit_inside_field(field, old, &path, Edit { op: setting.op, value, span })
+    }
+
     /// What the entry and its patches say about a field, in order.
-    fn settings_of(&self, entry: &Entry, name: Symbol) -> SmallVec<[Setting; 2]> {
+    fn settings_of(&self, entry: &Entry, name: Symbol) -> SmallVec<[&'p Setting; 2]> {
         let (program, origin) = (self.program, &entry.origin);
         let mut found = SmallVec::new();
-        let mut search = |settings: &[Setting]| {
+        let mut search = |settings: &'p [Setting]| {
             for setting in settings.iter().filter(|setting| setting.field == name) {
-                found.push(*setting);
+                found.push(setting);
             }
         };
         origin.listed.iter().for_each(|&id| search(&program[id].settings));

@@ -13,6 +13,7 @@ mod compare;
 mod describe;
 mod dice;
 mod direct;
+mod draw;
 mod entry;
 mod expr;
 mod fields;
@@ -21,6 +22,7 @@ mod formula;
 mod global;
 mod guard;
 mod operator;
+mod option;
 mod scopes;
 mod show;
 mod store;
@@ -107,6 +109,7 @@ pub(crate) struct Machine<'p> {
     open_fields: Vec<(Rc<Entry>, Symbol)>,
     guard: Guard,
     worlds: world::Worlds,
+    options: option::Options,
     caches: Caches,
 }
 
@@ -133,6 +136,7 @@ impl<'p> Machine<'p> {
             open_fields: Vec::new(),
             guard: Guard::default(),
             worlds: world::Worlds::default(),
+            options: option::Options::default(),
             caches: Caches::new(program),
         };
         machine.set_world(WorldKey::of(program.home_world));

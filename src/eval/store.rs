@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Machine, operator};
 use crate::diagnostic::{Eval, Fault, Span, error};
-use crate::program::{Access, Change, Expr, Slot, Store, Symbol};
+use crate::program::{Access, Change, Expr, Field, Slot, Store, Symbol, Type};
 use crate::syntax::ast::BinaryOp;
 use crate::value::{Entry, FieldSet, Items, List, Record, Value};
 
@@ -18,10 +18,10 @@ pub(crate) enum Step {
 }
 
 /// What happens at the end of a path: `= value`, or `+= value`.
-struct Edit {
-    op: Option<BinaryOp>,
-    value: Value,
-    span: Span,
+pub(super) struct Edit {
+    pub op: Option<BinaryOp>,
+    pub value: Value,
+    pub span: Span,
 }
 
 impl Machine<'_> {
@@ -242,13 +242,58 @@ impl Machine<'_> {
                 edit.op.map(|op| self.held_field(entry, index).map(|old| (op, old))).transpose()?;
             self.settle(field, old, edit.value, span)?
         } else {
-            let mut part = self.held_field(entry, index)?;
-            self.edit(&mut part, rest, edit)?;
-            self.settle(field, None, part, span)?
+            let old = self.held_field(entry, index)?;
+            self.edit_inside_field(field, old, rest, edit)?
         };
         // Reads of the copy are not counted for the original, so it must count them all now.
         entry.note_reads(FieldSet::ALL);
         Ok(Rc::make_mut(entry).pin(index, field.name, value)?)
+    }
+
+    /// The value of an entry's field, with one part of it changed.
+    pub(super) fn edit_inside_field(
+        &mut self,
+        field: &Field,
+        mut value: Value,
+        path: &[Step],
+        edit: Edit,
+    ) -> Eval<Value> {
+        let span = edit.span;
+        match self.step_to_entry_key(&field.ty, &mut value, path, edit.op)? {
+            Some(step) => self.edit(&mut value, &[&[step], &path[1..]].concat(), edit)?,
+            None => self.edit(&mut value, path, edit)?,
+        }
+        self.settle(field, None, value, span)
+    }
+
+    /// The first step into a field such as `{skill: Number}`, with the key spelt as its entry is.
+    /// Such a key cannot be a misspelling, so a number that is not there yet starts from 0.
+    fn step_to_entry_key(
+        &mut self,
+        ty: &Type,
+        value: &mut Value,
+        path: &[Step],
+        op: Option<BinaryOp>,
+    ) -> Eval<Option<Step>> {
+        let (Type::Record(keys, items), Value::Record(record)) = (ty, value) else {
+            return Ok(None);
+        };
+        let Type::Kind(kind) = **keys else { return Ok(None) };
+        let (written, span) = match path.first() {
+            Some(Step::Index(Value::Text(key), span)) => (key.clone(), *span),
+            Some(Step::Field(name, span)) => (self.text_of(*name).clone(), *span),
+            _ => return Ok(None),
+        };
+        if record.position(&written).is_some() {
+            return Ok(None);
+        }
+        let id = self.entry_id(kind, &written, Some(span))?;
+        let key = self.shared_text(&self.program[id].name);
+        if op.is_some() && **items == Type::Number && record.position(&key).is_none() {
+            self.work(record.len())?;
+            Rc::make_mut(record).insert(key.clone(), Value::Int(0))?;
+        }
+        Ok(Some(Step::Index(Value::Text(key), span)))
     }
 
     #[cold]

@@ -10,16 +10,29 @@ impl Machine<'_> {
     #[inline(never)]
     pub(super) fn eval_match(&mut self, lookup: &Match) -> Eval<Value> {
         let key = self.eval(&lookup.subject)?;
-        let row = &lookup.rows[self.choose_row(lookup, &key)?];
+        let row = self.choose_row(lookup, &key)?;
+        let is_weighted = matches!(lookup.subject.kind, ExprKind::Weighted(_));
+        self.eval_row(lookup, row, Some(&key).filter(|_| !is_weighted))
+    }
+
+    /// The value of the row that was chosen, by a key or else by chance.
+    #[inline]
+    pub(super) fn eval_row(
+        &mut self,
+        lookup: &Match,
+        index: usize,
+        key: Option<&Value>,
+    ) -> Eval<Value> {
+        let row = &lookup.rows[index];
         let value = self.eval(&row.value)?;
         if let (Some(table), Some(_)) = (lookup.table, &self.seen.trace) {
-            let is_weighted = matches!(lookup.subject.kind, ExprKind::Weighted(_));
             self.note(|machine| {
                 let keys = row.keys.iter().map(|(_, span)| machine.program.sources.text(*span));
+                let keys = keys.collect::<Vec<_>>().join(" or ");
                 Working::Row {
                     table: machine.table_title(table, lookup),
-                    key: (!is_weighted).then(|| machine.brief(&key)),
-                    row: keys.collect::<Vec<_>>().join(" or "),
+                    key: key.map(|key| machine.brief(key)),
+                    row: if keys.is_empty() { (index + 1).to_string() } else { keys },
                     result: machine.brief(&value),
                 }
             });
@@ -75,6 +88,7 @@ impl Machine<'_> {
             }),
             (Key::Members(low, high), Value::Member(member)) => low <= member && member <= high,
             (Key::Text(symbol), Value::Text(text)) => self.program[*symbol] == **text,
+            (Key::Text(symbol), Value::Entry(entry)) => entry.is_called(&self.program[*symbol]),
             (Key::Bool(truth), _) => value.as_bool() == Some(*truth),
             (Key::None, Value::None) => true,
             _ => false,

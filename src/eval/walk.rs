@@ -95,6 +95,7 @@ impl Machine<'_> {
         use ExprKind as E;
         match &expr.kind {
             E::GlobalIfReady(id) => self.global_if_ready(*id),
+            E::Usual(id) => self.usual(*id, expr.span),
             E::Interpolate(pieces) => self.eval_text(pieces),
             E::KeyedRecord(parts) => Ok(keyed_record(&self.eval_all(parts)?)?),
             E::Pool(term) => self.pool(term, expr.span),

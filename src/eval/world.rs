@@ -1,4 +1,4 @@
-//! The world in force: what it offers, how it patches entries, and its options.
+//! The world in force: what it offers, and how it patches entries.
 
 use std::rc::Rc;
 
@@ -6,16 +6,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Machine, Mode};
 use crate::diagnostic::{Eval, Fallible, Span, error};
-use crate::program::{
-    Action, CodeId, EntryId, Expr, KindId, OptionId, PatchId, WorldId, WorldLine,
-};
+use crate::program::{Action, CodeId, EntryId, Expr, KindId, PatchId, WorldId, WorldLine};
 use crate::value::{Entry, Origin, Stamp, Text, Value};
 
 /// A world, or none. Inside its `where` conditions it has its options but not yet its patches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct WorldKey {
-    id: Option<WorldId>,
-    pub(super) in_where: bool,
+    pub(super) id: Option<WorldId>,
+    in_where: bool,
 }
 
 impl WorldKey {
@@ -35,8 +33,6 @@ struct View {
 #[derive(Default)]
 pub(super) struct Worlds {
     views: FxHashMap<(Stamp, EntryId), View>,
-    /// `None` while it is being computed.
-    options: FxHashMap<(Stamp, OptionId), Option<Value>>,
     spellings: FxHashMap<(KindId, Text), EntryId>,
     bare_origins: FxHashMap<KindId, Rc<Origin>>,
     /// Each `where` that has held for some entry.
@@ -90,34 +86,6 @@ impl<'p> Machine<'p> {
         };
         let world = self.program.find_world(name).ok_or_else(|| self.program.no_world(name))?;
         Ok(WorldKey::of(Some(world)))
-    }
-
-    #[inline]
-    pub fn option(&mut self, id: OptionId) -> Eval<Value> {
-        match self.worlds.options.get(&(self.context.stamp, id)) {
-            Some(Some(value)) => Ok(value.clone()),
-            Some(None) => {
-                let message =
-                    format!("The option `{}` needs its own value.", self.program[id].name);
-                Err(error("option-cycle", message).help("Write the new value out in full.").into())
-            }
-            None => self.compute_option(id),
-        }
-    }
-
-    #[inline(never)]
-    fn compute_option(&mut self, id: OptionId) -> Eval<Value> {
-        let (program, key) = (self.program, (self.context.stamp, id));
-        let lineage = program.world_lineage(self.context.world.id);
-        let sets = lineage.iter().flat_map(|&world| &program[world].sets).chain(&program.overrides);
-        let code = sets.rev().find(|set| set.0 == id).map_or(program[id].default, |set| set.1);
-        self.worlds.options.insert(key, None);
-        let result = self.seal("an option", |machine| machine.run(code, &[]));
-        match &result {
-            Ok(value) => self.worlds.options.insert(key, Some(value.clone())),
-            Err(_) => self.worlds.options.remove(&key),
-        };
-        result
     }
 
     pub(super) fn bare_origin(&mut self, kind: KindId) -> Rc<Origin> {

@@ -150,7 +150,9 @@ builtins! {
     Pick pick(xs, weights = "none") "One item at random. With `weights`, each is as likely as its weight."
         r#"pick(["copper", "gold"], weights: [9, 1])"#;
     Shuffle shuffle(xs) "A list in random order." "shuffle(1..52)";
-    Draw draw(xs, n) "A list of `n` items at random, without putting any back." "draw(1..52, 5)";
+    Draw draw(xs, n)
+        "A list of `n` items of a list, or rows of a table, at random and without putting any back."
+        "draw(1..52, 5)";
     Repeat repeat(n, roll: Roll) "A list of `n` rolls, each made anew." "repeat(6, 4d6kh3)";
 
     Odds odds(roll: Roll)
@@ -166,6 +168,9 @@ builtins! {
         r#"offered(spell.find("Heal"))"#;
     Problems problems(entry) "The message of every `require` and `advise` that an entry fails."
         r#"problems(character("Baaz"))"#;
+    Usual usual(option)
+        "An option as it stood before this world set it, so that a house rule can build on it."
+        "usual(regeneration_rule)";
 
     AllOf all(kind) "The entries of a kind that the world offers, or the members of a scale."
         "spell.all()";

@@ -36,6 +36,26 @@ pub(crate) struct Code {
     pub escape: Option<Span>,
 }
 
+impl Code {
+    /// The rows of a table.
+    pub fn table_rows(&self) -> Option<&Match> {
+        let last = match &self.body.kind {
+            ExprKind::Block(statements) => statements.last()?,
+            _ => &self.body,
+        };
+        match &last.kind {
+            ExprKind::Match(lookup) if self.role == Role::Table => Some(lookup),
+            _ => None,
+        }
+    }
+}
+
+/// The fault of giving `usual` anything but the name of an option.
+pub(crate) fn usual_without_option() -> Box<Fault> {
+    error("bad-usual", "`usual` takes the name of an option, written in its brackets.")
+        .help("Write it as in `set crit_on = usual(crit_on) - 1`. To build on a field, write `+=`.")
+}
+
 /// The fault of making a Roll from code that has an [`Code::escape`].
 pub(crate) fn roll_escapes(escape: Span) -> Box<Fault> {
     error(
@@ -124,6 +144,8 @@ pub(crate) enum ExprKind {
     /// A global in the place of a callee: `none` while its own value is being worked out.
     GlobalIfReady(GlobalId),
     Option(OptionId),
+    /// `usual(option)`: the option without the world that this code belongs to.
+    Usual(OptionId),
     Interpolate(Vec<(Expr, Format)>),
     List(Vec<Expr>),
     Record(ShapeId, Vec<Expr>),
@@ -285,6 +307,8 @@ pub(crate) struct Match {
     pub rows: Vec<Row>,
     /// The table's name, or `None` for a `match`.
     pub table: Option<Symbol>,
+    /// What follows a table's `roll`.
+    pub roll: Option<CodeId>,
     /// For a table with many rows: each number key's low end and row, sorted.
     pub by_low_end: Vec<(Number, usize)>,
 }

@@ -54,11 +54,27 @@ pub(crate) struct Rule {
 }
 
 /// `field: value`, or `field += value`, which wraps whatever the field was before.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Setting {
     pub field: Symbol,
+    /// The way to the one part of the field that it changes. Empty for the whole field.
+    pub path: Vec<Part>,
     pub op: Option<BinaryOp>,
     pub value: CodeId,
+}
+
+impl Setting {
+    /// Whether it gives the whole field a new value, without building on the old one.
+    pub fn replaces(&self) -> bool {
+        self.op.is_none() && self.path.is_empty()
+    }
+}
+
+/// One step into a field. The code of an index may read the entry, as that of a value may.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Part {
+    Field(Symbol, Span),
+    Index(CodeId),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -120,6 +136,13 @@ pub(crate) struct Catalog {
 pub(crate) fn lookup_key(name: &str) -> String {
     let words: Vec<&str> = name.split_whitespace().collect();
     words.join(" ").to_lowercase().replace('’', "'")
+}
+
+/// Whether two names have one [`lookup_key`].
+pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
+    let initial = |name: &str| name.bytes().next().filter(u8::is_ascii_alphabetic).map(|c| c | 32);
+    let start_apart = initial(a).zip(initial(b)).is_some_and(|(a, b)| a != b);
+    a == b || !start_apart && lookup_key(a) == lookup_key(b)
 }
 
 impl Program {

@@ -1,8 +1,36 @@
 //! Going through the parts of an expression.
 
-use super::{Access, CodeId, Expr, ExprKind, Program};
+use rustc_hash::FxHashSet;
+
+use super::{Access, CodeId, Constant, Expr, ExprKind, Program};
+
+impl Program {
+    /// Whether some code, or a function that it names however indirectly, has such an expression.
+    pub fn leads_to(&self, start: CodeId, is_sought: impl Fn(&Expr) -> bool) -> bool {
+        let (mut pending, mut seen) = (vec![&self[start].body], FxHashSet::default());
+        while let Some(expr) = pending.pop() {
+            if is_sought(expr) {
+                return true;
+            }
+            pending
+                .extend(expr.named_code().filter(|&id| seen.insert(id)).map(|id| &self[id].body));
+            expr.each_child(self, |child| pending.push(child));
+        }
+        false
+    }
+}
 
 impl Expr {
+    /// The function that this expression calls, makes or names.
+    pub fn named_code(&self) -> Option<CodeId> {
+        match self.kind {
+            ExprKind::Call(code, _)
+            | ExprKind::Closure(code)
+            | ExprKind::Constant(Constant::Function(code)) => Some(code),
+            _ => None,
+        }
+    }
+
     /// Visits the expressions directly inside this one that run in its frame, or may wait as Rolls.
     /// The bodies of the functions that it makes or calls are not among them.
     pub fn each_child<'p>(&'p self, program: &'p Program, mut visit: impl FnMut(&'p Expr)) {
@@ -10,7 +38,7 @@ impl Expr {
         let body = |code: CodeId| &program[code].body;
         match &self.kind {
             None | Int(_) | Local(_) | Take(_) | Constant(_) | Global(_) | GlobalIfReady(_) => {}
-            Option(_) | Weighted(_) | Closure(_) | Define(_) | Break | Continue => {}
+            Option(_) | Usual(_) | Weighted(_) | Closure(_) | Define(_) | Break | Continue => {}
             Reroll(one) | Negate(one) | Not(one) | Field(one, _) | Check(one, _) => visit(one),
             Default(_, one) | Assign(_, one) | Update(_, _, one) | Unpack(_, one) => visit(one),
             Return(one) | Given(one) => visit(one),

@@ -51,7 +51,7 @@ impl Loader {
             StmtKind::Fn { name, function } => {
                 (name, Role::Function, self.params(module, &function.params))
             }
-            StmtKind::Table { name, mode: TableMode::Weighted, .. } => {
+            StmtKind::Table { name, mode: TableMode::Weighted | TableMode::Even, .. } => {
                 (name, Role::Table, Vec::new())
             }
             StmtKind::Table { name, mode, .. } => {
@@ -104,9 +104,8 @@ impl Loader {
                 let signature = self.program[id].clone();
                 self.program[id] =
                     Resolver::new(self, module, Lets::All).table(signature, name, mode, rows);
-                if let (TableMode::Roll(roll), false) = (mode, is_library) {
-                    let roll = Resolver::new(self, module, Lets::All).expression(roll);
-                    self.found.rolled_tables.push((id, name.span, roll));
+                if matches!(mode, TableMode::Roll(_)) && !is_library {
+                    self.found.rolled_tables.push((id, name.span));
                 }
                 id
             }

@@ -68,8 +68,8 @@ pub(crate) struct Found {
     pub links: Vec<(Span, Span)>,
     /// The user's code, and whether its last value is thrown away.
     pub user_code: Vec<(CodeId, bool)>,
-    /// Each of the user's tables that has a `roll`, with its name and the code of that roll.
-    pub rolled_tables: Vec<(CodeId, Span, CodeId)>,
+    /// Each of the user's tables that has a `roll`, with the place of its name.
+    pub rolled_tables: Vec<(CodeId, Span)>,
     /// The gaps of those tables, by the place of the name. Their rolls may excuse them.
     pub gaps: FxHashMap<Span, Vec<Gap>>,
     /// Whether the kinds, entries or worlds were put together anew.

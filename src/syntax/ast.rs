@@ -161,6 +161,8 @@ pub(crate) enum TableMode {
     Roll(Expr),
     /// Each row has one key, a number, which is its weight.
     Weighted,
+    /// The rows have no keys, and are all as likely.
+    Even,
 }
 
 /// A row of a table or an arm of a `match`.
@@ -229,8 +231,24 @@ pub(crate) struct Rule {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct FieldValue {
     pub name: Name,
+    /// The way to one part of the field, as in `skills["Daggers"] += 10`.
+    pub path: Vec<Part>,
     pub op: Option<BinaryOp>,
     pub value: Expr,
+}
+
+impl FieldValue {
+    /// Whether it gives the whole field a new value, without building on the old one.
+    pub fn replaces(&self) -> bool {
+        self.op.is_none() && self.path.is_empty()
+    }
+}
+
+/// One step into a value: `.name` or `[index]`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Part {
+    Field(Name),
+    Index(Expr),
 }
 
 #[derive(Clone, Debug, PartialEq)]

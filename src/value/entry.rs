@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use super::{Bulk, Text, Value};
 use crate::diagnostic::Fallible;
-use crate::program::{EntryId, Kind, KindId, PatchId, Program, Symbol};
+use crate::program::{EntryId, Kind, KindId, PatchId, Program, Symbol, is_same_name};
 
 /// Fields by their index in the kind. Past 256 they share bits, which only costs recomputing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -106,6 +106,13 @@ impl Entry {
     /// The listed entry that this is, unless `with` has changed it.
     pub fn as_listed(&self) -> Option<EntryId> {
         self.origin.listed.filter(|_| self.pins.is_empty())
+    }
+
+    /// Whether it has this name, whatever the capitals and spacing. That counts as reading `name`,
+    /// which is the first field of every kind.
+    pub fn is_called(&self, name: &str) -> bool {
+        self.note_reads(FieldSet::one(0));
+        is_same_name(&self.name, name)
     }
 
     pub fn bulk(&self) -> Bulk {

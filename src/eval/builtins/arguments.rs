@@ -114,6 +114,15 @@ impl Machine<'_> {
     fn not_a_list(&self, call: Call, index: usize) -> Box<Fault> {
         let list_them = |name: &str| format!("Get a list with `{name}.all()`.");
         let help = match &call[index] {
+            value if let Some((table, _)) = self.as_table(value) => {
+                let name = &table.name;
+                Some(format!("`{name}()` rolls one row, and `draw({name}, 3)` gives a list of different ones."))
+            }
+            Value::Text(_) | Value::Record(_) | Value::Entry(_) | Value::Int(_) | Value::Member(_)
+                if call.builtin == Builtin::Draw =>
+            {
+                Some("Give a list, as in `draw(1..52, 5)`, or a table without its brackets: `draw(loot, 3)`.".into())
+            }
             Value::Int(_) if index == 0 => {
                 Some("Dice give their total; for a list of the dice, write `pool(4d6)`.".into())
             }

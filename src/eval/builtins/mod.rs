@@ -93,6 +93,7 @@ impl Machine<'_> {
 
             Builtin::Offered => self.offered_entry(call),
             Builtin::Problems => self.list_problems(call),
+            Builtin::Usual => Err(crate::program::usual_without_option().into()),
             Builtin::AllOf => self.all_of(call),
             Builtin::FindEntry => self.entry_or_none(call),
         }

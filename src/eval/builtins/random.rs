@@ -45,6 +45,9 @@ impl Machine<'_> {
 
     /// `draw`, and `shuffle`, which draws every item.
     pub(super) fn draw_items(&mut self, call: Call) -> Eval<Value> {
+        if let (Builtin::Draw, Some((table, rows))) = (call.builtin, self.as_table(&call[0])) {
+            return self.draw_rows(table, rows, self.amount_at(call, 1)?);
+        }
         let items = self.items_at(call, 0)?;
         let length = items.len();
         let count = if call.builtin == Builtin::Draw { self.amount_at(call, 1)? } else { length };

@@ -4,6 +4,7 @@ use super::Resolver;
 use crate::diagnostic::{Span, error, warning};
 use crate::program::{
     Apply, Arg, Binder, Builtin, Constant, Expr, ExprKind, Method, Signature, Slot, Symbol, Type,
+    usual_without_option,
 };
 use crate::resolve::module::ModuleId;
 use crate::syntax::ast::{self, Name};
@@ -143,8 +144,10 @@ impl Resolver<'_> {
         args: &[(Option<&Name>, &ast::Expr)],
         span: Span,
     ) -> ExprKind {
-        if let (Constant::Builtin(Builtin::Pool), [(None, term)]) = (known, args) {
-            return self.pool(term);
+        match (known, args) {
+            (Constant::Builtin(Builtin::Pool), [(None, term)]) => return self.pool(term),
+            (Constant::Builtin(Builtin::Usual), [(None, option)]) => return self.usual(option),
+            _ => {}
         }
         let mut binder = Binder::new(self.signature(known));
         let place = |(name, value): &(Option<&Name>, &ast::Expr)| {
@@ -192,6 +195,15 @@ impl Resolver<'_> {
             }
         }
         self.typed(value, &ty, name)
+    }
+
+    fn usual(&mut self, option: &ast::Expr) -> ExprKind {
+        let faults = self.loader.found.faults.len();
+        match self.expr(option).kind {
+            ExprKind::Option(option) => ExprKind::Usual(option),
+            _ if self.loader.found.faults.len() > faults => ExprKind::None,
+            _ => self.fail(usual_without_option().at(option.span)).kind,
+        }
     }
 
     fn pool(&mut self, term: &ast::Expr) -> ExprKind {

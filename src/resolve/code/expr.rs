@@ -7,7 +7,8 @@ use crate::diagnostic::{Fault, Span, error, warning};
 use crate::dice::Term;
 use crate::number::Number;
 use crate::program::{
-    Builtin, Change, Constant, DiceTerm, Expected, Expr, ExprKind, Symbol, Type, roll_escapes,
+    Access, Builtin, Change, Constant, DiceTerm, Expected, Expr, ExprKind, Store, Symbol, Type,
+    roll_escapes,
 };
 use crate::syntax::ast::{self, BinaryOp, Format, Name, TextPart};
 
@@ -36,7 +37,7 @@ impl Resolver<'_> {
             Written::Field(object, name) => self.field(object, name),
             Written::Index(object, index) => ExprKind::Index(self.both(object, index)),
             Written::Call(callee, args) => self.call(callee, args, expr.span),
-            Written::With(object, changes) => self.with(object, changes),
+            Written::With(object, changes) => self.with(object, changes, expr.span),
             Written::Fn(function) => return self.closure(function, None, expr.span),
             Written::Block(block) => return self.block(block),
             Written::If(branches, otherwise) => {
@@ -114,7 +115,7 @@ impl Resolver<'_> {
         )
     }
 
-    pub(super) fn note_made_key(&mut self) {
+    fn note_made_key(&mut self) {
         self.loader.makes_keys |= !self.loader.modules[self.module].is_library;
     }
 
@@ -132,12 +133,15 @@ impl Resolver<'_> {
         ExprKind::Field(Box::new(object), self.field_symbol(&name.text))
     }
 
-    fn with(&mut self, object: &ast::Expr, changes: &[ast::FieldValue]) -> ExprKind {
+    fn with(&mut self, object: &ast::Expr, changes: &[ast::FieldValue], span: Span) -> ExprKind {
         let object = Box::new(self.expr(object));
-        let set = changes.iter().filter(|change| change.op.is_none());
+        let set = changes.iter().filter(|change| change.replaces());
         self.loader.found.faults.extend(repeated_fields(
             set.map(|change| (change.name.text.as_str(), change.name.span)),
         ));
+        if changes.iter().any(|change| !change.path.is_empty()) {
+            return self.with_parts(object, changes, span);
+        }
         let change = |change: &ast::FieldValue| Change {
             field: self.field_symbol(&change.name.text),
             span: change.name.span,
@@ -145,6 +149,38 @@ impl Resolver<'_> {
             value: self.waiting(change.value.span, |resolver| resolver.expr(&change.value)),
         };
         ExprKind::With(object, changes.iter().map(change).collect())
+    }
+
+    /// A `with` that changes parts of fields becomes assignments to a copy that has no name.
+    fn with_parts(
+        &mut self,
+        object: Box<Expr>,
+        changes: &[ast::FieldValue],
+        span: Span,
+    ) -> ExprKind {
+        let slot = self.frame.new_slot();
+        let mut statements = vec![node(ExprKind::Assign(slot, object), span)];
+        for change in changes {
+            let mut path = vec![self.field_access(&change.name)];
+            path.extend(change.path.iter().map(|part| match part {
+                ast::Part::Field(name) => self.field_access(name),
+                ast::Part::Index(index) => self.index_access(index),
+            }));
+            let value = self.waiting(change.value.span, |resolver| resolver.expr(&change.value));
+            let store = Box::new(Store { slot, path, op: change.op, value });
+            statements.push(node(ExprKind::Store(store), change.name.span.to(change.value.span)));
+        }
+        statements.push(node(ExprKind::Take(slot), span));
+        ExprKind::Block(statements)
+    }
+
+    pub(super) fn field_access(&mut self, name: &Name) -> Access {
+        Access::Field(self.field_symbol(&name.text), name.span)
+    }
+
+    pub(super) fn index_access(&mut self, index: &ast::Expr) -> Access {
+        self.note_made_key();
+        Access::Index(self.expr(index))
     }
 
     fn branches(

@@ -28,7 +28,13 @@ impl Resolver<'_> {
                     .help("Move the `else` row to the end."),
             );
         }
-        ExprKind::Match(Box::new(Match { subject, rows, table: None, by_low_end: Vec::new() }))
+        ExprKind::Match(Box::new(Match {
+            subject,
+            rows,
+            table: None,
+            roll: None,
+            by_low_end: Vec::new(),
+        }))
     }
 
     /// A table is a function whose one parameter is the key, and whose roll is that key's default.
@@ -42,21 +48,29 @@ impl Resolver<'_> {
         self.frame.is_function = true;
         self.frame.size = signature.params.len();
         let mut statements = Vec::new();
-        if let TableMode::Roll(roll) = mode {
-            statements.push(node(ExprKind::Default(0, Box::new(self.expr(roll))), roll.span));
+        let mut roll = None;
+        if let TableMode::Roll(dice) = mode {
+            let code = self.waiting(dice.span, |resolver| resolver.expr(dice));
+            let default = Box::new(self.loader.program[code].body.clone());
+            statements.push(node(ExprKind::Default(0, default), dice.span));
+            roll = Some(code);
         }
         let mut rows = self.rows(rows);
-        let subject = if matches!(mode, TableMode::Weighted) {
-            self.weights(name, &mut rows)
-        } else {
-            ExprKind::Local(0)
+        if matches!(mode, TableMode::Even) {
+            let one = Key::Numbers(Some(Number::Int(1)), None);
+            let unwritten = |span: Span| Span { end: span.start, ..span };
+            rows.iter_mut().for_each(|row| row.keys.push((one, unwritten(row.value.span))));
+        }
+        let subject = match mode {
+            TableMode::Weighted | TableMode::Even => self.weights(name, &mut rows),
+            TableMode::Keyed | TableMode::Roll(_) => ExprKind::Local(0),
         };
-        let is_rolled = matches!(mode, TableMode::Roll(_));
-        let by_low_end = self.check_keys(name, &rows, is_rolled);
+        let by_low_end = self.check_keys(name, &rows, roll.is_some());
         let lookup = Match {
             subject: node(subject, name.span),
             rows,
             table: Some(self.symbol(&name.text)),
+            roll,
             by_low_end,
         };
         statements.push(node(ExprKind::Match(Box::new(lookup)), name.span));

@@ -72,7 +72,7 @@ impl Frame {
         names.filter_map(|name| Some((name.clone(), self.innermost(name)?.clone()))).collect()
     }
 
-    fn new_slot(&mut self) -> Slot {
+    pub fn new_slot(&mut self) -> Slot {
         self.size += 1;
         self.size - 1
     }

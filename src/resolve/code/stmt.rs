@@ -4,7 +4,7 @@ use super::expr::checked;
 use super::scope::{Event, Storage, Var};
 use super::{Resolver, node};
 use crate::diagnostic::{Fault, Span, error, nearest};
-use crate::program::{Access, Expr, ExprKind, Pattern, Slot, Store, Type};
+use crate::program::{Expr, ExprKind, Pattern, Slot, Store, Type};
 use crate::resolve::module::{Lets, Meaning, Target};
 use crate::syntax::ast::{self, BinaryOp, Name, StmtKind};
 
@@ -220,13 +220,8 @@ impl Resolver<'_> {
         }
         self.frame.events.push(Event::Read(slot));
         let access = |step: &&ast::Expr| match &step.kind {
-            ast::ExprKind::Field(_, field) => {
-                Some(Access::Field(self.field_symbol(&field.text), field.span))
-            }
-            ast::ExprKind::Index(_, index) => {
-                self.note_made_key();
-                Some(Access::Index(self.expr(index)))
-            }
+            ast::ExprKind::Field(_, field) => Some(self.field_access(field)),
+            ast::ExprKind::Index(_, index) => Some(self.index_access(index)),
             _ => None,
         };
         let path = steps.iter().rev().filter_map(access).collect();

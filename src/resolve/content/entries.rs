@@ -213,10 +213,10 @@ impl Loader {
             .rev()
             .flat_map(|link| &link.settings)
             .filter(is_settable)
-            .copied()
+            .cloned()
             .collect();
         let is_given =
-            |name| settings.iter().any(|setting| setting.field == name && setting.op.is_none());
+            |name| settings.iter().any(|setting| setting.field == name && setting.replaces());
         let missing: Vec<_> =
             kind.fields.iter().filter(|field| field.required && !is_given(field.name)).collect();
         if let (Some(first), false) = (missing.first(), chain.iter().any(|link| link.has_faults)) {

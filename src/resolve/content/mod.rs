@@ -12,7 +12,7 @@ use super::Loader;
 use super::code::{Resolver, repeated_fields};
 use super::module::{DeclId, Lets, ModuleId, Target};
 use crate::diagnostic::{Fault, error};
-use crate::program::{CodeId, EntryId, KindId, Setting, Symbol};
+use crate::program::{CodeId, EntryId, KindId, Part, Setting, Symbol};
 use crate::syntax::ast::{self, FieldValue, Name};
 
 #[derive(Clone, Default)]
@@ -93,7 +93,7 @@ impl Loader {
 
     /// The `field: value` lines of an entry or a patch.
     fn settings(&mut self, module: ModuleId, kind: KindId, fields: &[FieldValue]) -> Vec<Setting> {
-        let set = fields.iter().filter(|field| field.op.is_none());
+        let set = fields.iter().filter(|field| field.replaces());
         self.found
             .faults
             .extend(repeated_fields(set.map(|field| (field.name.text.as_str(), field.name.span))));
@@ -114,8 +114,18 @@ impl Loader {
                     ));
                 }
                 self.note_link(*span, field.span);
+                let part = |part: &ast::Part| match part {
+                    ast::Part::Field(name) => {
+                        Part::Field(self.field_symbol(module, &name.text), name.span)
+                    }
+                    ast::Part::Index(index) => {
+                        self.makes_keys |= !self.modules[module].is_library;
+                        Part::Index(self.entry_code(module, kind, None, index, None))
+                    }
+                };
+                let path = written.path.iter().map(part).collect();
                 let value = self.entry_code(module, kind, Some(field.name), &written.value, None);
-                Some(Setting { field: field.name, op: written.op, value })
+                Some(Setting { field: field.name, path, op: written.op, value })
             };
         fields.iter().filter_map(setting).collect()
     }

@@ -4,6 +4,7 @@ use super::{Builder, take};
 use crate::diagnostic::{Fallible, error};
 use crate::syntax::ast::{self, *};
 use crate::syntax::grammar::{Pair, Pairs, Rule};
+use crate::syntax::limits;
 
 impl Builder<'_> {
     pub(super) fn declaration(&mut self, rule: Rule, parts: &mut Pairs) -> Fallible<StmtKind> {
@@ -61,6 +62,11 @@ impl Builder<'_> {
 
     fn table(&mut self, parts: &mut Pairs) -> Fallible<StmtKind> {
         let name = self.next_name(parts)?;
+        if let Some(rows) = take(parts, Rule::even_rows) {
+            let row = |pair| Ok(Row { keys: Vec::new(), value: self.expr(pair)? });
+            let rows = rows.into_inner().map(row).collect::<Fallible<_>>()?;
+            return Ok(StmtKind::Table { name, mode: TableMode::Even, rows });
+        }
         let mode = if take(parts, Rule::roll_word).is_some() {
             TableMode::Roll(self.next_expr(parts)?)
         } else {
@@ -169,11 +175,23 @@ impl Builder<'_> {
     pub(super) fn fields(&mut self, pair: Pair) -> Fallible<Vec<FieldValue>> {
         let field = |pair: Pair| {
             let parts = &mut pair.into_inner();
-            let name = self.next_name(parts)?;
+            let steps = &mut self.next(parts)?.into_inner();
+            let name = self.next_name(steps)?;
+            if let Err(last) = limits::height(steps.clone()) {
+                return Err(limits::too_long(last.as_rule()).at(self.span(&last)));
+            }
+            let path = steps.map(|step| self.part(step)).collect::<Fallible<_>>()?;
             let (op, value) = self.change(take(parts, Rule::change_op), parts)?;
-            Ok(FieldValue { name, op, value })
+            Ok(FieldValue { name, path, op, value })
         };
         pair.into_inner().map(field).collect()
+    }
+
+    fn part(&mut self, step: Pair) -> Fallible<Part> {
+        match step.as_rule() {
+            Rule::field => self.next_name(&mut step.into_inner()).map(Part::Field),
+            _ => self.next_expr(&mut step.into_inner()).map(Part::Index),
+        }
     }
 
     fn world_line(&mut self, pair: Pair) -> Fallible<WorldLine> {

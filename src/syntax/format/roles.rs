@@ -191,6 +191,7 @@ impl Walk<'_> {
             Rule::block
             | Rule::fields
             | Rule::rows
+            | Rule::even_rows
             | Rule::kind_body
             | Rule::list
             | Rule::list_pattern
@@ -240,7 +241,8 @@ impl Walk<'_> {
     }
 
     fn table_rows(&mut self, table: &Pair) {
-        let Some(rows) = table.clone().into_inner().next_back() else { return };
+        let rows = table.clone().into_inner().next_back();
+        let Some(rows) = rows.filter(|rows| rows.as_rule() == Rule::rows) else { return };
         let brace = Some(self.first(&rows) as u32);
         for row in rows.into_inner() {
             let first = self.first(&row);
