@@ -84,7 +84,7 @@ pub fn import(bytes: &[u8]) {
         /// Loaded once, since that takes far longer than reading a sheet.
         static LOADED: Loaded = {
             let engine = Engine::new(Arc::new(Unlimited), Settings::default());
-            engine.session.load(&Script::unsaved("kinds.toad", KINDS), Purpose::Browse)
+            engine.analyse(&Script::unsaved("kinds.toad", KINDS), Purpose::Browse)
         };
     }
     let Ok(upload) = Upload::new("fuzz.csv", bytes, None) else { return };

@@ -46,6 +46,11 @@ pub trait Host: Send + Sync {
     }
 }
 
+/// Whether a name ends in `.toad`, in any letter case.
+pub(crate) fn is_script(path: impl AsRef<Path>) -> bool {
+    path.as_ref().as_os_str().as_encoded_bytes().to_ascii_lowercase().ends_with(b".toad")
+}
+
 /// A path without its `.` parts, and with each `..` undoing the folder before it.
 pub(crate) fn tidy_path(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();

@@ -10,12 +10,15 @@
 //! struct NoFiles;
 //! impl Host for NoFiles {}
 //!
-//! let mut engine = Engine::new(Arc::new(NoFiles), Settings::default());
+//! let mut engine = Engine::new(Arc::new(NoFiles), Settings::fresh());
 //! engine.enter(&Script::code("fn hits(bonus) => d20 + bonus >= 15"))?;
-//! assert_eq!(engine.run(&Script::code("chance(hits(4))"))?.text(), "50");
+//! assert_eq!(engine.run(&Script::code("chance(hits(4))"))?.value::<f64>()?, 50.0);
+//!
+//! let attack = engine.call("hits", 14)?;
+//! assert!(attack.value::<bool>()? && attack.dice()[0].term == "d20");
 //!
 //! let odds = engine.odds(&Question::new("attack", Script::code("hits(9)")))?;
-//! assert!(odds.json().contains(r#"{"value":true,"p":0.75}"#));
+//! assert_eq!(odds.odds()[0].outcomes[1].p, 0.75);
 //! # Ok::<(), toadscript::Failure>(())
 //! ```
 //!
@@ -23,8 +26,6 @@
 //! To leave out the `toad` command, depend on the crate with `default-features = false`.
 
 #![warn(missing_docs)]
-// Parts of the engine, such as the importer, have no caller but the command.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod check;
 #[cfg(feature = "cli")]
@@ -59,6 +60,9 @@ mod value;
 #[doc(hidden)]
 pub use cli::main as cli_main;
 pub use diagnostic::{Diagnostic, Severity};
+pub use dice::{Die, Rolled};
+pub use engine::BookOptions;
 pub use engine::{Answer, Completion, Engine, Failure, Question, Script, Settings};
 pub use host::{Host, Interrupt};
 pub use limits::with_deep_stack;
+pub use report::json::{Odds, Outcome};

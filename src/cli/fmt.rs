@@ -2,13 +2,23 @@
 
 use std::path::Path;
 
-use serde_json::json;
+use serde::Serialize;
 
 use super::args::FmtArgs;
 use super::{Console, Done, Fail, files};
 use crate::diagnostic::{Diagnostic, Fault, Source, Sources, plural};
 use crate::engine::Failure;
 use crate::{display, report, syntax};
+
+/// The JSON document.
+#[derive(Serialize)]
+struct Tidied<'a> {
+    #[serde(flatten)]
+    diagnostics: report::json::Diagnostics<'a>,
+    changed: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<String>,
+}
 
 pub(super) fn fmt(console: &Console, args: &FmtArgs) -> Done {
     console.watchdog.allow(args.timeout);
@@ -30,12 +40,8 @@ pub(super) fn fmt(console: &Console, args: &FmtArgs) -> Done {
     }
     let output = &console.output;
     if console.json {
-        let mut document = report::json::diagnostics(&faults);
-        document["changed"] = json!(changed);
-        if let Some(text) = piped {
-            document["text"] = json!(text);
-        }
-        output.line(&report::json::write(&document));
+        let diagnostics = report::json::diagnostics(&faults);
+        output.line(&report::json::write(&Tidied { diagnostics, changed: &changed, text: piped }));
     } else {
         if !faults.is_empty() {
             output.note(&report::diagnostics(&faults, output.error_style()));

@@ -77,7 +77,7 @@ pub(super) fn odds(console: &Arc<Console>, args: &OddsArgs) -> Done {
 pub(super) fn sim(context: &mut Context, args: &SimArgs) -> Done {
     let question = question(&context.console, &args.chart)?;
     if let Some(threads) = args.threads {
-        context.engine.session.settings.threads = threads;
+        context.engine.set_threads(threads);
     }
     context.console.watchdog.expect_progress();
     let answer = context.engine.simulate(&question, args.trials);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
 use super::args::SuiteArgs;
 use super::watch::maybe_watch;
@@ -102,10 +102,25 @@ fn check_summary(findings: &Findings, files: usize) -> String {
     format!("{found} in {}.", plural(files, "file"))
 }
 
+#[derive(Serialize)]
+struct Test {
+    file: String,
+    name: String,
+    passed: bool,
+}
+
+/// The JSON document of `toad test`.
+#[derive(Serialize)]
+struct Tested<'a> {
+    passed: usize,
+    failed: usize,
+    tests: &'a [Test],
+    diagnostics: &'a [Diagnostic],
+}
+
 #[derive(Default)]
 struct Tally {
-    /// The file and name of each test, and whether it passed.
-    tests: Vec<(String, String, bool)>,
+    tests: Vec<Test>,
     unloaded: usize,
     /// A limit or the user ended the run before its last test.
     is_cut_short: bool,
@@ -115,6 +130,7 @@ struct Tally {
 pub(super) fn test(console: &Arc<Console>, args: &SuiteArgs) -> Done {
     let mut shared = args.shared.clone();
     shared.seed.get_or_insert(TEST_SEED);
+    console.outlast_reader();
     maybe_watch(console, args.watch, || {
         let mut context = Context::new(console, &shared);
         let mut tally = Tally::default();
@@ -152,34 +168,25 @@ impl Tally {
                 return;
             }
             was_stopped = fault.as_ref().is_some_and(Diagnostic::is_interrupt);
-            self.tests.push((file.into(), name, fault.is_none()));
+            self.tests.push(Test { file: file.into(), name, passed: fault.is_none() });
             self.findings.add(fault);
         }
     }
 
     fn passed_and_failed(&self) -> (usize, usize) {
-        let passed = self.tests.iter().filter(|(.., passed)| *passed).count();
+        let passed = self.tests.iter().filter(|test| test.passed).count();
         (passed, self.tests.len() - passed)
     }
 
-    fn json(&self) -> Json {
+    fn json(&self) -> Tested<'_> {
         let (passed, failed) = self.passed_and_failed();
-        let tests = self.tests.iter();
-        let tests =
-            tests.map(|(file, name, ok)| json!({ "file": file, "name": name, "passed": ok }));
-        let diagnostics = self.findings.diagnostics.iter().map(Diagnostic::to_json);
-        json!({
-            "passed": passed,
-            "failed": failed,
-            "tests": tests.collect::<Json>(),
-            "diagnostics": diagnostics.collect::<Json>(),
-        })
+        Tested { passed, failed, tests: &self.tests, diagnostics: &self.findings.diagnostics }
     }
 
     fn text(&self) -> String {
-        let failures = self.tests.iter().filter(|(.., passed)| !passed);
+        let failures = self.tests.iter().filter(|test| !test.passed);
         let mut lines: Vec<_> =
-            failures.map(|(file, name, _)| format!("FAILED {file}: {name}")).collect();
+            failures.map(|Test { file, name, .. }| format!("FAILED {file}: {name}")).collect();
         match self.passed_and_failed() {
             (0, 0) if self.unloaded > 0 || self.is_cut_short => {}
             (0, 0) => {

@@ -8,10 +8,9 @@ use serde_json::json;
 
 use super::files::{is_script, is_stdin, keep_other_file, write_file};
 use super::{Console, Context, Done, Fail, Shared};
-use crate::diagnostic::{Fallible, error};
-use crate::display::{heading, safe};
-use crate::engine::{find_kind, look};
-use crate::report::book::{Selection, gather};
+use crate::diagnostic::error;
+use crate::display::safe;
+use crate::engine::BookOptions;
 use crate::report::{BOOK_MARKS, json};
 
 #[derive(Args)]
@@ -51,28 +50,13 @@ pub(super) fn book(console: &Arc<Console>, mut args: BookArgs) -> Done {
     }
     output.map_or(Ok(()), |path| keep_other_file(path, "book", &BOOK_MARKS))?;
     args.shared.uses.append(&mut args.files);
-    let loaded = Context::new(console, &args.shared).engine.browse()?;
-    let (program, names) = (loaded.program(), loaded.names());
-    let world = program.home_world.map(|world| program[world].name.clone());
-    let script = args.shared.uses.iter().map(Path::new).rfind(|path| is_script(path));
-    let file = script
-        .and_then(Path::file_stem)
-        .map(|stem| heading(&stem.to_string_lossy().replace('-', " ")));
-    let selection = Selection {
-        title: args.title.or(world).or(file).unwrap_or("Rulebook".into()),
-        kinds: args.only.iter().map(|word| find_kind(&names, word)).collect::<Fallible<_>>()?,
+    let options = BookOptions {
+        title: args.title,
+        only: args.only,
         homebrew: args.homebrew,
+        markdown: args.markdown || ending.is_some_and(|ending| ending == "md"),
     };
-    let book = look(&loaded, |machine| gather(machine, &names, &selection))?;
-    if book.is_empty() {
-        let help =
-            "Name the script that holds your entries and tables, as in `toad book spells.toad`.";
-        return Err(error("empty-book", "There is nothing to put in this book.").help(help).into());
-    }
-    let as_markdown = args.markdown || ending.is_some_and(|ending| ending == "md");
-    let text = if as_markdown { book.markdown() } else { book.html() };
-    // Freeing a large book would only delay the exit.
-    std::mem::forget((book, loaded));
+    let text = Context::new(console, &args.shared).engine.book_with(&options)?;
     deliver(console, output, "book", &text)
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use miette::{GraphicalReportHandler, GraphicalTheme, LabeledSpan, ThemeCharacters, ThemeStyles};
+use serde::{Serialize, Serializer};
 
 use super::excerpt::{Excerpts, Place, clip, safe};
 use super::{Fault, Severity, Sources, Span};
@@ -141,18 +142,6 @@ impl Diagnostic {
         Fault { span: None, label: None, fix: None, related: Vec::new(), ..self.0.fault.clone() }
     }
 
-    pub(crate) fn to_json(&self) -> serde_json::Value {
-        serde_json::json!({
-            "severity": if self.is_error() { "error" } else { "warning" },
-            "code": self.code(),
-            "message": self.message(),
-            "help": self.help(),
-            "file": self.file(),
-            "line": self.line(),
-            "column": self.column(),
-        })
-    }
-
     /// Draws it with its line of source. Nothing from a script can drive the terminal.
     ///
     /// With `colour` it is for a terminal, and is fitted to `width`. Without, each sentence stays
@@ -212,9 +201,29 @@ impl PartialEq for Diagnostic {
     }
 }
 
+/// The object that JSON documents hold.
+impl Serialize for Diagnostic {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Fields<'a> {
+            severity: &'a str,
+            code: &'a str,
+            message: &'a str,
+            help: Option<&'a str>,
+            file: Option<&'a str>,
+            line: Option<usize>,
+            column: Option<usize>,
+        }
+        let severity = if self.is_error() { "error" } else { "warning" };
+        let (code, message, help) = (self.code(), self.message(), self.help());
+        let (file, line, column) = (self.file(), self.line(), self.column());
+        Fields { severity, code, message, help, file, line, column }.serialize(out)
+    }
+}
+
 impl fmt::Debug for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "Diagnostic({})", self.to_json())
+        write!(f, "Diagnostic({})", serde_json::to_string(self).unwrap_or_default())
     }
 }
 

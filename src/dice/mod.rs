@@ -10,5 +10,5 @@ mod tests;
 
 pub(crate) use chance::{Chance, Choice, Chooser};
 pub(crate) use rng::{Rng, places_of};
-pub(crate) use roll::{Die, Rolled};
+pub use roll::{Die, Rolled};
 pub(crate) use term::{MOST_DICE, Term};

@@ -1,5 +1,6 @@
 //! Rolling a term: all of its dice first, then each modifier's, die by die.
 
+use serde::Serialize;
 use smallvec::SmallVec;
 
 use super::Chance;
@@ -8,32 +9,42 @@ use crate::diagnostic::{Eval, Fallible};
 use crate::number::overflow;
 use crate::syntax::ast::{Compare, Explosion, Modifier, Sides};
 
-/// A term and its dice, for showing. A pool or a pick has no total.
-#[derive(Clone, Debug)]
-pub(crate) struct Rolled {
+/// A dice term as it was rolled, or a pick from a list.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Rolled {
+    /// Such as `4d6kh3`.
     pub term: String,
+    /// A pool or a pick has no total.
     pub total: Option<i64>,
+    /// In the order rolled, with each reroll after the die that it replaces.
     pub dice: Vec<Die>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Die {
+/// One die of a term.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Die {
+    /// What it counts for.
     pub value: i64,
     /// What it showed before `min`, `max` or `!!` changed its value.
     pub face: i64,
+    /// A modifier such as `kh` left it out.
     pub dropped: bool,
     /// It no longer counts: the die after it took its place.
     pub rerolled: bool,
+    /// It made another die roll.
     pub exploded: bool,
     /// A `cs` counted it.
     pub counted: bool,
 }
 
 impl Die {
-    pub fn showing(face: i64) -> Die {
+    pub(crate) fn showing(face: i64) -> Die {
         Die { value: face, face, ..Die::default() }
     }
 
+    /// Whether it is neither dropped nor rerolled.
     pub fn is_kept(&self) -> bool {
         !self.dropped && !self.rerolled
     }

@@ -148,7 +148,8 @@ pub(crate) fn entry_list(entries: &[Data], style: Style) -> String {
     match filled.len() - header.len() {
         0 => drawn,
         more => {
-            let note = format!("{} did not fit; `toad show` has all.", plural(more, "more field"));
+            let advice = if style.is_command { "; `toad show` has all" } else { "" };
+            let note = format!("{} did not fit{advice}.", plural(more, "more field"));
             format!("{drawn}\n{}", dim(&note, style))
         }
     }

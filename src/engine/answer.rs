@@ -3,17 +3,19 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde_json::{Value as Json, json};
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
 
 use super::doc::{self, Topic};
-use crate::diagnostic::{Diagnostic, Fault};
+use crate::diagnostic::{Diagnostic, Fault, error};
 use crate::dice::Rolled;
 use crate::display::{self, Style};
 use crate::eval::Trace;
+use crate::report::json::{self, Odds, Played};
 use crate::report::{self, OddsView, Series};
 use crate::value::Data;
 
-/// A result, which can be written as text, as JSON, as CSV and, for odds, as a chart.
+/// A result, which can be read as data, or written as text, as JSON, as CSV and, for odds, as a chart.
 pub struct Answer {
     body: Body,
     style: Style,
@@ -76,24 +78,71 @@ impl Answer {
         if matches!(value, Data::None) { String::new() } else { display::result(value, self.style) }
     }
 
+    /// The value as any type that serde can read, such as a number or a struct of your own.
+    ///
+    /// A record or an entry is a map, a scale's member is its name, and `none` is an empty
+    /// `Option`. An answer that is no script's value, such as a listing, gives its JSON document.
+    pub fn value<T: DeserializeOwned>(&self) -> Result<T, Failure> {
+        let read = match self.script_value() {
+            Some(value) => serde_json::from_value(json::value(value)),
+            None => serde_json::from_str(&self.json()),
+        };
+        read.map_err(|cause| {
+            error("wrong-type", format!("The value is not what the program asks for: {cause}."))
+                .help("Change the script's value, or the type that it is read into.")
+                .into()
+        })
+    }
+
+    /// Every dice term that was rolled, for an answer of `roll`, `call` or `enter`.
+    pub fn dice(&self) -> &[Rolled] {
+        match &self.body {
+            Body::Rolled(_, dice) | Body::Entered(_, dice) => dice,
+            _ => &[],
+        }
+    }
+
+    /// The odds of each script and case of a question, or those that are a script's value.
+    /// Any other answer has none.
+    pub fn odds(&self) -> Vec<Odds> {
+        match (&self.body, self.script_value()) {
+            (Body::Odds(series, view), _) => json::series(series, *view),
+            (_, Some(Data::Odds(odds))) => vec![json::odds(odds)],
+            _ => Vec::new(),
+        }
+    }
+
+    fn script_value(&self) -> Option<&Data> {
+        match &self.body {
+            Body::Value(value)
+            | Body::Rolled(value, _)
+            | Body::Entered(value, _)
+            | Body::Explained(value, _) => Some(value),
+            _ => None,
+        }
+    }
+
     /// The JSON document that `--json` prints.
     pub fn json(&self) -> String {
-        use report::json as to;
-        to::write(&match &self.body {
-            Body::Value(value) => json!({ "value": to::value(value) }),
+        let played = |value, dice, working| {
+            json::write(&Played { value: json::value(value), dice, working })
+        };
+        match &self.body {
+            Body::Value(value) => played(value, None, None),
             Body::Rolled(value, dice) | Body::Entered(value, dice) => {
-                json!({ "value": to::value(value), "dice": to::dice(dice) })
+                played(value, Some(dice), None)
             }
-            Body::Explained(value, trace) => {
-                json!({ "value": to::value(value), "working": to::working(trace) })
+            Body::Explained(value, trace) => played(value, None, Some(json::working(trace))),
+            Body::Odds(..) => match &self.odds()[..] {
+                [only] if only.label.is_none() => json::write(only),
+                all => json::write(&all),
+            },
+            Body::Entries(entries) => {
+                json::write(&Json::from_iter(entries.iter().map(json::value)))
             }
-            Body::Odds(series, view) => to::series(series, *view),
-            Body::Entries(entries) => entries.iter().map(to::value).collect(),
-            Body::Entry(value, _) | Body::Listing(value) => to::value(value),
-            Body::Topics(topics) | Body::Index(topics) => {
-                topics.iter().map(Topic::json).collect::<Json>()
-            }
-        })
+            Body::Entry(value, _) | Body::Listing(value) => json::write(&json::value(value)),
+            Body::Topics(topics) | Body::Index(topics) => json::write(topics),
+        }
     }
 
     /// The table that `--csv` prints. Documentation has none.
@@ -120,7 +169,7 @@ impl Answer {
     pub fn svg_within(&self, pixels: u32) -> Result<String, Failure> {
         match &self.body {
             Body::Odds(series, view) => Ok(report::odds_svg(series, *view, pixels)?),
-            _ => Err(crate::diagnostic::error("no-chart", "Only odds can be drawn as a chart.")
+            _ => Err(error("no-chart", "Only odds can be drawn as a chart.")
                 .help("Ask for the odds of the script instead of its value.")
                 .into()),
         }
@@ -173,7 +222,7 @@ impl Failure {
 
     /// The JSON document that `--json` prints.
     pub fn json(&self) -> String {
-        report::json::write(&report::json::diagnostics(&self.diagnostics))
+        json::write(&json::diagnostics(&self.diagnostics))
     }
 
     /// The working up to the fault, if it was kept, and then the diagnostics.

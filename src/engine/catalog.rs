@@ -7,7 +7,6 @@ use crate::diagnostic::{Eval, Fallible, did_you_mean, error, join_words};
 use crate::eval::{Machine, Mode};
 use crate::number::Number;
 use crate::program::KindId;
-use crate::report::book::{Selection, gather};
 use crate::session::{Loaded, Named};
 use crate::value::{Data, Value};
 
@@ -47,13 +46,6 @@ impl Engine {
         })?;
         Ok(self.answer(body))
     }
-
-    /// What the world offers as a rulebook: one HTML page that needs no other file.
-    pub fn book(&mut self, title: &str) -> Result<String, Failure> {
-        let loaded = self.browse()?;
-        let selection = Selection { title: title.into(), kinds: Vec::new(), homebrew: false };
-        Ok(look(&loaded, |machine| gather(machine, &loaded.names(), &selection))?.html())
-    }
 }
 
 /// Reads values from a loaded program, without printing anything.
@@ -76,15 +68,18 @@ pub(crate) fn find_kind(names: &[Named], word: &str) -> Fallible<KindId> {
         return Ok(kind);
     }
     let known = || kinds().map(|(name, _)| name);
-    let help = if lower.ends_with(".toad") {
-        format!("To see what a file holds, load it with `--use {word}`.")
+    let fault = error("unknown-kind", format!("There is no kind called `{word}`."));
+    Err(if lower.ends_with(".toad") {
+        fault
+            .help("Load the file first, and then name one of its kinds.")
+            .command_help(format!("To see what a file holds, load it with `--use {word}`."))
     } else if known().next().is_none() {
-        "Nothing that is loaded declares a kind. Load a library too, as with `--use toad`.".into()
+        let help = "Nothing that is loaded declares a kind. Load a library too";
+        fault.help(format!("{help}.")).command_help(format!("{help}, as with `--use toad`."))
     } else {
-        did_you_mean(word, known())
-            .unwrap_or_else(|| format!("The kinds are {}.", join_words(known(), "and")))
-    };
-    Err(error("unknown-kind", format!("There is no kind called `{word}`.")).help(help))
+        let all = || format!("The kinds are {}.", join_words(known(), "and"));
+        fault.help(did_you_mean(word, known()).unwrap_or_else(all))
+    })
 }
 
 /// A row of a listing, which ends in the first sentence of the documentation.

@@ -46,7 +46,7 @@ impl Engine {
     /// The names come from `script`, which may be half-written and is not run, and from earlier
     /// calls of [`Engine::enter`].
     pub fn completions(&mut self, script: &Script, before: &str) -> (usize, Vec<Completion>) {
-        let loaded = self.session.load(script, Purpose::Browse);
+        let loaded = self.analyse(script, Purpose::Browse);
         self.completions_among(&Scope::of(&loaded, &loaded.names()), before)
     }
 

@@ -1,6 +1,6 @@
 //! The documentation of one name: a built-in, a keyword, or something that a script declares.
 
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
 use super::answer::Body;
 use super::keywords::KEYWORDS;
@@ -18,6 +18,7 @@ const MOST_LINES: usize = 40;
 const LONGEST_DEFAULT: usize = 48;
 
 /// What there is to say about one name.
+#[derive(Serialize)]
 pub(crate) struct Topic {
     pub name: String,
     /// Such as `function` or `keyword`.
@@ -27,8 +28,10 @@ pub(crate) struct Topic {
     /// Markdown.
     pub doc: String,
     /// The fields of a kind.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<Topic>,
     /// Its name in its declaration.
+    #[serde(skip)]
     pub span: Option<Span>,
 }
 
@@ -40,15 +43,6 @@ impl Topic {
 
     pub fn at(self, span: Span) -> Topic {
         Topic { span: Some(span), ..self }
-    }
-
-    pub(super) fn json(&self) -> Json {
-        let Topic { name, what, signature, doc, fields, .. } = self;
-        let mut object = json!({ "name": name, "what": what, "signature": signature, "doc": doc });
-        if !fields.is_empty() {
-            object["fields"] = fields.iter().map(Topic::json).collect();
-        }
-        object
     }
 
     pub fn declared(named: &Named, program: &Program) -> Topic {
@@ -183,7 +177,10 @@ fn unknown(name: &str, topics: &[Topic]) -> Box<Fault> {
     });
     let known: Vec<String> = topics.iter().map(|it| it.name.clone()).chain(fields).collect();
     error("unknown-name", format!("Nothing that is loaded is called `{name}`."))
-        .help("`toad doc` lists every name. Add `--use` to load your own file or another library.")
+        .help("Check its spelling, and that the file which declares it is loaded.")
+        .command_help(
+            "`toad doc` lists every name. Add `--use` to load your own file or another library.",
+        )
         .maybe_help(did_you_mean(name, known.iter().map(String::as_str)))
 }
 
@@ -208,11 +205,7 @@ fn content_called(name: &str, program: &Program) -> Vec<Topic> {
     let families = program.catalog.entries.values();
     let mut ids: Vec<_> = families.filter_map(|family| family.get(&key).copied()).collect();
     ids.sort();
-    let entries = ids.into_iter().map(|id| {
-        let topic = Topic::entry(id, program);
-        let doc = format!("{}\n\n`toad show {}` shows it in full.", topic.doc, topic.signature);
-        Topic { doc: doc.trim_start().into(), ..topic }
-    });
+    let entries = ids.into_iter().map(|id| Topic::entry(id, program));
     let world = program.find_world(name).map(|id| Topic::world(id, program));
     entries.chain(world).collect()
 }

@@ -1,6 +1,8 @@
 //! The engine as other programs see it. The command line and the REPL are thin callers of it.
 
 mod answer;
+mod book;
+mod call;
 mod catalog;
 mod complete;
 mod cursor;
@@ -13,6 +15,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use answer::{Answer, Failure};
+pub use book::BookOptions;
 pub(crate) use catalog::{find_kind, look};
 pub use complete::Completion;
 pub use question::Question;
@@ -31,7 +34,7 @@ use answer::Body;
 ///
 /// It stays on the thread that made it. The [crate's page](crate) has an example.
 pub struct Engine {
-    pub(crate) session: Session,
+    session: Session,
     host: Arc<dyn Host>,
 }
 
@@ -45,6 +48,37 @@ impl Engine {
     /// The settings now in force.
     pub fn settings(&self) -> &Settings {
         &self.session.settings
+    }
+
+    /// Plays in a world from here on, or in none. If it does not load, nothing changes.
+    pub fn set_world(&mut self, world: Option<&str>) -> Result<(), Failure> {
+        self.begin();
+        Ok(self.session.configure(|settings| settings.world = world.map(String::from))?)
+    }
+
+    /// Sets an option from here on, to a value written as code, or with `None` gives it back to
+    /// the world and the rules. If that fails, nothing changes.
+    pub fn set_option(&mut self, name: &str, value: Option<&str>) -> Result<(), Failure> {
+        self.begin();
+        Ok(self.session.configure(|settings| {
+            settings.options.retain(|(known, _)| known != name);
+            settings.options.extend(value.map(|value| (name.into(), value.into())));
+        })?)
+    }
+
+    /// Starts the dice again from a seed.
+    pub fn reseed(&mut self, seed: u64) {
+        self.session.reseed(seed);
+    }
+
+    /// Sets how many columns later charts and tables may take.
+    pub fn set_width(&mut self, columns: usize) {
+        self.session.settings.width = columns;
+    }
+
+    /// Sets how many threads later sampling may use. 0 means one for each core.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.session.settings.threads = threads;
     }
 
     /// Starts the limits on time and memory. Every public method that runs code begins so.
@@ -77,8 +111,7 @@ impl Engine {
 
     /// Every error and warning that can be found without running the script's statements.
     pub fn check(&mut self, script: &Script) -> Vec<Diagnostic> {
-        self.begin();
-        self.session.load(script, Purpose::Check).diagnostics
+        self.analyse(script, Purpose::Check).diagnostics
     }
 
     /// Runs a script's tests, and gives the name of each with its fault, if it failed.
@@ -123,6 +156,12 @@ impl Engine {
             (Err(faults), working) => return Err(Failure::from(faults).after(working)),
         };
         Ok(self.answer(body))
+    }
+
+    /// Loads a script with whatever errors it has, as an editor needs it.
+    pub(crate) fn analyse(&mut self, script: &Script, purpose: Purpose) -> Loaded {
+        self.begin();
+        self.session.load(script, purpose)
     }
 
     /// Loads a script that must be free of errors.

@@ -225,8 +225,14 @@ fn refuse_shadows(loaded: &Loaded, case: &[Binding]) -> Result<(), Failure> {
     let Some(Named { name, span, .. }) = loaded.names().into_iter().find(is_shadow) else {
         return Ok(());
     };
-    let fault = error("bad-sweep", format!("The script sets `{name}` itself, so `--for` cannot."))
-        .help(format!("Take this out of the script, and `--for` will give `{name}` each value."));
+    let fault = error(
+        "bad-sweep",
+        format!("The script sets `{name}` itself, so it cannot go through a list."),
+    )
+    .help(format!("Take this out of the script, and `{name}` will get each value in turn."))
+    .command_help(format!(
+        "Take this out of the script, and `--for` will give `{name}` each value."
+    ));
     Err(loaded.diagnose(fault.at(span).into()).into())
 }
 

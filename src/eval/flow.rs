@@ -242,7 +242,8 @@ impl Machine<'_> {
             "given-outside-odds",
             "`given` throws outcomes away, so a single roll cannot use it.",
         )
-        .help("Ask for the odds of this code, with `odds(…)`, `toad odds` or `toad sim`."))
+        .help("Ask for the odds of this code, as with `odds(…)`.")
+        .command_help("Ask for the odds of this code, with `odds(…)`, `toad odds` or `toad sim`."))
     }
 
     #[inline(never)]

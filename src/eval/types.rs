@@ -174,10 +174,8 @@ impl Machine<'_> {
                 format!("Write {}, without quotes.", join_words(members, "or"))
             }
             (Type::Kind(kind), _) => {
-                format!(
-                    "Give its name in quotes. `toad list {}` shows them.",
-                    self.program[*kind].name
-                )
+                let kind = &self.program[*kind].name;
+                format!("Give its name in quotes. `{kind}.all()` shows them.")
             }
             (Type::List(_), Value::Record(_)) => {
                 "Write a list in square brackets: `[a, b]`.".into()

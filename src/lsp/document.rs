@@ -72,7 +72,7 @@ impl Document {
 
     fn load(&mut self, workspace: &Arc<Workspace>, purpose: Purpose, allowed: Duration) -> Loaded {
         let script = Script::unsaved(&self.path, &*self.text);
-        let loaded = workspace.engine(allowed).session.load(&script, purpose);
+        let loaded = workspace.engine(allowed).analyse(&script, purpose);
         self.reads = loaded.files().iter().map(|path| identify(path)).collect();
         loaded
     }

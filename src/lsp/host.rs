@@ -77,12 +77,7 @@ impl Host for Turn {
         if let Some(text) = lock(&self.workspace.texts).get(&identify(path)) {
             return Ok(text.as_bytes().to_vec());
         }
-        // Reading a pipe or a device could wait for ever.
-        if path.metadata()?.is_file() {
-            read_file(path)
-        } else {
-            Err(io::ErrorKind::NotFound.into())
-        }
+        read_file(path)
     }
 
     fn identify(&self, path: &Path) -> PathBuf {

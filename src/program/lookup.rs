@@ -78,7 +78,7 @@ impl Program {
                 fault.fix = quoted.map(|quoted| (quoted, crate::syntax::quote(near)));
                 fault.help(format!("Did you mean \"{near}\"?"))
             }
-            (None, None) => fault.help(format!(
+            (None, None) => fault.help(format!("`{kind_name} \"{shown}\" {{ … }}` adds one.")).command_help(format!(
                 "`toad list {kind_name}` shows those there are, and `{kind_name} \"{shown}\" {{ … }}` adds one."
             )),
         }

@@ -78,15 +78,14 @@ impl Repl {
     }
 
     fn world_in_force(&self) -> String {
-        match &self.engine.borrow().session.settings.world {
+        match &self.engine.borrow().settings().world {
             Some(world) => format!("The world is {world}. `:world none` leaves it."),
             None => "No world is in force, so everything is offered.".into(),
         }
     }
 
     fn enter_world(&mut self, world: &str) -> Done {
-        let world = (world != "none").then(|| world.to_string());
-        self.engine.borrow_mut().session.set_world(world)?;
+        self.engine.borrow_mut().set_world((world != "none").then_some(world))?;
         self.confirm(&self.world_in_force())
     }
 
@@ -95,7 +94,7 @@ impl Repl {
             error("usage", format!("`{seed}` is not a seed."))
                 .help("Give a whole number: `:seed 7`.")
         })?;
-        self.engine.borrow_mut().session.reseed(seed);
+        self.engine.borrow_mut().reseed(seed);
         self.confirm(&format!("The dice now follow seed {seed}."))
     }
 
@@ -111,7 +110,7 @@ impl Repl {
     }
 
     fn reload(&mut self) -> Done {
-        let uses = self.engine.borrow().session.settings.uses.clone();
+        let uses = self.engine.borrow().settings().uses.clone();
         if self.loaded.is_empty() && !uses.iter().any(|used| used.ends_with(".toad")) {
             let fault = error("usage", "No file has been loaded yet.");
             return Err(fault.help("Load one first, as in `:load homebrew.toad`.").into());

@@ -33,7 +33,7 @@ struct Repl {
 pub(crate) fn run(mut engine: Engine, console: Arc<Console>) -> Done {
     // A mistake in the flags would fail every input, so it is better to stop now.
     engine.enter(&Script::code(""))?;
-    let transcript = Transcript::new(&engine.session.settings.uses);
+    let transcript = Transcript::new(&engine.settings().uses);
     let engine = Rc::new(RefCell::new(engine));
     let mut input = Input::open(&engine, &console)?;
     let is_typed = input.is_typed();
@@ -51,7 +51,7 @@ pub(crate) fn run(mut engine: Engine, console: Arc<Console>) -> Done {
         repl.console.begin();
         repl.console.expect_input(text.len());
         // The window may have changed its size.
-        repl.engine.borrow_mut().session.settings.width = repl.console.output.style().width;
+        repl.engine.borrow_mut().set_width(repl.console.output.style().width);
         let done = repl.take(&text);
         if repl.console.conclude(done) == 130 && !is_typed {
             return Err(Fail::Reported(130));
@@ -62,7 +62,7 @@ pub(crate) fn run(mut engine: Engine, console: Arc<Console>) -> Done {
 
 impl Repl {
     fn greeting(&self) -> String {
-        let uses = &self.engine.borrow().session.settings.uses;
+        let uses = self.engine.borrow().settings().uses.clone();
         let rules = if uses.is_empty() {
             "  check(56%, defense: 30)   make a ToAd check"
         } else {

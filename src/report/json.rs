@@ -1,6 +1,8 @@
-//! Results as JSON. Every key here is a promise to other programs.
+//! Results as data, and as the JSON documents that hold it. Every key here is a promise to other
+//! programs.
 
-use serde_json::{Map, Value, json};
+use serde::{Serialize, Serializer};
+use serde_json::Value;
 
 use super::means::condition_chance;
 use super::{Measure, OddsView, Series};
@@ -14,134 +16,188 @@ use crate::value::{Data, Distribution};
 /// A longer range is written as text, such as `"1..5000000000"`.
 const LONGEST_RANGE: u64 = 1_000_000;
 
+/// The odds of one script, in one case. Chances go from 0 to 1.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Odds {
+    /// The script and its case, if the question had several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    /// From the lowest to the highest.
+    pub outcomes: Vec<Outcome>,
+    /// The mean, if every outcome is a number.
+    #[serde(serialize_with = "optional_figure")]
+    pub mean: Option<f64>,
+    /// The chance that was not followed up, as in the tail of an exploding die.
+    #[serde(serialize_with = "figure")]
+    pub lost: f64,
+    /// How many trials counted, if the odds were sampled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trials: Option<u64>,
+    /// The 95% interval of a sampled mean.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "interval")]
+    pub mean_interval: Option<[f64; 2]>,
+    /// The chance of a condition, if the question asked for one figure.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "optional_figure")]
+    pub chance: Option<f64>,
+}
+
+/// One value that a script can give, with its chance.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The value, as JSON shows it.
+    pub value: Value,
+    /// The chance of exactly this value.
+    #[serde(serialize_with = "figure")]
+    pub p: f64,
+    /// The 95% interval of a sampled chance.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "interval")]
+    pub interval: Option<[f64; 2]>,
+    /// Such as `1/4`, if the question asked for fractions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fraction: Option<String>,
+    /// The chance of this value or a higher one, if the question asked for that.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "optional_figure")]
+    pub at_least: Option<f64>,
+    /// The chance of this value or a lower one, if the question asked for that.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "optional_figure")]
+    pub at_most: Option<f64>,
+}
+
+/// The document of a script that has run.
+#[derive(Serialize)]
+pub(crate) struct Played<'a> {
+    pub value: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dice: Option<&'a [Rolled]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub working: Option<Vec<Step<'a>>>,
+}
+
+/// One step of the working.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(crate) enum Step<'a> {
+    Call { call: &'a str, result: Option<&'a str>, steps: Vec<Step<'a>> },
+    Formula { formula: &'a str },
+    Dice(&'a Rolled),
+    Row { table: &'a str, key: Option<&'a str>, row: &'a str, result: &'a str },
+}
+
+/// The document of a failure or a check. Other documents hold it too.
+#[derive(Serialize)]
+pub(crate) struct Diagnostics<'a> {
+    diagnostics: Vec<&'a Diagnostic>,
+}
+
 pub(crate) fn value(data: &Data) -> Value {
     let object = |fields: &[(String, Data)]| {
         Value::Object(fields.iter().map(|(key, field)| (key.clone(), value(field))).collect())
     };
     match data {
         Data::None => Value::Null,
-        Data::Bool(truth) => json!(truth),
-        Data::Number(Number::Int(whole)) => json!(whole),
+        Data::Bool(truth) => (*truth).into(),
+        Data::Number(Number::Int(whole)) => (*whole).into(),
         Data::Number(other) => number(other.to_f64()),
         Data::Text(text) | Data::Code(text) | Data::Member(text, _) | Data::Reference(text) => {
-            json!(text)
+            text.as_str().into()
         }
         Data::List(items) => items.iter().map(value).collect(),
         Data::Range(low, high) if low.abs_diff(*high) < LONGEST_RANGE => (*low..=*high).collect(),
-        Data::Range(..) => json!(inline(data)),
+        Data::Range(..) => inline(data).into(),
         Data::Record(fields) => object(fields),
         Data::Entry(entry) => object(&entry.fields),
-        Data::Odds(distribution) => odds(distribution),
+        Data::Odds(distribution) => serde_json::to_value(odds(distribution)).unwrap_or_default(),
     }
 }
 
 /// A whole number is written without a decimal point, however it was worked out.
-fn number(x: f64) -> Value {
-    if x.fract() == 0.0 && x.abs() < 1e15 { json!(x as i64) } else { json!(x) }
+pub(crate) fn number(x: f64) -> Value {
+    if x.fract() == 0.0 && x.abs() < 1e15 { (x as i64).into() } else { x.into() }
 }
 
-fn rounded(x: f64) -> Value {
-    number(significant(x))
+fn figure<S: Serializer>(x: &f64, out: S) -> Result<S::Ok, S::Error> {
+    number(*x).serialize(out)
 }
 
-fn interval((low, high): (f64, f64)) -> Value {
-    json!([rounded(low), rounded(high)])
+fn optional_figure<S: Serializer>(x: &Option<f64>, out: S) -> Result<S::Ok, S::Error> {
+    x.map(number).serialize(out)
 }
 
-pub(crate) fn odds(odds: &Distribution<Data>) -> Value {
-    Value::Object(odds_fields(odds, OddsView::default()))
+fn interval<S: Serializer>(ends: &Option<[f64; 2]>, out: S) -> Result<S::Ok, S::Error> {
+    ends.map(|ends| ends.map(number)).serialize(out)
 }
 
-fn odds_fields(odds: &Distribution<Data>, view: OddsView) -> Map<String, Value> {
+pub(crate) fn odds(odds: &Distribution<Data>) -> Odds {
+    odds_in_view(odds, OddsView::default())
+}
+
+fn odds_in_view(odds: &Distribution<Data>, view: OddsView) -> Odds {
     let exactly = Outcomes::new(&[odds], Measure::Exactly);
-    let running = (view.measure != Measure::Exactly).then(|| Outcomes::new(&[odds], view.measure));
+    let running = |measure| (view.measure == measure).then(|| Outcomes::new(&[odds], measure));
+    let (at_least, at_most) = (running(Measure::AtLeast), running(Measure::AtMost));
     let outcome = |(row, data): (usize, &&Data)| {
-        let chance = exactly.chance(0, &(row..row + 1));
-        let mut fields = json!({ "value": value(data), "p": rounded(chance.p) });
-        if let Some(bounds) = chance.interval() {
-            fields["interval"] = interval(bounds);
+        let rows = row..row + 1;
+        let chance = exactly.chance(0, &rows);
+        Outcome {
+            value: value(data),
+            p: significant(chance.p),
+            interval: chance.interval().map(|(low, high)| [low, high].map(significant)),
+            fraction: chance.fraction.map(String::from),
+            at_least: at_least.as_ref().map(|running| significant(running.chance(0, &rows).p)),
+            at_most: at_most.as_ref().map(|running| significant(running.chance(0, &rows).p)),
         }
-        if let Some(fraction) = chance.fraction {
-            fields["fraction"] = json!(fraction);
-        }
-        if let Some(running) = &running {
-            let key = view.measure.heading().replace(' ', "_");
-            fields[key] = rounded(running.chance(0, &(row..row + 1)).p);
-        }
-        fields
     };
     let mean = true_mean(odds);
-    let mut fields = Map::new();
-    fields.insert("outcomes".into(), exactly.values.iter().enumerate().map(outcome).collect());
-    fields.insert("mean".into(), mean.map_or(Value::Null, number));
-    fields.insert("lost".into(), rounded(odds.lost));
-    if let Some(trials) = odds.trials {
-        fields.insert("trials".into(), json!(trials));
+    let around = |(mean, margin): (f64, f64)| [mean - margin, mean + margin].map(significant);
+    Odds {
+        label: None,
+        outcomes: exactly.values.iter().enumerate().map(outcome).collect(),
+        mean,
+        lost: significant(odds.lost),
+        trials: odds.trials,
+        mean_interval: mean.zip(mean_margin(odds)).map(around),
+        chance: condition_chance(odds).filter(|_| view.mean).map(|chance| significant(chance.p)),
     }
-    if let Some((mean, margin)) = mean.zip(mean_margin(odds)) {
-        fields.insert("mean_interval".into(), interval((mean - margin, mean + margin)));
-    }
-    if let Some(chance) = condition_chance(odds).filter(|_| view.mean) {
-        fields.insert("chance".into(), rounded(chance.p));
-    }
-    fields
 }
 
-/// One object for one source. Several, or a sweep, give a list in which each has a label.
-pub(crate) fn series(all: &[Series], view: OddsView) -> Value {
-    let labelled = |(series, label): (&Series, String)| {
-        let label = [("label".to_string(), json!(label))];
-        Value::Object(label.into_iter().chain(odds_fields(&series.odds, view)).collect())
+/// Several sources, or a sweep, give each case a label.
+pub(crate) fn series(all: &[Series], view: OddsView) -> Vec<Odds> {
+    let is_alone = matches!(all, [only] if only.bindings.is_empty());
+    let labelled = |(series, label): (&Series, String)| Odds {
+        label: (!is_alone).then_some(label),
+        ..odds_in_view(&series.odds, view)
     };
-    match all {
-        [only] if only.bindings.is_empty() => Value::Object(odds_fields(&only.odds, view)),
-        _ => all.iter().zip(Series::labels(all)).map(labelled).collect(),
-    }
+    all.iter().zip(Series::labels(all)).map(labelled).collect()
 }
 
-pub(crate) fn dice(terms: &[Rolled]) -> Value {
-    terms.iter().map(term).collect()
-}
-
-fn term(rolled: &Rolled) -> Value {
-    let dice = rolled.dice.iter().map(|die| {
-        json!({
-            "value": die.value,
-            "face": die.face,
-            "dropped": die.dropped,
-            "rerolled": die.rerolled,
-            "exploded": die.exploded,
-            "counted": die.counted,
-        })
-    });
-    json!({ "term": rolled.term, "total": rolled.total, "dice": dice.collect::<Value>() })
-}
-
-pub(crate) fn working(trace: &Trace) -> Value {
+pub(crate) fn working(trace: &Trace) -> Vec<Step<'_>> {
     steps(&trace.steps)
 }
 
-fn steps(all: &[Working]) -> Value {
-    let step = |step: &Working| match step {
+fn steps(all: &[Working]) -> Vec<Step<'_>> {
+    let each = all.iter().map(|step| match step {
         Working::Call { call, result, steps: inner } => {
-            json!({ "call": call, "result": result, "steps": steps(inner) })
+            Step::Call { call, result: result.as_deref(), steps: steps(inner) }
         }
-        Working::Formula(formula) => json!({ "formula": formula }),
-        Working::Dice(rolled) => term(rolled),
+        Working::Formula(formula) => Step::Formula { formula },
+        Working::Dice(rolled) => Step::Dice(rolled),
         Working::Row { table, key, row, result } => {
-            json!({ "table": table, "key": key, "row": row, "result": result })
+            Step::Row { table, key: key.as_deref(), row, result }
         }
-    };
-    all.iter().map(step).collect()
+    });
+    each.collect()
 }
 
-pub(crate) fn diagnostics(all: &[Diagnostic]) -> Value {
-    json!({ "diagnostics": super::shown(all).map(Diagnostic::to_json).collect::<Value>() })
+pub(crate) fn diagnostics(all: &[Diagnostic]) -> Diagnostics<'_> {
+    Diagnostics { diagnostics: super::shown(all).collect() }
 }
 
 /// One line. JSON allows some characters that could drive a terminal, so those are escaped too.
-pub(crate) fn write(document: &Value) -> String {
-    let text = document.to_string();
+pub(crate) fn write(document: &impl Serialize) -> String {
+    // Only a map whose keys are not texts can fail, and no document has one.
+    let text = serde_json::to_string(document).unwrap_or_default();
     if !text.contains(is_unsafe) {
         return text;
     }

@@ -8,7 +8,7 @@ use super::library::{library_names, library_text};
 use super::module::{Binding, Module, ModuleId};
 use super::{Loader, ROOT};
 use crate::diagnostic::{Fallible, Fault, FileId, Source, Span, error, join_words, reason};
-use crate::host::{Host, tidy_path};
+use crate::host::{Host, is_script, tidy_path};
 use crate::limits::CHAIN_DEPTH;
 use crate::syntax::ast::{Name, Stmt, StmtKind, UseTarget};
 use crate::syntax::{self, Parsed};
@@ -224,10 +224,6 @@ impl Loader {
         error("use-cycle", format!("These files go round in a circle: {}.", names.join(" uses ")))
             .help("Move what they share into a file of its own, and `use` that from each.")
     }
-}
-
-pub(super) fn is_script(name: &str) -> bool {
-    name.to_ascii_lowercase().ends_with(".toad")
 }
 
 fn unreadable(path: &Path, cause: &std::io::Error) -> Box<Fault> {

@@ -4,11 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::code::{Resolver, Storage};
 use super::declare::TopStatement;
-use super::files::is_script;
 use super::module::{Lets, ModuleId, Target, TopLet};
 use super::{Found, Loader, ROOT};
 use crate::diagnostic::{Fallible, FileId, Source, Span, did_you_mean, error, join_words};
-use crate::host::Host;
+use crate::host::{Host, is_script};
 use crate::program::{
     CodeId, Constant, ExprKind, Global, GlobalId, GlobalValue, OptionId, Slot, Type, WorldId,
 };
@@ -282,25 +281,19 @@ impl Loader {
         let worlds: Vec<_> = targets
             .filter_map(|t| if let Target::World(world) = t { Some(world) } else { None })
             .collect();
-        let (message, help) = match worlds[..] {
-            [world] => return Ok(world),
-            [] => (
-                format!("{file} declares no world."),
-                "Declare one as `world \"Name\" { … }`.".into(),
-            ),
+        match worlds[..] {
+            [world] => Ok(world),
+            [] => Err(error("which-world", format!("{file} declares no world."))
+                .help("Declare one as `world \"Name\" { … }`.")),
             [first, ..] => {
-                let names = join_words(
-                    worlds.iter().map(|&world| format!("\"{}\"", self.program[world].name)),
-                    "and",
-                );
-                let help = format!(
-                    "Choose one, as in `--use {file} --world \"{}\"`.",
-                    self.program[first].name
-                );
-                (format!("{file} declares several worlds: {names}."), help)
+                let names = worlds.iter().map(|&world| format!("\"{}\"", self.program[world].name));
+                let names = join_words(names, "and");
+                let first = &self.program[first].name;
+                Err(error("which-world", format!("{file} declares several worlds: {names}."))
+                    .help("Load the file, and choose one world by its name.")
+                    .command_help(format!("Choose one, as in `--use {file} --world \"{first}\"`.")))
             }
-        };
-        Err(error("which-world", message).help(help))
+        }
     }
 
     fn set_options(&mut self, options: &[(String, String)]) {
@@ -328,11 +321,11 @@ impl Loader {
         }
         let near =
             did_you_mean(name, self.program.options.iter().map(|option| option.name.as_str()));
-        let fault = error(
-            "unknown-option",
-            format!("`--set` names the option `{name}`, but there is none."),
-        );
-        Err(fault.help("`toad list options` shows those there are.").maybe_help(near))
+        let fault = error("unknown-option", format!("There is no option called `{name}` to set."));
+        Err(fault
+            .help("Only what is declared as `option name = …` can be set.")
+            .command_help("`toad list options` shows those there are.")
+            .maybe_help(near))
     }
 
     /// A shell eats quotes, so the value for an option that holds a text needs none.

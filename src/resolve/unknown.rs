@@ -41,7 +41,10 @@ const HABITS: &[(&[&str], &str)] = &[
     ),
     (&["self", "this"], "`self` is the whole entry, but only in the fields of a kind or an entry."),
     (&["d", "D"], "A die needs its number of sides, with no space: `d6`."),
-    (&["input"], "Scripts ask no questions. Declare an `option`, and change it with `--set`."),
+    (
+        &["input"],
+        "Scripts ask no questions. Declare an `option`, and set it when you run the script.",
+    ),
     (&["pass"], "Leave the block empty: `{ }`."),
     (&["exit", "quit", "help"], "At the REPL, commands start with a colon: `:help`, `:quit`."),
 ];

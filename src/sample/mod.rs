@@ -64,5 +64,6 @@ fn summarise(machine: &mut Machine, mut seen: Vec<Seen>, trials: u64) -> Eval<Di
 
 fn under_odds() -> Box<Fault> {
     error("simulate-under-odds", "Exact odds cannot be worked out for code that calls `simulate`.")
-        .help("Use `odds` in its place, or sample the whole question with `toad sim`.")
+        .help("Use `odds` in its place, or sample the whole question.")
+        .command_help("Use `odds` in its place, or sample the whole question with `toad sim`.")
 }

@@ -80,13 +80,12 @@ impl Session {
         self.chance = Chance::seeded(seed);
     }
 
-    /// Chooses the world for later inputs, if it loads.
-    pub fn set_world(&mut self, world: Option<String>) -> Result<(), Vec<Diagnostic>> {
-        let earlier = std::mem::replace(&mut self.settings.world, world);
-        self.enter(&Script::code(""), Show::Value)
-            .result
-            .map(drop)
-            .inspect_err(|_| self.settings.world = earlier)
+    /// Changes the world or the options for later inputs, if the rules still load then.
+    pub fn configure(&mut self, change: impl FnOnce(&mut Settings)) -> Result<(), Vec<Diagnostic>> {
+        let earlier = self.settings.clone();
+        change(&mut self.settings);
+        let entered = self.enter(&Script::code(""), Show::Value).result;
+        entered.map(drop).inspect_err(|_| self.settings = earlier)
     }
 
     /// Resolves and checks a script that sees the names kept so far. The session does not change.

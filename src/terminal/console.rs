@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use super::output::lock;
@@ -29,6 +30,7 @@ pub(crate) struct Console {
     pub(super) this: Weak<Console>,
     /// A script that is loaded many times, as by `--for`, warns once.
     warnings: Mutex<HashSet<String>>,
+    outlasts_reader: AtomicBool,
 }
 
 impl Console {
@@ -41,7 +43,13 @@ impl Console {
             watched: Watched::default(),
             this: this.clone(),
             warnings: Mutex::default(),
+            outlasts_reader: AtomicBool::new(false),
         })
+    }
+
+    /// Lets scripts go on once nobody reads what they print, since the exit status is the result.
+    pub fn outlast_reader(&self) {
+        self.outlasts_reader.store(true, Relaxed);
     }
 
     /// The text of a file or of standard input.
@@ -102,6 +110,10 @@ impl Host for Console {
         Ok(bytes)
     }
 
+    fn write(&self, path: &Path, text: &str) -> io::Result<()> {
+        files::replace(path, text.as_bytes())
+    }
+
     fn identify(&self, path: &Path) -> PathBuf {
         path.canonicalize().unwrap_or_else(|_| path.to_path_buf())
     }
@@ -112,7 +124,7 @@ impl Host for Console {
         } else {
             self.output.line(text)
         }
-        if self.output.is_closed() {
+        if self.output.is_closed() && !self.outlasts_reader.load(Relaxed) {
             std::process::exit(0);
         }
     }

@@ -7,12 +7,9 @@ use std::path::{Path, PathBuf, absolute};
 use super::Console;
 use crate::diagnostic::{Fallible, Fault, error, reason};
 use crate::engine::Script;
+pub(crate) use crate::host::is_script;
 
 pub(crate) const LARGEST_FILE: u64 = 16 << 20;
-
-pub(crate) fn is_script(path: &Path) -> bool {
-    path.as_os_str().as_encoded_bytes().to_ascii_lowercase().ends_with(b".toad")
-}
 
 pub(crate) fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -30,7 +27,22 @@ pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     if metadata.is_dir() {
         return Err(ErrorKind::IsADirectory.into());
     }
+    refuse_disguise(path)?;
     read_limited(File::open(path)?, metadata.len())
+}
+
+/// What has a script's name must be a script. A link could show or change any other file, and a
+/// pipe could keep us waiting for ever.
+fn refuse_disguise(path: &Path) -> io::Result<()> {
+    if !is_script(path) {
+        Ok(())
+    } else if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+        Err(io::Error::other("it is a pipe or a device, not a file"))
+    } else if !is_script(&follow_links(path)?) {
+        Err(io::Error::other("it is a link to a file that is not a script"))
+    } else {
+        Ok(())
+    }
 }
 
 /// The bytes of a file, or of standard input for `-`.
@@ -148,10 +160,13 @@ pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Fallible<()> {
     })
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(fs::Metadata::is_dir) {
+        return Err(ErrorKind::IsADirectory.into());
+    }
+    refuse_disguise(path)?;
     match &old {
-        Some(old) if old.is_dir() => return Err(ErrorKind::IsADirectory.into()),
         // A device or a pipe can be written to, but must not be replaced.
         Some(old) if !old.is_file() => return fs::write(path, bytes),
         Some(old) if old.permissions().readonly() => return Err(ErrorKind::PermissionDenied.into()),

@@ -100,3 +100,38 @@ fn watch_sees_a_new_file_in_a_folder() {
 fn watch_needs_a_file() {
     toad(["d6", "--watch"]).fails(2).complains("nothing to watch");
 }
+
+#[test]
+fn a_failed_test_fails_even_when_the_reader_has_left() {
+    let script = "test 'long' { for n in 1..100000 { print(n) } }\ntest 'wrong' { assert 1 == 2 }";
+    let folder = Folder::new().file("a.toad", script);
+    let (mut child, mut lines) = start(folder.command(["test", "a.toad"]));
+    assert_eq!(lines.next().unwrap().unwrap(), "1");
+    drop(lines);
+    assert_eq!(child.wait().unwrap().code(), Some(1));
+}
+
+#[cfg(unix)]
+#[test]
+fn only_a_real_script_is_read_or_written_under_a_scripts_name() {
+    let folder = Folder::new().file("diary.txt", "let   private=1").file("t.csv", "d2,x\n1,a\n2,b");
+    std::os::unix::fs::symlink("diary.txt", folder.path("link.toad")).unwrap();
+    assert!(Command::new("mkfifo").arg(folder.path("pipe.toad")).status().unwrap().success());
+    for (name, cause) in [("link.toad", "not a script"), ("pipe.toad", "not a file")] {
+        let used = format!("use \"{name}\"");
+        for line in [
+            &["run", name][..],
+            &["run", &used],
+            &["run", "1", "--use", name],
+            &["run", "1", "--world", name],
+            &["fmt", name],
+            &["check", "."],
+            &["test", name],
+            &["import", "table", "t.csv", "-o", name, "--replace"],
+        ] {
+            let ran = folder.toad(line).fails(1).complains(cause);
+            assert!(!ran.stderr.contains("private"), "{ran}");
+        }
+    }
+    assert_eq!(folder.read("diary.txt"), "let   private=1");
+}

@@ -190,15 +190,38 @@ fn json_keys(source: &str) -> Vec<&str> {
     parts.windows(3).filter(is_key).map(|around| around[1]).collect()
 }
 
+/// The fields of the types in some Rust that serde writes, by the names that it gives them.
+fn serde_keys(source: &str) -> Vec<&str> {
+    let mut keys = Vec::new();
+    for (at, _) in source.match_indices("Serialize)]").chain(source.match_indices("Serialize, D")) {
+        let lines = source[at..].lines().skip(1).map(str::trim);
+        let mut attribute = "";
+        for line in lines.take_while(|line| *line != "}").filter(|line| !line.starts_with("//")) {
+            let is_unnamed = ["skip)", "flatten"].iter().any(|word| attribute.contains(word));
+            let renamed = attribute.split("rename = \"").nth(1).and_then(|it| it.split('"').next());
+            let before_colons = line.split(": ").take(line.matches(": ").count());
+            let names = before_colons.filter_map(|text| text.rsplit(' ').next());
+            let names = names.filter(|name| !is_unnamed && name.starts_with(char::is_lowercase));
+            keys.extend(names.map(|name| renamed.unwrap_or(name)));
+            attribute = if line.starts_with("#[") { line } else { "" };
+        }
+    }
+    keys
+}
+
 #[test]
 fn every_json_key_is_covered() {
     let transcripts: String = cases("commands", "txt").iter().map(|file| read(file)).collect();
     let mut sources = project_files("src", "rs");
-    // The language server's JSON is its protocol's.
-    sources.retain(|file| !file.starts_with("src/lsp"));
+    // The language server's JSON is its protocol's, and a stored campaign pins its own.
+    let is_apart = |file: &Path| file.starts_with("src/lsp") || file.ends_with("format.rs");
+    sources.retain(|file| !is_apart(file));
     let sources: Vec<_> = sources.iter().map(|file| read(file)).collect();
     let writers = sources.iter().filter(|source| source.contains("json!("));
-    let keys: BTreeSet<_> = writers.flat_map(|source| json_keys(source)).collect();
+    let keys: BTreeSet<_> = writers
+        .flat_map(|source| json_keys(source))
+        .chain(sources.iter().flat_map(|source| serde_keys(source)))
+        .collect();
     assert!(keys.contains("outcomes") && keys.contains("severity") && keys.contains("fraction"));
     let left_out = keys.into_iter().map(|key| format!("\"{key}\":"));
     assert_covered(left_out.filter(|key| !transcripts.contains(key)).collect());

@@ -79,12 +79,12 @@ impl Fault {
 /// How many outcomes or states one step may have.
 pub(crate) const MOST_STATES: usize = 10_000_000;
 
-const SAMPLE_INSTEAD: &str = "Estimate the odds with `toad sim` or `simulate`, or ask about less, \
-    such as a total instead of every die.";
+const ASK_LESS: &str = "or ask about less, such as a total instead of every die.";
 
 pub(crate) fn too_many_outcomes() -> Box<Fault> {
     error("odds-too-large", "This has too many outcomes to work out its odds exactly.")
-        .help(SAMPLE_INSTEAD)
+        .help(format!("Estimate the odds by sampling, as with `simulate`, {ASK_LESS}"))
+        .command_help(format!("Estimate the odds with `toad sim` or `simulate`, {ASK_LESS}"))
 }
 
 pub(crate) fn endless() -> Box<Fault> {

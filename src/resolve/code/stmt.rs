@@ -258,18 +258,19 @@ impl Resolver<'_> {
         Some(match self.loader.meanings(self.module, word, lets).next() {
             Some(Meaning::Let(top)) => outer_name(name).related(top.span, "it is made out here"),
             Some(Meaning::Bound(crate::resolve::module::Binding::Broken)) => return None,
-            Some(Meaning::Bound(binding)) => {
-                match self.loader.target(binding) {
-                    Some(Target::Option(_)) => fault(format!(
-                        "`{word}` is an option, which a running script cannot change."
-                    ))
-                    .help(format!("Change it in a world with `set {word} = …`, or with `--set`.")),
-                    _ => fault(format!(
-                        "`{word}` is declared once and for all, so it cannot be assigned."
-                    ))
-                    .help(make_own),
+            Some(Meaning::Bound(binding)) => match self.loader.target(binding) {
+                Some(Target::Option(_)) => {
+                    fault(format!("`{word}` is an option, which a running script cannot change."))
+                        .help(format!("Change it in a world with `set {word} = …`."))
+                        .command_help(format!(
+                            "Change it in a world with `set {word} = …`, or with `--set`."
+                        ))
                 }
-            }
+                _ => fault(format!(
+                    "`{word}` is declared once and for all, so it cannot be assigned."
+                ))
+                .help(make_own),
+            },
             None if self.loader.has_many_errors() => {
                 self.loader.unknown_name(self.module, name, &[])
             }

@@ -141,7 +141,7 @@ impl Loader {
         match self.declaration(module, path, is_option) {
             Some(Target::Option(option)) => world.sets.push((option, code)),
             _ => {
-                let help = "A world can set only what is declared as `option name = …`. `toad list options` shows them.";
+                let help = "A world can set only what is declared as `option name = …`.";
                 self.unknown_declaration(module, path, "option", is_option, &[], help);
             }
         }
