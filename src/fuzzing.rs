@@ -116,8 +116,8 @@ pub fn run(bytes: &[u8]) {
     }
     let Ok(loaded) = engine().load(&script, Purpose::Browse) else { return };
     let names = loaded.names();
-    let all = Selection { title: "Fuzz".into(), kinds: Vec::new(), homebrew: false };
-    if let Ok(book) = look(&loaded, |machine| gather(machine, &names, &all)) {
+    let all = Selection::default();
+    if let Ok((book, _)) = look(&loaded, |machine| gather(machine, &names, &all)) {
         _ = (book.html(), book.markdown());
     }
     for kind in names.iter().filter_map(|named| named.kind) {

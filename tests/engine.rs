@@ -89,7 +89,7 @@ fn with_rules(rules: &str, settings: Settings) -> Engine {
 fn the_book_takes_options() {
     let mut options = BookOptions::default();
     options.markdown = true;
-    assert!(engine(&Arc::default()).book_with(&options).unwrap().starts_with("# Pets"));
+    assert!(engine(&Arc::default()).book_with(&options).unwrap().text.starts_with("# Pets"));
     assert!(serde_json::from_str::<BookOptions>(r#"{"markdwn": true}"#).is_err());
 }
 

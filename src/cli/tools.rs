@@ -11,6 +11,7 @@ use super::{Console, Context, Done, Fail, Shared};
 use crate::diagnostic::error;
 use crate::display::safe;
 use crate::engine::BookOptions;
+use crate::host::Host;
 use crate::report::{BOOK_MARKS, json};
 
 #[derive(Args)]
@@ -30,9 +31,12 @@ pub(super) struct BookArgs {
     /// Leave out the libraries' own entries and tables
     #[arg(long)]
     homebrew: bool,
-    /// Print only the entries of this kind; may be repeated
-    #[arg(long, value_name = "KIND")]
+    /// Print only what has this kind, name or tag; may be repeated
+    #[arg(long, value_name = "WORD")]
     only: Vec<String>,
+    /// Leave out what has this kind, name or tag; may be repeated
+    #[arg(long, value_name = "WORD")]
+    without: Vec<String>,
     #[command(flatten)]
     shared: Shared,
 }
@@ -53,11 +57,13 @@ pub(super) fn book(console: &Arc<Console>, mut args: BookArgs) -> Done {
     let options = BookOptions {
         title: args.title,
         only: args.only,
+        without: args.without,
         homebrew: args.homebrew,
         markdown: args.markdown || ending.is_some_and(|ending| ending == "md"),
     };
-    let text = Context::new(console, &args.shared).engine.book_with(&options)?;
-    deliver(console, output, "book", &text)
+    let book = Context::new(console, &args.shared).engine.book_with(&options)?;
+    book.warnings.iter().for_each(|warning| console.warn(warning));
+    deliver(console, output, "book", &book.text)
 }
 
 /// A slip of the Tab key must not cost the user a script.

@@ -15,7 +15,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use answer::{Answer, Failure};
-pub use book::BookOptions;
+pub use book::{BookOptions, Rulebook};
 pub(crate) use catalog::{find_kind, look};
 pub use complete::Completion;
 pub use question::Question;

@@ -99,7 +99,7 @@ impl<'p> Machine<'p> {
     }
 
     /// What the entry and its patches say about a field, in order.
-    fn settings_of(&self, entry: &Entry, name: Symbol) -> SmallVec<[&'p Setting; 2]> {
+    pub fn settings_of(&self, entry: &Entry, name: Symbol) -> SmallVec<[&'p Setting; 2]> {
         let (program, origin) = (self.program, &entry.origin);
         let mut found = SmallVec::new();
         let mut search = |settings: &'p [Setting]| {

@@ -1,16 +1,15 @@
 //! Markdown laid out for a terminal: a `sheet`, or the text of `##` comments.
 
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, Tag, TagEnd};
 
 use crate::display::{Style, bold, dim, safe, table, width_of, wrap};
 
-pub(super) const OPTIONS: Options = Options::ENABLE_TABLES;
 /// Prose is hard to read in longer lines.
 const WIDEST_PROSE: usize = 100;
 
 pub(crate) fn markdown(text: &str, style: Style) -> String {
     let mut page = Page { style, ..Page::default() };
-    Parser::new_ext(text, OPTIONS).for_each(|event| page.take(event));
+    super::markup::parse(text).into_iter().for_each(|event| page.take(event));
     page.end_text();
     page.lines.join("\n").trim_end().into()
 }
@@ -33,9 +32,7 @@ struct Page {
 impl Page {
     fn take(&mut self, event: Event) {
         match event {
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                self.text += &safe(&text)
-            }
+            Event::Text(text) => self.text += &safe(&text),
             Event::Code(code) => self.text += &format!("`{}`", safe(&code)),
             Event::SoftBreak => self.text.push(' '),
             Event::HardBreak => self.text.push('\n'),

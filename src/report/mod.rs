@@ -5,6 +5,7 @@ mod csv;
 mod dice;
 pub(crate) mod json;
 mod markdown;
+mod markup;
 mod means;
 mod odds;
 mod svg;

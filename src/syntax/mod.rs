@@ -8,6 +8,7 @@ pub(crate) mod ast;
 mod brackets;
 mod build;
 mod decode;
+mod docs;
 mod explain;
 mod figures;
 mod format;
@@ -22,6 +23,7 @@ mod words;
 
 pub(crate) use build::dice_for;
 pub(crate) use decode::{decode, decode_as, find_encoding};
+pub(crate) use docs::InnerDocs;
 pub(crate) use explain::quoted_declaration;
 pub(crate) use format::format;
 pub(crate) use highlight::{Token, TokenKind, tokens};

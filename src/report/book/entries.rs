@@ -5,11 +5,12 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 
 use super::gather::Editor;
-use super::{Block, Chapter, Item, Notes, Phrase, Piece, Row, Strip, Table, words};
+use super::telling::is_untold;
+use super::{Block, Chapter, Item, Phrase, Piece, Row, Strip, Table, words};
 use crate::diagnostic::Eval;
 use crate::display::{cell, heading, is_figure};
 use crate::program::{Field, KindId, Symbol, Type};
-use crate::value::{Data, Entry, Roll, Value};
+use crate::value::{Entry, Roll, Value};
 
 /// With more fields than this, a table would not fit a page.
 const MOST_COLUMNS: usize = 5;
@@ -32,18 +33,19 @@ pub(super) fn plural_heading(kind: &str) -> String {
 impl Editor<'_, '_> {
     pub fn kind_chapter(&mut self, kind: KindId, entries: &[Rc<Entry>]) -> Eval<Chapter> {
         let (program, def) = (self.program, &self.program[kind]);
-        let (mut items, mut sheets) = (Vec::new(), Vec::new());
+        let (mut items, mut stat_blocks, mut sheets) = (Vec::new(), Vec::new(), Vec::new());
         for entry in entries {
-            match self.machine.get(&Value::Entry(entry.clone()), &"sheet".into())? {
-                Some(Value::Text(sheet)) if !sheet.trim().is_empty() => {
-                    // The sheet has the figures. Only links are added under it.
-                    let mut item = self.item(entry, refers)?;
-                    item.stats.retain(|(_, phrase)| {
-                        phrase.iter().any(|piece| matches!(piece, Piece::Link { .. }))
-                    });
-                    sheets.push(Block::Sheet { item, markdown: sheet.to_string() });
-                }
-                _ => items.push(self.item(entry, |_| true)?),
+            if let Some(layout) = self.layout(entry, "stat_block")? {
+                stat_blocks.push(Item { layout, ..self.item(entry, |_| false)? });
+            } else if let Some(layout) = self.layout(entry, "sheet")? {
+                // The sheet has the figures. Only links are added under it.
+                let mut item = Item { layout, ..self.item(entry, refers)? };
+                item.stats.retain(|(_, phrase)| {
+                    phrase.iter().any(|piece| matches!(piece, Piece::Link { .. }))
+                });
+                sheets.push(Block::Sheet(item));
+            } else {
+                items.push(self.item(entry, |_| true)?);
             }
         }
         let used: IndexSet<&String> =
@@ -51,11 +53,13 @@ impl Editor<'_, '_> {
         let fields = def.fields.iter().map(|field| (self.label(&program[field.name]), field));
         let shown: Vec<(String, &Field)> = fields.filter(|(name, _)| used.contains(name)).collect();
         let mut blocks = Vec::new();
-        blocks.extend((!def.doc.is_empty()).then(|| Block::Prose(def.doc.clone())));
+        let declared = self.names.iter().find(|named| named.kind == Some(kind));
+        let doc = declared.map_or(def.doc.clone(), |named| self.for_players(&def.doc, named.span));
+        blocks.extend((!doc.is_empty()).then_some(Block::Prose(doc)));
         let glossary: Vec<_> = shown
             .iter()
-            .filter(|(_, field)| !field.doc.is_empty())
-            .map(|(name, field)| (name.clone(), field.doc.clone()))
+            .map(|(name, field)| (name.clone(), self.for_players(&field.doc, field.span)))
+            .filter(|(_, doc)| !doc.is_empty())
             .collect();
         blocks.extend((!glossary.is_empty()).then_some(Block::Glossary(glossary)));
         if shown.len() > MOST_COLUMNS {
@@ -68,45 +72,66 @@ impl Editor<'_, '_> {
             let columns = shown.into_iter().map(|(name, _)| name).collect();
             blocks.push(Block::Table(tabulate(heading(&def.name), columns, items)));
         }
+        blocks.extend((!stat_blocks.is_empty()).then_some(Block::Cards(stat_blocks)));
         blocks.extend(sheets);
         let title = plural_heading(&def.name);
         Ok(Chapter { id: self.new_id(&title), title, blocks })
     }
 
+    /// The Markdown in a field by which an entry lays itself out.
+    fn layout(&mut self, entry: &Rc<Entry>, field: &str) -> Eval<Option<String>> {
+        Ok(match self.machine.get(&Value::Entry(entry.clone()), &field.into())? {
+            Some(Value::Text(text)) if !text.trim().is_empty() => Some(text.to_string()),
+            _ => None,
+        })
+    }
+
     fn item(&mut self, entry: &Rc<Entry>, wanted: fn(&Field) -> bool) -> Eval<Item> {
-        let program = self.program;
-        let id = entry
-            .origin
-            .listed
-            .and_then(|listed| self.entry_ids.get(&listed))
-            .cloned()
-            .unwrap_or_default();
+        let (program, listed) = (self.program, entry.origin.listed);
+        let id = listed.and_then(|listed| self.entry_ids.get(&listed)).cloned();
         let mut item =
-            Item { id, name: entry.name.to_string(), stats: Vec::new(), notes: Notes::default() };
+            Item { id: id.unwrap_or_default(), name: entry.name.to_string(), ..Item::default() };
         for (index, field) in program[entry.kind()].fields.iter().enumerate() {
             let name = &program[field.name];
-            let is_hidden = field.name == Symbol::NAME || name == "sheet" || name.starts_with('_');
+            let is_hidden =
+                matches!(name, "name" | "sheet" | "stat_block") || name.starts_with('_');
             if is_hidden || field.name != Symbol::DOC && !wanted(field) {
                 continue;
             }
             match self.machine.held_field(entry, index)? {
-                Value::Text(doc) if field.name == Symbol::DOC => item.notes.doc = doc.to_string(),
+                Value::Text(doc) if field.name == Symbol::DOC => {
+                    item.notes.doc = listed
+                        .map_or(doc.to_string(), |id| self.for_players(&doc, program[id].span));
+                }
                 Value::False => {}
                 value => match (self.strip(name, &value)?, self.phrase(&value, Some(&field.ty))?) {
                     (Some(strip), _) => item.notes.strips.push(strip),
-                    (None, phrase) => match &phrase[..] {
-                        [] => {}
-                        // Players read the prose. Code is shown only where nothing else gives the rule.
-                        [Piece::Code(_)] if !item.notes.doc.is_empty() => {}
-                        [Piece::Code(code)] => {
-                            item.notes.code.push((self.label(name), code.clone()))
-                        }
-                        _ => item.stats.push((self.label(name), phrase)),
-                    },
+                    (None, phrase) if phrase.is_empty() => {}
+                    (None, phrase)
+                        if is_untold(&phrase) || matches!(phrase[..], [Piece::Prose(_)]) =>
+                    {
+                        self.add_rule(&mut item, entry, field, phrase);
+                    }
+                    (None, phrase) => item.stats.push((self.label(name), phrase)),
                 },
             }
         }
         Ok(item)
+    }
+
+    /// A field that the entry gives as code. The text above that line tells it, or else the entry's.
+    fn add_rule(&mut self, item: &mut Item, entry: &Entry, field: &Field, phrase: Phrase) {
+        let program = self.program;
+        let Some(setting) = self.machine.settings_of(entry, field.name).pop() else { return };
+        let (span, label) = (program[setting.value].span, self.label(&program[field.name]));
+        let told = self.or_its_text(phrase, span);
+        if !is_untold(&told) {
+            item.notes.rules.push((label, told));
+        } else if item.notes.doc.is_empty() {
+            let what = format!("the `{}` of \"{}\"", &program[field.name], item.name);
+            self.note_untold(&what, span, "the entry, or above this field");
+            item.notes.rules.push((label, told));
+        }
     }
 
     /// An Lgaite, or any other run of numbers.
@@ -150,13 +175,21 @@ impl Editor<'_, '_> {
             Value::Entry(entry) => {
                 return Ok(vec![self.entry_link(entry.origin.listed, &entry.name)]);
             }
-            Value::Function(code) if let Some((id, title)) = self.table_ids.get(code) => {
-                return Ok(vec![Piece::Link { text: title.clone(), id: id.clone() }]);
+            Value::Function(code) => {
+                return Ok(self
+                    .table_link(*code)
+                    .map_or_else(|| self.tell_function(*code), |link| vec![link]));
             }
+            Value::Closure(_) | Value::Builtin(_) => return Ok(vec![Piece::Untold]),
             Value::Roll(roll) if let Roll::Fixed(fixed) = &**roll => {
                 return self.phrase(fixed, None);
             }
-            Value::Range(_) => return Ok(words(self.machine.brief(value))),
+            Value::Roll(roll) => {
+                return Ok(Some(self.tell_roll(roll))
+                    .filter(|told| *told != words("–"))
+                    .unwrap_or_default());
+            }
+            Value::Range(_) => return Ok(words(self.machine.brief(value).replace("..", " to "))),
             Value::List(list) => {
                 for item in list.items() {
                     parts.push(self.part(item, inner)?);
@@ -181,15 +214,8 @@ impl Editor<'_, '_> {
                 }
             }
             _ => {
-                let is_code =
-                    matches!(value, Value::Function(_) | Value::Closure(_) | Value::Builtin(_));
-                return Ok(match self.machine.snapshot(value)? {
-                    Data::Code(code) if is_code => vec![Piece::Code(code)],
-                    data => Some(cell(&data))
-                        .filter(|text| !text.is_empty())
-                        .map(words)
-                        .unwrap_or_default(),
-                });
+                let text = cell(&self.machine.snapshot(value)?);
+                return Ok(if text.is_empty() { Vec::new() } else { words(text) });
             }
         }
         let are_figures = parts.len() >= 4
@@ -221,7 +247,7 @@ fn refers(field: &Field) -> bool {
 }
 
 fn tabulate(kind: String, columns: Vec<String>, items: Vec<Item>) -> Table {
-    let row = |Item { id, name, mut stats, notes }| {
+    let row = |Item { id, name, mut stats, notes, .. }| {
         let mut cell = |column: &String| {
             stats
                 .iter_mut()

@@ -4,44 +4,62 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::choice::{Chooser, Selection};
+use super::telling::is_untold;
 use super::{Block, Book, Chapter, Piece, Table, words};
-use crate::diagnostic::{Eval, Span};
+use crate::diagnostic::{Eval, Fault, FileId, Span};
 use crate::display::heading;
 use crate::eval::Machine;
 use crate::program::{CodeId, EntryId, KindId, Program};
 use crate::session::Named;
+use crate::syntax::InnerDocs;
 use crate::value::{Entry, Value};
-
-/// What the user asked for.
-pub(crate) struct Selection {
-    pub title: String,
-    /// Only the chapters of these kinds. If there are none, the whole book.
-    pub kinds: Vec<KindId>,
-    /// Leave out what the libraries declare.
-    pub homebrew: bool,
-}
 
 pub(super) struct Editor<'a, 'p> {
     pub machine: &'a mut Machine<'p>,
     pub program: &'p Program,
     pub names: &'a [Named],
+    pub functions: FxHashMap<&'a str, &'a Named>,
+    pub kinds: FxHashMap<&'a str, KindId>,
     selection: &'a Selection,
+    pub chooser: Chooser<'a>,
     /// The addresses of the entries and tables that are in the book.
     pub entry_ids: FxHashMap<EntryId, String>,
     pub table_ids: FxHashMap<CodeId, (String, String)>,
     taken: FxHashSet<String>,
     initials: FxHashSet<&'p str>,
+    pub inner_docs: FxHashMap<FileId, InnerDocs<'p>>,
+    pub warnings: Vec<Fault>,
+    pub warned_at: FxHashSet<Span>,
 }
 
-pub(crate) fn gather(machine: &mut Machine, names: &[Named], selection: &Selection) -> Eval<Book> {
+/// The book, and a warning for each rule that it cannot put in words.
+pub(crate) fn gather(
+    machine: &mut Machine,
+    names: &[Named],
+    selection: &Selection,
+) -> Eval<(Book, Vec<Fault>)> {
     let program = machine.program;
-    let (entry_ids, table_ids, taken) = Default::default();
-    let initials = initials(program);
-    let mut editor =
-        Editor { machine, program, names, selection, entry_ids, table_ids, taken, initials };
-    let is_whole = selection.kinds.is_empty();
-    let kinds = editor.offered()?;
-    let tables = if is_whole { editor.find_tables()? } else { Vec::new() };
+    let functions = names.iter().filter(|named| named.what == "function");
+    let mut editor = Editor {
+        machine,
+        program,
+        names,
+        functions: functions.map(|named| (named.name.as_str(), named)).collect(),
+        kinds: names.iter().filter_map(|named| Some((named.name.as_str(), named.kind?))).collect(),
+        selection,
+        chooser: Chooser::new(selection),
+        entry_ids: FxHashMap::default(),
+        table_ids: FxHashMap::default(),
+        taken: FxHashSet::default(),
+        initials: initials(program),
+        inner_docs: FxHashMap::default(),
+        warnings: Vec::new(),
+        warned_at: FxHashSet::default(),
+    };
+    let is_whole = selection.only.is_empty();
+    let (kinds, tables) = (editor.offered()?, editor.find_tables()?);
+    editor.chooser.finish(editor.kinds.keys().copied())?;
     let mut chapters = Vec::new();
     if is_whole {
         chapters.extend(editor.house_rules()?);
@@ -49,12 +67,14 @@ pub(crate) fn gather(machine: &mut Machine, names: &[Named], selection: &Selecti
     for (kind, entries) in &kinds {
         chapters.push(editor.kind_chapter(*kind, entries)?);
     }
+    chapters.extend(editor.tables_chapter(&tables)?);
     if is_whole {
-        chapters.extend(editor.tables_chapter(&tables)?);
         chapters.extend(editor.rules_chapter()?);
     }
-    let preface = program.home_world.map(|world| program[world].doc.clone()).unwrap_or_default();
-    Ok(Book { title: selection.title.clone(), preface, chapters })
+    let world = program.home_world.map(|world| &program[world]);
+    let preface = world.map(|world| editor.for_players(&world.doc, world.span)).unwrap_or_default();
+    editor.warnings.sort_by_key(|warning| warning.span);
+    Ok((Book { title: selection.title.clone(), preface, chapters }, editor.warnings))
 }
 
 /// The pairs of capitals, such as "DX", that stand as words in the docs of fields.
@@ -100,11 +120,9 @@ impl Editor<'_, '_> {
 
     /// Each kind that has entries of its own on offer, with those entries.
     fn offered(&mut self) -> Eval<Vec<(KindId, Vec<Rc<Entry>>)>> {
-        let (program, asked) = (self.program, &self.selection.kinds);
+        let program = self.program;
         let mut kinds: Vec<KindId> = (0..program.kinds.len()).map(KindId).collect();
         kinds.retain(|&kind| !program[kind].name.starts_with('_'));
-        kinds
-            .retain(|&kind| asked.is_empty() || asked.iter().any(|&head| program.is_a(kind, head)));
         let mut offered = Vec::new();
         for kind in kinds {
             let mut own = Vec::new();
@@ -114,7 +132,9 @@ impl Editor<'_, '_> {
                     .origin
                     .listed
                     .filter(|&id| entry.kind() == kind && self.wants(program[id].span));
-                if let Some(listed) = listed {
+                if let Some(listed) = listed
+                    && self.chooser.takes_entry(self.machine, &entry)?
+                {
                     let id = self.new_id(&format!("{} {}", program[kind].name, &*entry.name));
                     self.entry_ids.insert(listed, id);
                     own.push(entry);
@@ -145,8 +165,10 @@ impl Editor<'_, '_> {
             match value {
                 Some(Value::Function(code)) if self.table_ids.contains_key(&code) => continue,
                 Some(value) if !value.is_callable() => {
-                    let row = vec![self.phrase(&value, None)?];
-                    parts.push(Block::Table(Table::new(&["In this book"], [row])));
+                    let phrase = self.phrase(&value, None)?;
+                    let table = (!is_untold(&phrase))
+                        .then(|| Table::new(&["In this book"], [vec![phrase]]));
+                    parts.extend(table.map(Block::Table));
                 }
                 _ => {}
             }
@@ -164,8 +186,9 @@ impl Editor<'_, '_> {
         }
         let letters =
             documented.iter().filter(|named| named.what == "letter" && self.wants(named.span));
-        let rows =
-            letters.map(|named| vec![words(&named.name), vec![Piece::Prose(named.doc.clone())]]);
+        let rows = letters.map(|named| {
+            vec![words(&named.name), vec![Piece::Prose(self.for_players(&named.doc, named.span))]]
+        });
         let letters = Table::new(&["Letter", "Stands for"], rows);
         if !letters.rows.is_empty() {
             let how = "In a formula, add up the letters and divide by the number. A repeated letter counts each time.";

@@ -2,22 +2,25 @@
 
 use super::entries::plural_heading;
 use super::gather::Editor;
-use super::{Block, Chapter, Phrase, Piece, Table, words};
+use super::telling::is_untold;
+use super::{Block, Chapter, Notes, Phrase, Piece, Row, Table, words};
 use crate::diagnostic::Eval;
 use crate::display::heading;
 use crate::eval::WorldKey;
-use crate::program::{EntryId, KindId, OptionId, Symbol};
-use crate::value::Value;
+use crate::program::{CodeId, EntryId, KindId, OptionId, Symbol};
+use crate::value::{Entry, Value};
 
 impl Editor<'_, '_> {
     pub fn house_rules(&mut self) -> Eval<Option<Chapter>> {
         let program = self.program;
         let mut blocks = Vec::new();
         for &world in program.world_lineage(program.home_world).iter().rev().skip(1) {
-            let (name, doc) = (&program[world].name, &program[world].doc);
+            let (name, doc) =
+                (&program[world].name, self.for_players(&program[world].doc, program[world].span));
             let parts = (!doc.is_empty()).then(|| Block::Prose(doc.clone())).into_iter().collect();
             blocks.extend(self.chapter(&format!("As in {name}"), parts).map(Block::Section));
         }
+        blocks.extend(self.remarks());
         let tables = [
             ("Changed rules", self.changed_options()?),
             ("Changed entries", self.changed_entries()?),
@@ -27,6 +30,16 @@ impl Editor<'_, '_> {
             blocks.extend(self.chapter(title, vec![Block::Table(table)]).map(Block::Section));
         }
         Ok(self.chapter("House rules", blocks))
+    }
+
+    /// The `##` texts above the world's `allow`, `deny` and `patch` lines.
+    fn remarks(&mut self) -> Vec<Block> {
+        let program = self.program;
+        let lineage = program.world_lineage(program.home_world);
+        let lines = lineage.iter().flat_map(|&world| &program[world].lines);
+        let docs: indexmap::IndexSet<String> =
+            lines.map(|line| self.doc_above(line.span)).collect();
+        docs.into_iter().filter(|doc| !doc.is_empty()).map(Block::Prose).collect()
     }
 
     fn or_nothing(&mut self, value: &Value) -> Eval<Phrase> {
@@ -39,35 +52,58 @@ impl Editor<'_, '_> {
         let program = self.program;
         let lineage = program.world_lineage(program.home_world);
         let sets = lineage.iter().flat_map(|&world| &program[world].sets).chain(&program.overrides);
-        let changed: indexmap::IndexSet<OptionId> = sets.map(|(option, _)| *option).collect();
+        let changed: indexmap::IndexMap<OptionId, CodeId> = sets.copied().collect();
         let mut table = Table::new(&["Rule", "Usually", "Here"], []);
-        for option in changed {
-            let def = &program[option];
+        for (option, set) in changed {
+            let (def, line) = (&program[option], program[set].span);
             let usual = self
                 .machine
                 .in_world(WorldKey::default(), |machine| machine.run(def.default, &[]))?;
             let here = self.machine.option(option)?;
-            let mut row = super::Row {
-                cells: vec![words(heading(&def.name)), self.rule(&usual)?, self.rule(&here)?],
-                ..Default::default()
-            };
+            let (usual, here) = (self.usual(&usual)?, self.or_nothing(&here)?);
             let named = self.names.iter().find(|named| named.option == Some(option));
-            row.notes.doc = named.map(|named| named.doc.clone()).unwrap_or_default();
-            table.rows.push(row);
+            let doc = named.map(|named| self.for_players(&named.doc, named.span));
+            let mut notes = Notes { doc: doc.unwrap_or_default(), ..Notes::default() };
+            let here = match self.doc_above(line) {
+                doc if doc.is_empty() => here,
+                doc if is_untold(&here) || matches!(here[..], [Piece::Prose(_)]) => {
+                    vec![Piece::Prose(doc)]
+                }
+                doc => {
+                    notes.doc = format!("{doc} {}", notes.doc);
+                    here
+                }
+            };
+            if is_untold(&here) {
+                self.note_untold(&format!("the house rule `{}`", def.name), line, "its `set`");
+            }
+            let cells = vec![words(heading(&def.name)), usual, here];
+            table.rows.push(Row { cells, notes, ..Row::default() });
         }
         Ok(table)
     }
 
-    /// An option's value. A function with a name is told by its documentation, if it has any.
-    fn rule(&mut self, value: &Value) -> Eval<Phrase> {
+    /// What stood before the world changed it. Its code needs no telling.
+    fn usual(&mut self, value: &Value) -> Eval<Phrase> {
         let phrase = self.or_nothing(value)?;
-        let [Piece::Code(name)] = &phrase[..] else { return Ok(phrase) };
-        let is_own = |named: &&crate::session::Named| {
-            named.name == *name && !self.program.sources.is_library(named.span)
-        };
-        let doc =
-            self.names.iter().find(is_own).map(|named| &named.doc).filter(|doc| !doc.is_empty());
-        Ok(doc.map_or(phrase.clone(), |doc| vec![Piece::Prose(doc.clone())]))
+        Ok(if is_untold(&phrase) { words("the usual rule") } else { phrase })
+    }
+
+    /// What a patch made of a field: in words, or by the text above the field or the patch.
+    fn patched(&mut self, value: &Value, entry: &Entry, field: Symbol) -> Eval<Phrase> {
+        let (program, phrase) = (self.program, self.or_nothing(value)?);
+        let Some(setting) = self.machine.settings_of(entry, field).pop() else { return Ok(phrase) };
+        let span = program[setting.value].span;
+        let mut told = self.or_its_text(phrase, span);
+        for &patch in
+            entry.origin.patches.iter().filter(|&&patch| program[patch].span.contains(span))
+        {
+            told = self.or_its_text(told, program[patch].span);
+        }
+        if is_untold(&told) {
+            self.note_untold(&format!("this change to `{}`", &program[field]), span, "its `patch`");
+        }
+        Ok(told)
     }
 
     fn changed_entries(&mut self) -> Eval<Table> {
@@ -93,7 +129,7 @@ impl Editor<'_, '_> {
                     machine.held(&unpatched, field)
                 })?;
                 let changed = self.machine.held(&here, field)?;
-                let (usual, changed) = (self.or_nothing(&usual)?, self.or_nothing(&changed)?);
+                let (usual, changed) = (self.usual(&usual)?, self.patched(&changed, entry, field)?);
                 if usual != changed {
                     rows.push(vec![
                         vec![self.entry_link(Some(id), &entry.name)],

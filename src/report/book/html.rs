@@ -1,6 +1,7 @@
 //! The book as one HTML page, without scripts and without anything to fetch.
 
 use pulldown_cmark::html::push_html;
+use pulldown_cmark::{Event, HeadingLevel, Tag};
 
 use super::prose::{events, inline_events, without_title};
 use super::{Block, Book, Chapter, Item, Notes, Phrase, Piece, Strip, Table};
@@ -83,7 +84,7 @@ impl Page {
                     items.iter().for_each(|item| self.card(item));
                     self.add("</div>\n");
                 }
-                Block::Sheet { item, markdown } => self.sheet(item, markdown),
+                Block::Sheet(item) => self.sheet(item),
                 Block::Glossary(fields) => {
                     let line = |(name, doc): &(String, String)| {
                         (name.clone(), vec![Piece::Prose(doc.clone())])
@@ -102,7 +103,7 @@ impl Page {
         for piece in phrase {
             match piece {
                 Piece::Text(text) => self.add(&escape(text)),
-                Piece::Code(code) => self.element("code", "", code),
+                Piece::Untold => self.element("em", "", piece.text()),
                 Piece::Prose(markdown) => push_html(&mut self.0, inline_events(markdown)),
                 Piece::Link { text, id } => self.link(id, text),
             }
@@ -156,14 +157,31 @@ impl Page {
 
     fn card(&mut self, item: &Item) {
         self.open_article("card", item);
+        self.prose(without_title(&item.layout, &item.name), 3);
         self.definitions("stats", &item.stats);
         self.extras(&item.notes);
         self.add("</article>\n");
     }
 
-    fn sheet(&mut self, item: &Item, markdown: &str) {
+    /// Each heading starts a part, so that small parts can stand side by side on one page.
+    fn sheet(&mut self, item: &Item) {
         self.open_article("sheet", item);
-        self.prose(without_title(markdown, &item.name), 3);
+        let events = events(without_title(&item.layout, &item.name), 3);
+        let mut depth = 0_usize;
+        self.add("<div class=\"prose parts\"><div>");
+        let parted = events.into_iter().flat_map(|event| {
+            let is_title =
+                matches!(event, Event::Start(Tag::Heading { level: HeadingLevel::H4, .. }));
+            let gap = (is_title && depth == 0).then(|| Event::Html("</div><div>".into()));
+            match event {
+                Event::Start(_) => depth += 1,
+                Event::End(_) => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            gap.into_iter().chain([event])
+        });
+        push_html(&mut self.0, parted);
+        self.add("</div></div>\n");
         self.definitions("stats see", &item.stats);
         self.add("</article>\n");
     }
@@ -185,9 +203,7 @@ impl Page {
 
     fn extras(&mut self, notes: &Notes) {
         notes.strips.iter().for_each(|strip| self.strip(strip));
-        for (name, code) in &notes.code {
-            self.element("pre", "", &format!("{name}: {code}"));
-        }
+        self.definitions("stats", &notes.rules);
     }
 
     fn strip(&mut self, strip: &Strip) {

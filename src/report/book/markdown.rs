@@ -1,6 +1,6 @@
-//! The book as Markdown, for a wiki or a repository.
+//! The book as Markdown, for a wiki, a repository or Homebrewery.
 
-use pulldown_cmark::{Alignment, Event, Tag, TagEnd};
+use pulldown_cmark::{Alignment, Event, Tag, TagEnd, TextMergeStream};
 
 use super::prose::{events, inline_events, without_title};
 use super::{Block, Book, Chapter, Item, Notes, Phrase, Piece, Table};
@@ -27,6 +27,9 @@ impl Book {
 }
 
 /// Text on one line, in which nothing is markup.
+///
+/// Homebrewery gives a meaning to braces, square brackets, `^`, `\page` and most colons, and finds
+/// some of them before it heeds a backslash. So those are written as entities.
 fn escape(text: &str) -> String {
     let mut out = String::new();
     let line = one_line(text);
@@ -36,21 +39,30 @@ fn escape(text: &str) -> String {
             && line[at + 1..].chars().next().is_none_or(|next| next == ' ' || next == c)
             && at < 10
             && before.chars().all(|c| c.is_ascii_digit());
+        let is_plain_colon = before.ends_with(|c: char| c.is_alphanumeric() || c == ')')
+            && line[at + c.len_utf8()..].chars().next().is_none_or(|next| next == ' ');
         match c {
+            ':' if is_plain_colon => out.push(c),
+            ':' | '{' | '}' | '[' | ']' | '^' | '\\' | '$' => out += &format!("&#{};", c as u32),
             '<' => out.push_str("&lt;"),
             '>' => out.push_str("&gt;"),
             '&' => out.push_str("&amp;"),
-            _ if marks_list || "\\`*_[]|#~".contains(c) => out.extend(['\\', c]),
+            _ if marks_list || "`*_|#~".contains(c) => out.extend(['\\', c]),
             _ => out.push(c),
         }
     }
     out
 }
 
-/// A code span. What could end one, or end a table's cell, makes it plain text instead.
+/// A code span. What could end one, end a table's cell or be obeyed by Homebrewery makes
+/// it plain text instead.
 fn code(text: &str) -> String {
     let line = one_line(text).split_whitespace().collect::<Vec<_>>().join(" ");
-    if line.is_empty() || line.contains(['`', '|']) { escape(&line) } else { format!("`{line}`") }
+    if line.is_empty() || line.contains(['`', '|', '\\', ':', '{']) {
+        escape(&line)
+    } else {
+        format!("`{line}`")
+    }
 }
 
 fn link(text: &str, id: &str) -> String {
@@ -67,13 +79,14 @@ fn title(level: usize, id: &str, text: &str) -> String {
 }
 
 fn phrase(phrase: &Phrase) -> String {
-    let piece = |piece: &Piece| match piece {
-        Piece::Text(text) => escape(text),
-        Piece::Code(text) => code(text),
-        Piece::Prose(markdown) => rewrite(inline_events(markdown)),
-        Piece::Link { text, id } => link(text, id),
+    let are_texts = |a: &Piece, b: &Piece| matches!((a, b), (Piece::Text(_), Piece::Text(_)));
+    let run = |pieces: &[Piece]| match pieces {
+        [untold @ Piece::Untold] => format!("*{}*", untold.text()),
+        [Piece::Prose(markdown)] => rewrite(inline_events(markdown)),
+        [Piece::Link { text, id }] => link(text, id),
+        texts => escape(&texts.iter().map(Piece::text).collect::<String>()),
     };
-    phrase.iter().map(piece).collect()
+    phrase.chunk_by(are_texts).map(run).collect()
 }
 
 fn section(chapter: &Chapter, level: usize, parts: &mut Vec<String>) {
@@ -83,10 +96,8 @@ fn section(chapter: &Chapter, level: usize, parts: &mut Vec<String>) {
             Block::Prose(markdown) => parts.push(prose(markdown, level)),
             Block::Table(rows) => parts.push(table(rows)),
             Block::Section(inner) => section(inner, level + 1, parts),
-            Block::Cards(items) => items.iter().for_each(|item| parts.extend(card(item, ""))),
-            Block::Sheet { item, markdown } => {
-                parts.extend(card(item, without_title(markdown, &item.name)))
-            }
+            Block::Cards(items) => items.iter().for_each(|item| parts.extend(card(item))),
+            Block::Sheet(item) => parts.extend(card(item)),
             Block::Glossary(fields) => {
                 parts.push(list(
                     fields.iter().map(|(name, doc)| (name, rewrite(inline_events(doc)))),
@@ -103,13 +114,14 @@ fn list<'a>(pairs: impl Iterator<Item = (&'a String, String)>) -> String {
         .join("\n")
 }
 
-/// Strips and code, each with its heading.
+/// Strips and rules, each with its heading.
 fn extras(notes: &Notes) -> impl Iterator<Item = (&String, String)> {
     let strips = notes.strips.iter().map(|strip| (&strip.title, escape(&strip.cells.join("/"))));
-    strips.chain(notes.code.iter().map(|(name, text)| (name, code(text))))
+    strips.chain(notes.rules.iter().map(|(name, rule)| (name, phrase(rule))))
 }
 
-fn card(item: &Item, sheet: &str) -> [String; 4] {
+fn card(item: &Item) -> [String; 4] {
+    let sheet = without_title(&item.layout, &item.name);
     let stats = item.stats.iter().map(|(name, value)| (name, phrase(value)));
     let extras = extras(&item.notes).filter(|_| sheet.is_empty());
     [
@@ -153,7 +165,7 @@ fn prose(markdown: &str, under: usize) -> String {
 /// Writes Markdown again from its events, so that only what they allow is markup.
 fn rewrite<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
     let mut writer = Writer::default();
-    events.for_each(|event| writer.take(event));
+    TextMergeStream::new(events).for_each(|event| writer.take(event));
     writer.out.trim_end().into()
 }
 
@@ -161,9 +173,11 @@ fn rewrite<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
 struct Writer {
     out: String,
     /// What starts each line, for every quotation and list item that is open.
-    margins: Vec<&'static str>,
-    /// For each open list, whether it has numbers.
-    lists: Vec<bool>,
+    margins: Vec<String>,
+    /// For each open list that has numbers, the next number and the mark after it.
+    lists: Vec<Option<(u64, char)>>,
+    /// The mark of a numbered list that has just ended. Only another mark starts a new list.
+    ended_mark: Option<char>,
     links: Vec<String>,
     alignments: Vec<Alignment>,
     in_code: bool,
@@ -173,12 +187,13 @@ struct Writer {
 
 impl Writer {
     fn put(&mut self, text: &str) {
-        let margin: String = self.margins.iter().take(20).copied().collect();
+        let margin: String = self.margins.iter().take(20).map(String::as_str).collect();
         for _ in 0..std::mem::take(&mut self.breaks) {
             self.out.truncate(self.out.trim_end_matches(' ').len());
             self.out += &if self.out.is_empty() { margin.clone() } else { format!("\n{margin}") };
         }
         self.out += text;
+        self.ended_mark = None;
     }
 
     fn pause(&mut self, breaks: usize) {
@@ -216,7 +231,7 @@ impl Writer {
             Tag::Strong => self.put("**"),
             Tag::Link { dest_url, .. } => {
                 let encoded = |c: char| {
-                    if " \t\n<>()\\|\"`".contains(c) {
+                    if " \t\n<>()\\|\"`{}[]^".contains(c) {
                         format!("%{:02X}", c as u32)
                     } else {
                         c.into()
@@ -231,18 +246,23 @@ impl Writer {
             }
             Tag::BlockQuote(_) => {
                 self.put("> ");
-                self.margins.push("> ");
+                self.margins.push("> ".into());
             }
             Tag::CodeBlock(_) => self.in_code = true,
             Tag::List(first) => {
-                self.lists.push(first.is_some());
+                let mark = if self.ended_mark == Some('.') { ')' } else { '.' };
+                self.lists.push(first.map(|number| (number, mark)));
                 self.pause(1);
             }
             Tag::Item => {
-                let (mark, margin) =
-                    if self.lists.last() == Some(&true) { ("1. ", "   ") } else { ("- ", "  ") };
-                self.put(mark);
-                self.margins.push(margin);
+                let mark = match self.lists.last_mut() {
+                    Some(Some((next, mark))) => {
+                        format!("{}{mark} ", std::mem::replace(next, *next + 1))
+                    }
+                    _ => "- ".into(),
+                };
+                self.put(&mark);
+                self.margins.push(" ".repeat(mark.len()));
             }
             Tag::Table(alignments) => self.alignments = alignments,
             Tag::TableCell => self.put("| "),
@@ -275,7 +295,7 @@ impl Writer {
                 self.pause(1);
             }
             TagEnd::List(_) => {
-                self.lists.pop();
+                self.ended_mark = self.lists.pop().flatten().map(|(_, mark)| mark);
                 self.pause(if self.lists.is_empty() { 2 } else { 1 });
             }
             _ => {

@@ -3,6 +3,7 @@
 //! The chapters are gathered from the loaded rules into a [`Book`], which knows no format. `html`
 //! and `markdown` then write it out, and both pass every piece of a user's text through `prose`.
 
+mod choice;
 mod entries;
 mod gather;
 mod house;
@@ -10,8 +11,10 @@ mod html;
 mod markdown;
 mod prose;
 mod tables;
+mod telling;
 
-pub(crate) use gather::{Selection, gather};
+pub(crate) use choice::{Choice, Selection};
+pub(crate) use gather::gather;
 
 pub(crate) struct Book {
     title: String,
@@ -35,10 +38,7 @@ enum Block {
     /// Stat blocks, which may stand side by side.
     Cards(Vec<Item>),
     /// An entry laid out by its own `sheet`, with the entries that it refers to.
-    Sheet {
-        item: Item,
-        markdown: String,
-    },
+    Sheet(Item),
     /// What each field means, in Markdown.
     Glossary(Vec<(String, String)>),
 }
@@ -58,9 +58,12 @@ struct Row {
 }
 
 /// One entry.
+#[derive(Default)]
 struct Item {
     id: String,
     name: String,
+    /// Markdown that stands in place of `stats`, if the entry lays itself out.
+    layout: String,
     stats: Vec<(String, Phrase)>,
     notes: Notes,
 }
@@ -71,8 +74,8 @@ struct Notes {
     /// Markdown.
     doc: String,
     strips: Vec<Strip>,
-    /// Rules written as code, each with its field's heading.
-    code: Vec<(String, String)>,
+    /// Rules written as code, in words, each with its field's heading.
+    rules: Vec<(String, Phrase)>,
 }
 
 /// A run of results, such as an Lgaite.
@@ -88,7 +91,8 @@ type Phrase = Vec<Piece>;
 #[derive(Clone, PartialEq)]
 enum Piece {
     Text(String),
-    Code(String),
+    /// A rule that is only code.
+    Untold,
     /// Markdown on one line.
     Prose(String),
     Link {
@@ -99,9 +103,10 @@ enum Piece {
 
 impl Piece {
     fn text(&self) -> &str {
-        let (Piece::Text(text) | Piece::Code(text) | Piece::Prose(text) | Piece::Link { text, .. }) =
-            self;
-        text
+        match self {
+            Piece::Text(text) | Piece::Prose(text) | Piece::Link { text, .. } => text,
+            Piece::Untold => "a special rule",
+        }
     }
 }
 
@@ -117,7 +122,7 @@ impl Book {
 
 impl Notes {
     fn is_empty(&self) -> bool {
-        self.doc.is_empty() && self.strips.is_empty() && self.code.is_empty()
+        self.doc.is_empty() && self.strips.is_empty() && self.rules.is_empty()
     }
 }
 
@@ -129,8 +134,10 @@ impl Table {
 
     /// For each column, whether it holds only figures, which line up on the right.
     fn numeric_columns(&self) -> Vec<bool> {
-        let is_figure =
-            |cell: &Phrase| cell.iter().all(|piece| crate::display::is_figure(piece.text()));
+        let is_figure = |cell: &Phrase| {
+            crate::display::is_figure(&cell.iter().map(Piece::text).collect::<String>())
+                || cell.is_empty()
+        };
         let is_numeric = |at: usize| {
             at > 0 && self.rows.iter().filter_map(|row| row.cells.get(at)).all(is_figure)
         };
@@ -142,7 +149,7 @@ impl Chapter {
     fn sections(&self) -> impl Iterator<Item = (&str, &str)> {
         self.blocks.iter().filter_map(|block| match block {
             Block::Section(section) => Some((&*section.id, &*section.title)),
-            Block::Sheet { item, .. } => Some((&*item.id, &*item.name)),
+            Block::Sheet(item) => Some((&*item.id, &*item.name)),
             _ => None,
         })
     }

@@ -1,9 +1,9 @@
 //! A user's Markdown, made fit to print: it can format text, but never add HTML or fetch anything.
 
-use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, CowStr, Event, HeadingLevel, Tag, TagEnd};
 
 use crate::display::safe;
-use crate::report::markdown::OPTIONS;
+use crate::report::markup;
 
 /// The text's events, with its headings moved to stand under one of level `under`.
 pub(super) fn events(text: &str, under: usize) -> Vec<Event<'_>> {
@@ -14,17 +14,16 @@ pub(super) fn events(text: &str, under: usize) -> Vec<Event<'_>> {
             None
         }
     };
-    let parsed: Vec<Event> = Parser::new_ext(text, OPTIONS).collect();
+    let parsed = markup::parse(text);
     let top = parsed.iter().filter_map(level_of).min().unwrap_or(1);
     let lowered = |level: HeadingLevel| {
         HeadingLevel::try_from(level as usize - top + under + 1).unwrap_or(HeadingLevel::H6)
     };
-    let cleaned = |text: &str| safe(text).into_owned().into();
-    let mut kept_links = Vec::new();
+    let cleaned = |text: &str| CowStr::from(safe(text).into_owned());
+    // What ends each link that is open.
+    let mut links = Vec::new();
     let tame = |event| match event {
-        Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
-            Some(Event::Text(cleaned(&text)))
-        }
+        Event::Text(text) => Some(Event::Text(cleaned(&text))),
         Event::Code(code) => Some(Event::Code(cleaned(&code))),
         Event::Start(Tag::HtmlBlock) => Some(Event::Start(Tag::Paragraph)),
         Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::Paragraph)),
@@ -35,17 +34,16 @@ pub(super) fn events(text: &str, under: usize) -> Vec<Event<'_>> {
         Event::Start(Tag::Link { link_type, dest_url, id, .. }) => {
             let is_web =
                 ["https://", "http://", "#"].iter().any(|start| dest_url.starts_with(start));
-            kept_links.push(is_web);
-            is_web.then(|| {
-                Event::Start(Tag::Link {
-                    link_type,
-                    dest_url: cleaned(&dest_url),
-                    title: "".into(),
-                    id,
-                })
-            })
+            let dest_url = cleaned(&dest_url);
+            if !is_web {
+                // Any other address might run a script, and may be no address at all: `[Range](30)`.
+                links.push(Event::Text(format!("]({dest_url})").into()));
+                return Some(Event::Text("[".into()));
+            }
+            links.push(Event::End(TagEnd::Link));
+            Some(Event::Start(Tag::Link { link_type, dest_url, title: "".into(), id }))
         }
-        Event::End(TagEnd::Link) => kept_links.pop().unwrap_or(false).then_some(event),
+        Event::End(TagEnd::Link) => links.pop(),
         Event::Start(Tag::Heading { level, .. }) => Some(Event::Start(Tag::Heading {
             level: lowered(level),
             id: None,

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use super::gather::Editor;
+use super::telling::is_untold;
 use super::{Block, Chapter, Phrase, Piece, Table, words};
 use crate::diagnostic::{Eval, Stop};
 use crate::dice::Chance;
 use crate::display::{heading, percent};
 use crate::eval::{Machine, Mode};
-use crate::program::{Code, CodeId, Constant, Expr, ExprKind, Key, Match, Program, Role};
+use crate::program::{Code, CodeId, Expr, ExprKind, Key, Match, Program, Role};
 use crate::value::{Closure, Roll, Value};
 
 /// A table that is in the book, and its documentation.
@@ -55,16 +56,20 @@ impl Editor<'_, '_> {
             };
             if let Some(code) = code.filter(|code| {
                 !self.table_ids.contains_key(code) && self.wants(program[*code].span)
-            }) {
+            }) && self.chooser.takes_table(&named.name)
+            {
                 let id = self.new_id(&format!("table {}", named.name));
                 self.table_ids.insert(code, (id, heading(&named.name)));
-                found.push(Found { code, doc: named.doc.clone() });
+                found.push(Found { code, doc: self.for_players(&named.doc, named.span) });
             }
         }
         Ok(found)
     }
 
     pub fn tables_chapter(&mut self, tables: &[Found]) -> Eval<Option<Chapter>> {
+        if tables.is_empty() {
+            return Ok(None);
+        }
         let program = self.program;
         // The solver takes whole pieces of code, so each table's dice become one in a copy.
         let mut copy = program.clone();
@@ -100,7 +105,7 @@ impl Editor<'_, '_> {
         Ok(self.chapter("Tables", blocks))
     }
 
-    fn table(&self, lookup: &Match, dice: Option<&Expr>, chances: Option<Vec<f64>>) -> Table {
+    fn table(&mut self, lookup: &Match, dice: Option<&Expr>, chances: Option<Vec<f64>>) -> Table {
         let program = self.program;
         let shape = |value: &Expr| {
             if let ExprKind::Record(shape, _) = value.kind { Some(&program[shape]) } else { None }
@@ -114,7 +119,10 @@ impl Editor<'_, '_> {
         });
         let mut header = vec![match dice {
             _ if weights.is_some() => "Weight".into(),
-            Some(dice) => program.sources.text(dice.span).into(),
+            Some(dice) => match self.tell(dice) {
+                told if is_untold(&told) => "Roll".into(),
+                told => told.iter().map(Piece::text).collect(),
+            },
             None => "For".into(),
         }];
         match fields {
@@ -146,39 +154,12 @@ impl Editor<'_, '_> {
         Table { header, ..Table::new(&[], rows) }
     }
 
-    /// What a row gives, as written: its dice are for the players to roll.
-    fn result(&self, value: &Expr) -> Phrase {
-        let program = self.program;
-        let source = program.sources.text(value.span);
-        match &value.kind {
-            ExprKind::None => words("–"),
-            ExprKind::Constant(Constant::Text(text)) => words(&program[*text]),
-            ExprKind::Constant(Constant::Member(member)) => words(program.member_name(*member)),
-            ExprKind::Constant(Constant::Bool(truth)) => words(if *truth { "yes" } else { "no" }),
-            ExprKind::Interpolate(pieces) => {
-                pieces.iter().flat_map(|(piece, _)| self.result(piece)).collect()
-            }
-            ExprKind::Call(code, args)
-                if let (Some((id, title)), []) = (self.table_ids.get(code), &args[..]) =>
-            {
-                vec![
-                    Piece::Text("roll on ".into()),
-                    Piece::Link { text: title.clone(), id: id.clone() },
-                ]
-            }
-            _ if source.contains(['"', '{', '\n']) || source.contains("()") => {
-                vec![self.look_up(source).unwrap_or(Piece::Code(source.into()))]
-            }
-            _ => words(source),
+    fn result(&mut self, value: &Expr) -> Phrase {
+        let told = self.or_its_text(self.tell(value), value.span);
+        if is_untold(&told) {
+            self.note_untold("this row", value.span, "the row, which needs a line of its own");
         }
-    }
-
-    /// The link for code such as `weapon("Club")`.
-    fn look_up(&self, source: &str) -> Option<Piece> {
-        let (kind, name) = source.strip_suffix("\")")?.split_once("(\"")?;
-        let kind = self.names.iter().find(|named| named.name == kind)?.kind?;
-        let entry = self.program.find_entry(kind, name)?;
-        Some(self.entry_link(Some(entry), &self.program[entry].name))
+        told
     }
 }
 
