@@ -90,6 +90,129 @@ fn only_one_kind() {
 }
 
 #[test]
+fn entries_are_chosen_by_kind_name_or_tag() {
+    let script = r#"
+kind being { tags: [Text] = [] }
+being "Olga" { tags: ["party"] }
+being "Bert" { tags: ["Party", "slow"] }
+being "Troll" {}
+table secret_plot { "treason", "plague" }
+"#;
+    book(script, &["--only", "party"])
+        .mentions("Olga")
+        .mentions("Bert")
+        .omits("Troll")
+        .omits("treason");
+    book(script, &["--only", "troll", "--only", "secret plot"])
+        .mentions("Troll")
+        .mentions("treason")
+        .omits("Olga");
+    book(script, &["--only", "beings", "--without", "slow"]).mentions("Troll").omits("Bert");
+    book(script, &["--without", "tables"]).mentions("Troll").omits("treason");
+    for flag in ["--only", "--without"] {
+        let folder = Folder::new().file("a.toad", script);
+        folder
+            .toad(["book", "a.toad", flag, "Trol"])
+            .fails(1)
+            .complains("`Trol`")
+            .complains("Troll");
+    }
+}
+
+const RULES_IN_CODE: &str = r#"
+kind knack { mus: Number = 3, bonus: Fn?, harm: Roll = 0 }
+## Twice your points.
+fn doubled(points) => points * 2
+knack "Named" { bonus: doubled, harm: (d6 + mus) * 2 }
+knack "Marked" {
+  ## One more than your points.
+  bonus: fn(points) => points + 1
+}
+## Makes you lucky.
+knack "Described" { bonus: fn(points) => points + 2 }
+knack "Bare" { bonus: fn(points) => points + 3 }
+option fumble = fn(roll) => roll == 1
+option crit = fn(roll) => roll == 20
+table find roll d4 {
+  1 => pick(["a cup", "a key"])
+  2 => if d6 >= 5 { "gold" } else { "{2d6 * 10} copper" }
+  ## As many rats as the best of three dice.
+  3 => pool(3d6)[1]
+  4 => pool(4d6)[2]
+}
+world "Harsh" {
+  ## A 1 or a 2 is a fumble.
+  set fumble = fn(roll) => roll <= 2
+  set crit = fn(roll) => false
+  ## Luck gives nothing.
+  patch knack "Described" { bonus: fn(points) => 0 }
+}
+"#;
+
+#[test]
+fn code_is_told_in_words_and_the_designer_hears_where_it_cannot_be() {
+    let ran = book(RULES_IN_CODE, &["--world", "Harsh", "--markdown"]);
+    for code in ["=>", "pool", "`"] {
+        assert!(!ran.stdout.contains(code), "{code} in {}", ran.stdout);
+    }
+    insta::assert_snapshot!(format!("{}\n{}", ran.stdout, ran.stderr));
+}
+
+#[test]
+fn the_libraries_books_hold_no_code() {
+    for library in ["toad", "wild", "tft", "edge"] {
+        let ran = toad(["book", library]).succeeds().omits("<code>").omits("<pre>").omits("=&gt;");
+        assert_eq!(ran.stderr, "");
+    }
+}
+
+#[test]
+fn signs_in_a_text_are_not_markup() {
+    let lines = [
+        "1d6*10 gp and 1d4*100 sp",
+        "(d6+1)*2 or (d8+1)*3",
+        "2**3 and 4**5",
+        "[Range]: 30",
+        "[Range](30)",
+        "+ 2 to hit",
+        "# of uses: 3",
+    ];
+    for line in lines {
+        let script = format!("kind gear {{}}\n## {line}\ngear \"Purse\" {{}}");
+        book(&script, &[]).mentions(line);
+        assert!(rendered(&book(&script, &["--markdown"]).stdout).contains(line), "{line}");
+    }
+    book("kind gear {}\n## A *fine* and **rich** one.\ngear \"Purse\" {}", &[])
+        .mentions("A <em>fine</em> and <strong>rich</strong> one.");
+}
+
+#[test]
+fn a_list_keeps_its_numbers() {
+    let script = "## 3. stunned\n## 4. asleep\n## 10. dead\ntable blow { \"a\", \"b\" }";
+    for page in [book(script, &[]).stdout, rendered(&book(script, &["--markdown"]).stdout)] {
+        assert!(page.contains("<ol start=\"3\">") && page.contains("<ol start=\"10\">"), "{page}");
+    }
+}
+
+#[test]
+fn homebrewery_finds_none_of_its_marks() {
+    let text = r"\page {{note x}} {red} a::b :df_d6: x^2^ $[gold] 5 $";
+    let script = format!("kind gear {{}}\n## {text}\ngear \"Purse\" {{}}");
+    let markdown = book(&script, &["--markdown"]).stdout;
+    for mark in ["\\page", "{", "::", ":df", "^", "$"] {
+        assert!(!markdown.contains(mark), "{mark} in {markdown}");
+    }
+    assert!(rendered(&markdown).contains(text));
+}
+
+fn rendered(markdown: &str) -> String {
+    let mut html = String::new();
+    let events = pulldown_cmark::Parser::new_ext(markdown, pulldown_cmark::Options::ENABLE_TABLES);
+    pulldown_cmark::html::push_html(&mut html, events);
+    html
+}
+
+#[test]
 fn users_text_stays_text() {
     let script = r###"
 kind note { body: Text, sheet: Text = "" }
@@ -104,12 +227,7 @@ note "\"><script>" { body: "</td><script> | [e](javascript:e) \u(1B)" }
 note "Two" { body: "", sheet: "<script>\n\n| <u> |\n|---|\n| &#27; |" }
 "###;
     let markdown = book(script, &["--markdown"]).stdout;
-    let mut rendered = String::new();
-    pulldown_cmark::html::push_html(
-        &mut rendered,
-        pulldown_cmark::Parser::new_ext(&markdown, pulldown_cmark::Options::ENABLE_TABLES),
-    );
-    for page in [book(script, &["--title", "</title><u>"]).stdout, rendered] {
+    for page in [book(script, &["--title", "</title><u>"]).stdout, rendered(&markdown)] {
         for markup in ["<script", "<img", "<u>", "<i>", "href=\"javascript", "\x1b"] {
             assert!(!page.contains(markup), "{markup} in {page}");
         }

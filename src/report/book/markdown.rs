@@ -39,8 +39,9 @@ fn escape(text: &str) -> String {
             && line[at + 1..].chars().next().is_none_or(|next| next == ' ' || next == c)
             && at < 10
             && before.chars().all(|c| c.is_ascii_digit());
-        let is_plain_colon = before.ends_with(|c: char| c.is_alphanumeric() || c == ')')
-            && line[at + c.len_utf8()..].chars().next().is_none_or(|next| next == ' ');
+        let after = &line[at + c.len_utf8()..];
+        let is_plain_colon =
+            after.starts_with(' ') || after.is_empty() && before.ends_with(char::is_alphanumeric);
         match c {
             ':' if is_plain_colon => out.push(c),
             ':' | '{' | '}' | '[' | ']' | '^' | '\\' | '$' => out += &format!("&#{};", c as u32),

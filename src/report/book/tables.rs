@@ -6,31 +6,16 @@ use super::gather::Editor;
 use super::telling::is_untold;
 use super::{Block, Chapter, Phrase, Piece, Table, words};
 use crate::diagnostic::{Eval, Stop};
-use crate::dice::Chance;
 use crate::display::{heading, percent};
-use crate::eval::{Machine, Mode};
-use crate::program::{Code, CodeId, Expr, ExprKind, Key, Match, Program, Role};
+use crate::eval::Machine;
+use crate::number::Number;
+use crate::program::{Code, CodeId, Expr, ExprKind, Key, Match, Program, Role, Row};
 use crate::value::{Closure, Roll, Value};
 
 /// A table that is in the book, and its documentation.
 pub(super) struct Found {
     code: CodeId,
     doc: String,
-}
-
-/// The rows of a table's code, and the dice that it rolls if it is given no key.
-fn parts(code: &Code) -> Option<(&Match, Option<&Expr>)> {
-    let steps = if let ExprKind::Block(steps) = &code.body.kind {
-        &steps[..]
-    } else {
-        std::slice::from_ref(&code.body)
-    };
-    let ExprKind::Match(lookup) = &steps.last()?.kind else { return None };
-    let default = steps.iter().find_map(|step| {
-        if let ExprKind::Default(_, dice) = &step.kind { Some(&**dice) } else { None }
-    });
-    let is_weighted = matches!(lookup.subject.kind, ExprKind::Weighted(_));
-    Some((lookup, default.or(is_weighted.then_some(&lookup.subject))))
 }
 
 impl Editor<'_, '_> {
@@ -67,45 +52,27 @@ impl Editor<'_, '_> {
     }
 
     pub fn tables_chapter(&mut self, tables: &[Found]) -> Eval<Option<Chapter>> {
-        if tables.is_empty() {
-            return Ok(None);
-        }
         let program = self.program;
-        // The solver takes whole pieces of code, so each table's dice become one in a copy.
-        let mut copy = program.clone();
-        let mut as_code = |table: &Found| {
-            let (code, dice) = (&program[table.code], parts(&program[table.code])?.1?);
-            Some(copy.add(Code {
-                body: dice.clone(),
-                span: dice.span,
-                frame_size: code.frame_size,
-                ..Code::default()
-            }))
-        };
-        let dice: Vec<Option<CodeId>> = tables.iter().map(&mut as_code).collect();
-        let mut solver = Machine::new(&copy, self.machine.setup, Chance::seeded(0), Vec::new());
         let mut blocks = Vec::new();
-        for (table, dice_code) in tables.iter().zip(dice) {
-            let Some((lookup, dice)) = parts(&program[table.code]) else { continue };
-            let chances = match dice_code
-                .map(|code| solver.aside(Mode::Quiet, |it| row_chances(it, lookup, code)))
-            {
-                Some(Err(Stop::Fault(fault))) if fault.is_interrupt() => return Err(fault.into()),
+        for table in tables {
+            let Some(lookup) = program[table.code].table_rows() else { continue };
+            let chances = match row_chances(self.machine, lookup) {
+                Err(Stop::Fault(fault)) if fault.is_interrupt() => return Err(fault.into()),
                 // Dice too large to solve leave a table without chances, but still a table.
-                chances => chances.and_then(Result::ok),
+                chances => chances.ok().flatten(),
             };
             let mut parts: Vec<Block> = (!table.doc.is_empty())
                 .then(|| Block::Prose(table.doc.clone()))
                 .into_iter()
                 .collect();
-            parts.push(Block::Table(self.table(lookup, dice, chances)));
+            parts.push(Block::Table(self.table(lookup, chances)));
             let (id, title) = self.table_ids.get(&table.code).cloned().unwrap_or_default();
             blocks.push(Block::Section(Chapter { id, title, blocks: parts }));
         }
         Ok(self.chapter("Tables", blocks))
     }
 
-    fn table(&mut self, lookup: &Match, dice: Option<&Expr>, chances: Option<Vec<f64>>) -> Table {
+    fn table(&mut self, lookup: &Match, chances: Option<Vec<f64>>) -> Table {
         let program = self.program;
         let shape = |value: &Expr| {
             if let ExprKind::Record(shape, _) = value.kind { Some(&program[shape]) } else { None }
@@ -114,32 +81,15 @@ impl Editor<'_, '_> {
         let fields = fields.filter(|&fields| {
             !fields.is_empty() && lookup.rows.iter().all(|row| shape(&row.value) == Some(fields))
         });
-        let weights = dice.and_then(|dice| {
-            if let ExprKind::Weighted(weights) = &dice.kind { Some(weights) } else { None }
-        });
-        let mut header = vec![match dice {
-            _ if weights.is_some() => "Weight".into(),
-            Some(dice) => match self.tell(dice) {
-                told if is_untold(&told) => "Roll".into(),
-                told => told.iter().map(Piece::text).collect(),
-            },
-            None => "For".into(),
-        }];
+        let (title, keys) = self.first_column(lookup);
+        let mut header = vec![title];
         match fields {
             Some(fields) => header.extend(fields.iter().map(|&field| heading(&program[field]))),
             None => header.push("Result".into()),
         }
         header.extend(chances.is_some().then(|| "Chance".into()));
-        let rows = lookup.rows.iter().enumerate().map(|(index, row)| {
-            let keys = row
-                .keys
-                .iter()
-                .map(|(key, _)| key_text(program, key))
-                .collect::<Vec<_>>()
-                .join(", ");
-            let mut cells = vec![words(
-                weights.and_then(|all| all.get(index)).map_or(keys, ToString::to_string),
-            )];
+        let rows = lookup.rows.iter().zip(keys).enumerate().map(|(index, (row, key))| {
+            let mut cells = vec![words(key)];
             match (&row.value.kind, fields) {
                 (ExprKind::Record(_, values), Some(_)) => {
                     cells.extend(values.iter().map(|value| self.result(value)))
@@ -154,6 +104,25 @@ impl Editor<'_, '_> {
         Table { header, ..Table::new(&[], rows) }
     }
 
+    /// What picks a row: the column's heading, and each row's cell.
+    fn first_column(&self, lookup: &Match) -> (String, Vec<String>) {
+        let program = self.program;
+        if let ExprKind::Weighted(weights) = &lookup.subject.kind {
+            let as_written =
+                || ("Weight".into(), weights.iter().map(ToString::to_string).collect());
+            return as_one_die(weights).unwrap_or_else(as_written);
+        }
+        let title = match lookup.roll.map(|dice| self.tell(&program[dice].body)) {
+            Some(told) if is_untold(&told) => "Roll".into(),
+            Some(told) => told.iter().map(Piece::text).collect(),
+            None => "For".into(),
+        };
+        let keys = |row: &Row| {
+            row.keys.iter().map(|(key, _)| key_text(program, key)).collect::<Vec<_>>().join(", ")
+        };
+        (title, lookup.rows.iter().map(keys).collect())
+    }
+
     fn result(&mut self, value: &Expr) -> Phrase {
         let told = self.or_its_text(self.tell(value), value.span);
         if is_untold(&told) {
@@ -163,14 +132,36 @@ impl Editor<'_, '_> {
     }
 }
 
-fn row_chances(machine: &mut Machine, lookup: &Match, dice: CodeId) -> Eval<Vec<f64>> {
-    let roll = Rc::new(Roll::Code(Closure::new(dice, Vec::new())?));
+/// Whole weights as the faces of one die, which players can roll: 3 and 1 are 1–3 and 4 of a d4.
+fn as_one_die(weights: &[Number]) -> Option<(String, Vec<String>)> {
+    let mut sides = 0_i64;
+    let mut faces = |weight: &Number| {
+        let (count, first) = (weight.to_whole()?, sides.checked_add(1)?);
+        sides = sides.checked_add(count)?;
+        Some(match count {
+            ..=0 => "–".into(),
+            1 => first.to_string(),
+            _ => format!("{first}–{sides}"),
+        })
+    };
+    let rows = weights.iter().map(&mut faces).collect::<Option<_>>()?;
+    Some((format!("d{sides}"), rows))
+}
+
+/// The chance of each row, if the table is one to roll on.
+fn row_chances(machine: &mut Machine, lookup: &Match) -> Eval<Option<Vec<f64>>> {
+    if let ExprKind::Weighted(weights) = &lookup.subject.kind {
+        let total: f64 = weights.iter().map(|weight| weight.to_f64()).sum();
+        return Ok(Some(weights.iter().map(|weight| weight.to_f64() / total).collect()));
+    }
+    let Some(dice) = lookup.roll else { return Ok(None) };
+    let roll = Rc::new(Roll::Code(Closure::bare(dice)));
     let solver = machine.setup.solver;
     let mut chances = vec![0.0; lookup.rows.len()];
     for outcome in solver.odds(machine, &roll)?.outcomes {
         chances[machine.choose_row(lookup, &outcome.value)?] += outcome.p;
     }
-    Ok(chances)
+    Ok(Some(chances))
 }
 
 fn key_text(program: &Program, key: &Key) -> String {
