@@ -45,19 +45,36 @@ impl Drop for Editor {
 
 impl Editor {
     fn start() -> Editor {
+        let markdown = ["markdown", "plaintext"];
+        Editor::able_to(json!({ "textDocument": {
+            "hover": { "contentFormat": markdown },
+            "completion": {
+                "completionItem": { "documentationFormat": markdown },
+                "completionItemKind": { "valueSet": [1] },
+            },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true, "symbolKind": { "valueSet": [1] } },
+            "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": ["quickfix"] } } },
+            "publishDiagnostics": { "relatedInformation": true },
+        } }))
+    }
+
+    fn able_to(capabilities: Json) -> Editor {
         let folder = Folder::new().file("rules.toad", RULES);
         let mut command = folder.command(["lsp"]);
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, inbox) = mpsc::channel();
         std::thread::spawn(move || {
-            while let Some(message) = Message::read(&mut output).unwrap() {
+            // The refusal of an unreadable message has no id, which `Message` cannot hold.
+            let refusal = |_| Some(Notification::new("refusal".into(), ()).into());
+            while let Some(message) = Message::read(&mut output).unwrap_or_else(refusal) {
                 _ = sender.send(message);
             }
         });
         let (text, name) = Default::default();
         let mut editor = Editor { folder, server, inbox, requests: 0, text, name };
-        let greeting = editor.request("initialize", json!({ "capabilities": {} })).unwrap();
+        let greeting =
+            editor.request("initialize", json!({ "capabilities": capabilities })).unwrap();
         assert_eq!(greeting["capabilities"]["hoverProvider"], true);
         editor.notify("initialized", json!({}));
         editor
@@ -324,4 +341,59 @@ fn every_place_in_a_file_can_be_asked_about() {
 #[test]
 fn a_person_who_starts_it_is_told_what_it_is_for() {
     Folder::new().pipe("hello\n", ["lsp"]).fails(1).complains("toad check");
+}
+
+#[test]
+fn a_message_that_cannot_be_read_is_refused_and_the_rest_go_on() {
+    let mut editor = Editor::with("let size = 3\nsize");
+    let broken: [&[u8]; 5] = [
+        b"Content-Length: 5\r\n\r\n{oops",
+        b"Content-Length: 2\r\n\r\n\xff\xfe",
+        b"Content-Length: 2\r\n\r\n[1, 2]",
+        b"Content-Length: many\r\n\r\n{}",
+        b"hello\n",
+    ];
+    for bytes in broken {
+        std::io::Write::write_all(editor.server.stdin.as_mut().unwrap(), bytes).unwrap();
+        while !matches!(editor.next(), Message::Notification(it) if it.method == "refusal") {}
+        assert_eq!(editor.ask("documentSymbol", json!({}))[0]["name"], "size");
+    }
+}
+
+#[test]
+fn an_address_with_bare_brackets_comes_back_as_it_was_sent() {
+    let mut editor = Editor::start();
+    let name = "[draft] 100% {new}.toad";
+    editor.open(name, "use \"rules.toad\"\nfed(\"Great Newt\")");
+    assert_eq!(editor.diagnostics(name).len(), 1);
+    let line =
+        json!({ "start": { "line": 1, "character": 0 }, "end": { "line": 1, "character": 0 } });
+    let fixes =
+        editor.ask("codeAction", json!({ "range": line, "context": { "diagnostics": [] } }));
+    assert_eq!(fixes[0]["edit"]["changes"][editor.uri(name)][0]["newText"], "feed");
+}
+
+#[test]
+fn a_plain_editor_gets_only_what_it_can_show() {
+    let mut editor = Editor::able_to(json!({}));
+    editor.open("a.toad", &format!("{RULES}feed(pet(\"Great Newt\"))"));
+    let hover = editor.ask_after("hover", "fee");
+    assert_eq!(hover["contents"]["kind"], "plaintext");
+    assert!(!hover["contents"]["value"].as_str().unwrap().contains("```"));
+    let symbols = editor.ask("documentSymbol", json!({}));
+    let speed = symbols.as_array().unwrap().iter().find(|it| it["name"] == "speed").unwrap();
+    assert_eq!(speed["containerName"], "pet");
+    assert!(symbols.as_array().unwrap().iter().all(|it| it["kind"].as_i64() <= Some(18)));
+}
+
+#[test]
+fn an_editor_that_can_watch_files_is_asked_to() {
+    let editor = Editor::able_to(
+        json!({ "workspace": { "didChangeWatchedFiles": { "dynamicRegistration": true } } }),
+    );
+    let Message::Request(request) = editor.next() else { panic!("the server asks first") };
+    assert_eq!(
+        request.params["registrations"][0]["registerOptions"]["watchers"][0]["globPattern"],
+        "**/*.toad"
+    );
 }

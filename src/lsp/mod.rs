@@ -3,6 +3,7 @@
 //! One thread answers requests in order, and checks changed files whenever it has nothing else to
 //! do. A check that runs long gives way to the next message, so no script can freeze it.
 
+mod client;
 mod diagnostics;
 mod document;
 mod host;
@@ -10,24 +11,33 @@ mod lookup;
 mod outline;
 mod place;
 mod requests;
+mod wire;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{self as note, Notification as _};
-use lsp_types::{PublishDiagnosticsParams, Uri};
+use lsp_types::{LogMessageParams, MessageType, PublishDiagnosticsParams, Uri};
 use serde_json::{Value as Json, json};
 
 use crate::diagnostic::{Fault, error};
 use crate::terminal::{Done, Fail};
+use client::Client;
 use document::Document;
 use host::Workspace;
 use place::LibraryCopy;
+use wire::Outbox;
 
+/// A message, or why one could not be read.
+type Received = Result<Message, String>;
+
+#[derive(Default)]
 struct Server {
-    connection: Connection,
+    outbox: Outbox,
+    /// None until the editor has greeted us.
+    client: Option<Client>,
     workspace: Arc<Workspace>,
     /// By the text of their addresses.
     documents: HashMap<String, Document>,
@@ -37,24 +47,15 @@ struct Server {
 
 /// Serves one editor over standard input and output, until it leaves.
 pub(crate) fn serve() -> Done {
-    let (connection, threads) = Connection::stdio();
-    let greeted = connection.initialize_start().and_then(|(id, _)| {
-        let about = json!({ "name": "toad", "version": env!("CARGO_PKG_VERSION") });
-        let result = json!({ "capabilities": requests::capabilities(), "serverInfo": about });
-        connection.initialize_finish(id, result)
-    });
-    greeted.map_err(|_| no_editor())?;
     host::guard_memory();
-    let workspace = Arc::new(Workspace::default());
-    let inbox = relay(&connection, workspace.clone()).map_err(|_| no_editor())?;
-    let (documents, libraries) = Default::default();
-    let mut server = Server { connection, workspace, documents, libraries, is_shut_down: false };
+    let mut server = Server::default();
+    let inbox = listen(server.workspace.clone()).map_err(|_| no_editor())?;
     server.run(&inbox);
-    let is_shut_down = server.is_shut_down;
-    drop(server);
-    threads.join().map_err(|_| no_editor())?;
+    if server.client.is_none() {
+        return Err(no_editor().into());
+    }
     // The protocol asks for status 1 if the editor leaves without a shutdown.
-    if is_shut_down { Ok(()) } else { Err(Fail::Reported(1)) }
+    if server.is_shut_down { Ok(()) } else { Err(Fail::Reported(1)) }
 }
 
 fn no_editor() -> Box<Fault> {
@@ -62,18 +63,19 @@ fn no_editor() -> Box<Fault> {
         .help("Have your editor start it. To check a file yourself, use `toad check`.")
 }
 
-/// Passes messages on through a queue, and counts them, so that a check can tell that one waits.
-fn relay(connection: &Connection, workspace: Arc<Workspace>) -> std::io::Result<Receiver<Message>> {
+/// Reads messages into a queue, and counts them, so that a check can tell that one waits.
+fn listen(workspace: Arc<Workspace>) -> std::io::Result<Receiver<Received>> {
     let (sender, inbox) = mpsc::channel();
-    let receiver = connection.receiver.clone();
     std::thread::Builder::new().spawn(move || {
-        receiver.iter().inspect(|_| workspace.count_waiting(1)).all(|it| sender.send(it).is_ok())
+        let mut input = std::io::stdin().lock();
+        let messages = std::iter::from_fn(|| wire::receive(&mut input));
+        messages.inspect(|_| workspace.count_waiting(1)).all(|it| sender.send(it).is_ok())
     })?;
     Ok(inbox)
 }
 
 impl Server {
-    fn run(&mut self, inbox: &Receiver<Message>) {
+    fn run(&mut self, inbox: &Receiver<Received>) {
         loop {
             let message = match inbox.try_recv() {
                 Ok(message) => message,
@@ -85,26 +87,56 @@ impl Server {
             };
             self.workspace.count_waiting(-1);
             match message {
-                Message::Request(request) => {
+                // Someone has started us by hand, and is typing.
+                Err(_) if self.client.is_none() => return,
+                Err(why) => self.outbox.refuse(&why),
+                Ok(Message::Request(request)) => {
                     let response = self.respond(request);
-                    self.send(response);
+                    self.outbox.send(response);
                 }
-                Message::Notification(it) if it.method == note::Exit::METHOD => return,
-                // A notification that makes no sense has nobody to hear of it.
-                Message::Notification(notification) => _ = self.notice(notification),
-                Message::Response(_) => {}
+                Ok(Message::Notification(it)) if it.method == note::Exit::METHOD => return,
+                Ok(Message::Notification(notification)) if self.client.is_some() => {
+                    let method = notification.method.clone();
+                    if let Err(cause) = self.notice(notification) {
+                        self.log(format!("`{method}` could not be read: {cause}"));
+                    }
+                }
+                Ok(_) => {}
             }
         }
     }
 
-    fn send(&self, message: impl Into<Message>) {
-        // If the editor has gone, the loop ends at its next message.
-        _ = self.connection.sender.send(message.into());
+    fn log(&self, message: String) {
+        let params = LogMessageParams { typ: MessageType::WARNING, message };
+        self.outbox.send(Notification::new(note::LogMessage::METHOD.into(), params));
     }
 
-    fn respond(&mut self, Request { id, method, params }: Request) -> Response {
+    fn client(&self) -> &Client {
+        static PLAINEST: Client = Client(Json::Null);
+        self.client.as_ref().unwrap_or(&PLAINEST)
+    }
+
+    /// Asks to hear when a script changes on disk, since an open one may use it.
+    fn watch_scripts(&self) {
+        let options = json!({ "watchers": [{ "globPattern": "**/*.toad" }] });
+        let method = note::DidChangeWatchedFiles::METHOD;
+        let watch = json!({ "id": "scripts", "method": method, "registerOptions": options });
+        let params = json!({ "registrations": [watch] });
+        self.outbox.send(Request::new(0.into(), "client/registerCapability".into(), params));
+    }
+
+    fn respond(&mut self, Request { id, method, mut params }: Request) -> Response {
+        self.outbox.mend_address(&mut params);
         let result = match method.as_str() {
             _ if self.is_shut_down => Err((ErrorCode::InvalidRequest, "shut down already".into())),
+            "initialize" => {
+                let client = self.client.insert(Client(params["capabilities"].clone()));
+                let about = json!({ "name": "toad", "version": env!("CARGO_PKG_VERSION") });
+                Ok(json!({ "capabilities": requests::capabilities(client), "serverInfo": about }))
+            }
+            _ if self.client.is_none() => {
+                Err((ErrorCode::ServerNotInitialized, "not initialized yet".into()))
+            }
             "shutdown" => {
                 self.is_shut_down = true;
                 Ok(Json::Null)
@@ -117,8 +149,15 @@ impl Server {
         }
     }
 
-    fn notice(&mut self, Notification { method, params }: Notification) -> serde_json::Result<()> {
+    fn notice(
+        &mut self,
+        Notification { method, mut params }: Notification,
+    ) -> serde_json::Result<()> {
+        self.outbox.mend_address(&mut params);
         match method.as_str() {
+            note::Initialized::METHOD if self.client().watches_files_on_request() => {
+                self.watch_scripts()
+            }
             note::DidOpenTextDocument::METHOD => {
                 let opened = read::<note::DidOpenTextDocument>(params)?.text_document;
                 self.update(opened.uri, Some((opened.version, &opened.text)));
@@ -175,8 +214,11 @@ impl Server {
         true
     }
 
-    fn publish(&self, params: PublishDiagnosticsParams) {
-        self.send(Notification::new(note::PublishDiagnostics::METHOD.into(), params));
+    fn publish(&self, mut params: PublishDiagnosticsParams) {
+        if !self.client().takes_related_places() {
+            params.diagnostics.iter_mut().for_each(|it| it.related_information = None);
+        }
+        self.outbox.send(Notification::new(note::PublishDiagnostics::METHOD.into(), params));
     }
 }
 

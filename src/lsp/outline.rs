@@ -1,15 +1,38 @@
 //! The declarations of a file, for an editor's outline.
 
-use lsp_types::{DocumentSymbol, SymbolKind};
+use lsp_types::{DocumentSymbol, DocumentSymbolResponse, Location, SymbolInformation, SymbolKind};
 
+use super::client::Client;
+use super::document::Document;
 use super::place::Lines;
 use crate::diagnostic::{FileId, Span};
 use crate::syntax::ast::{KindBody, Name, Stmt, StmtKind};
 use crate::syntax::parse;
 
-pub(super) fn outline(text: &str) -> Vec<DocumentSymbol> {
-    let lines = Lines::of(text);
-    parse(FileId::default(), text).statements.iter().flat_map(|it| symbols(it, &lines)).collect()
+pub(super) fn outline(document: &Document, client: &Client) -> DocumentSymbolResponse {
+    let (lines, parsed) = (document.lines(), parse(FileId::default(), &document.text));
+    let mut all: Vec<_> = parsed.statements.iter().flat_map(|it| symbols(it, &lines)).collect();
+    for symbol in &mut all {
+        symbol.kind = client.symbol_kind(symbol.kind);
+        symbol.children.iter_mut().flatten().for_each(|it| it.kind = client.symbol_kind(it.kind));
+    }
+    if client.takes_nested_symbols() {
+        return all.into();
+    }
+    #[expect(deprecated, reason = "the struct cannot be made without that field")]
+    let flat = |symbol: &DocumentSymbol, container: Option<&DocumentSymbol>| SymbolInformation {
+        name: symbol.name.clone(),
+        kind: symbol.kind,
+        tags: None,
+        deprecated: None,
+        location: Location::new(document.uri.clone(), symbol.range),
+        container_name: container.map(|it| it.name.clone()),
+    };
+    let family = |symbol: &DocumentSymbol| -> Vec<_> {
+        let children = symbol.children.iter().flatten().map(|child| flat(child, Some(symbol)));
+        std::iter::once(flat(symbol, None)).chain(children).collect()
+    };
+    all.iter().flat_map(family).collect::<Vec<_>>().into()
 }
 
 fn symbols(statement: &Stmt, lines: &Lines) -> Vec<DocumentSymbol> {

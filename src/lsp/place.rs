@@ -58,11 +58,15 @@ pub(super) fn path_of(uri: &Uri) -> PathBuf {
     }
 }
 
+pub(super) fn may_stand_bare(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"/:-._~".contains(&byte)
+}
+
 pub(super) fn uri_of(path: &Path) -> Option<Uri> {
     let path = crate::host::tidy_path(&std::path::absolute(path).ok()?).to_str()?.to_string();
     let path = if cfg!(windows) { path.replace('\\', "/") } else { path };
     let escape = |byte: u8| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"/:-._~".contains(&byte) => char::from(byte).into(),
+        _ if may_stand_bare(byte) => char::from(byte).into(),
         _ => format!("%{byte:02X}"),
     };
     let slashes = match path.as_bytes() {

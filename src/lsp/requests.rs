@@ -8,6 +8,7 @@ use lsp_types::request::{self as ask, Request};
 use lsp_types::*;
 use serde_json::Value as Json;
 
+use super::client::Client;
 use super::document::Document;
 use super::{Server, lookup, outline, place};
 use crate::diagnostic::FileId;
@@ -22,7 +23,7 @@ const MOST_TOPICS: usize = 5;
 
 type Reply = Result<Json, (ErrorCode, String)>;
 
-pub(super) fn capabilities() -> ServerCapabilities {
+pub(super) fn capabilities(client: &Client) -> ServerCapabilities {
     let sync = TextDocumentSyncOptions {
         open_close: Some(true),
         change: Some(TextDocumentSyncKind::FULL),
@@ -37,7 +38,7 @@ pub(super) fn capabilities() -> ServerCapabilities {
         definition_provider: Some(OneOf::Left(true)),
         document_symbol_provider: Some(OneOf::Left(true)),
         document_formatting_provider: Some(OneOf::Left(true)),
-        code_action_provider: Some(true.into()),
+        code_action_provider: Some(client.takes_code_actions().into()),
         ..Default::default()
     }
 }
@@ -62,7 +63,7 @@ impl Server {
             }),
             ask::DocumentSymbolRequest::METHOD => {
                 reply::<ask::DocumentSymbolRequest>(params, |it| {
-                    Some(outline::outline(&self.document(&it.text_document)?.text).into())
+                    Some(outline::outline(self.document(&it.text_document)?, self.client()))
                 })
             }
             ask::Formatting::METHOD => {
@@ -70,7 +71,9 @@ impl Server {
             }
             ask::CodeActionRequest::METHOD => reply::<ask::CodeActionRequest>(params, |it| {
                 self.check_one();
-                quick_fixes(self.document(&it.text_document)?, it.range)
+                let document =
+                    self.document(&it.text_document).filter(|_| self.client().takes_code_actions());
+                quick_fixes(document?, it.range)
             }),
             _ => Err((ErrorCode::MethodNotFound, format!("`{method}` is not supported"))),
         }
@@ -88,7 +91,8 @@ impl Server {
         let mut engine = self.workspace.engine(GLANCE);
         let (start, found) = engine.completions_among(&meaning.scope(), &document.text[..offset]);
         let range = lines.range(start..offset);
-        let items = found.iter().take(MOST_COMPLETIONS).map(|it| item(it, range)).collect();
+        let items =
+            found.iter().take(MOST_COMPLETIONS).map(|it| item(it, range, self.client())).collect();
         Some(CompletionList { is_incomplete: found.len() > MOST_COMPLETIONS, items }.into())
     }
 
@@ -101,8 +105,9 @@ impl Server {
             lookup::topics(&document.meaning(&self.workspace), &document.text, word.clone(), kind)
         };
         let parts: Vec<_> = topics.iter().take(MOST_TOPICS).map(|it| it.markdown("toad")).collect();
-        let contents = HoverContents::Markup(markdown(&parts.join("\n---\n\n"))?);
-        Some(Hover { contents, range: Some(document.lines().range(word)) })
+        let range = Some(document.lines().range(word));
+        let contents = HoverContents::Markup(self.client().hover_text(&parts.join("\n---\n\n"))?);
+        Some(Hover { contents, range })
     }
 
     fn definition(&mut self, at: &TextDocumentPositionParams) -> Option<GotoDefinitionResponse> {
@@ -122,11 +127,7 @@ impl Server {
     }
 }
 
-fn markdown(text: &str) -> Option<MarkupContent> {
-    (!text.is_empty()).then(|| MarkupContent { kind: MarkupKind::Markdown, value: text.into() })
-}
-
-fn item(completion: &Completion, range: Range) -> CompletionItem {
+fn item(completion: &Completion, range: Range, client: &Client) -> CompletionItem {
     let kind = match completion.what() {
         "function" | "built-in" | "table" => CompletionItemKind::FUNCTION,
         "kind" => CompletionItemKind::STRUCT,
@@ -140,9 +141,9 @@ fn item(completion: &Completion, range: Range) -> CompletionItem {
     };
     CompletionItem {
         label: completion.text().into(),
-        kind: Some(kind),
+        kind: Some(client.completion_kind(kind)),
         detail: Some(completion.signature().to_string()).filter(|it| !it.is_empty()),
-        documentation: markdown(completion.doc()).map(Documentation::MarkupContent),
+        documentation: client.completion_text(completion.doc()).map(Documentation::MarkupContent),
         text_edit: Some(TextEdit::new(range, completion.text().into()).into()),
         ..Default::default()
     }

@@ -6,15 +6,14 @@ import { LanguageClient } from "vscode-languageclient/node";
 let client: LanguageClient | undefined;
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const files = vscode.workspace.createFileSystemWatcher("**/*.toad");
   const settings = vscode.workspace.onDidChangeConfiguration(async (change) => {
     if (change.affectsConfiguration("toad.path")) {
       await deactivate();
-      await start(files);
+      await start();
     }
   });
-  context.subscriptions.push(files, settings);
-  await start(files);
+  context.subscriptions.push(settings);
+  await start();
 }
 
 export async function deactivate(): Promise<void> {
@@ -24,16 +23,13 @@ export async function deactivate(): Promise<void> {
   client = undefined;
 }
 
-async function start(files: vscode.FileSystemWatcher): Promise<void> {
+async function start(): Promise<void> {
   const command = vscode.workspace.getConfiguration("toad").get<string>("path") || "toad";
   client = new LanguageClient(
     "toad",
     "ToadScript",
     { command, args: ["lsp"] },
-    {
-      documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "toad" })),
-      synchronize: { fileEvents: files },
-    },
+    { documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: "toad" })) },
   );
   try {
     await client.start();

@@ -53,6 +53,36 @@ test("words get their scopes", async () => {
   }
 });
 
+const DICE = [
+  "4D6KH3",
+  "4df",
+  "dF",
+  "1_000d6",
+  "2d(sides + 1)",
+  "d(n)",
+  "4d6kh(keep)",
+  "4d6ro=1",
+  "4dFcs>=-1",
+  "d6!>=(n)",
+  "3d6!!",
+  "4d6min2max5",
+  "4d6d1",
+];
+
+test("dice are coloured in every spelling, and names are not", async () => {
+  const grammar = await loading;
+  const dice = (line: string) =>
+    grammar
+      .tokenizeLine(line, INITIAL)
+      .tokens.filter((it) => it.scopes.at(-1)?.startsWith("constant.numeric.dice"))
+      .map((it) => line.slice(it.startIndex, it.endIndex));
+  for (const term of DICE) {
+    assert.deepEqual(dice(`x + ${term} + 1`), [term]);
+  }
+  assert.deepEqual(dice("(level + 1)d6kh2"), ["d6kh2"]);
+  assert.deepEqual(dice("d20_bonus + df + add6 + D(x) + hold(2)"), []);
+});
+
 test("every shipped script ends outside its last text", async () => {
   const grammar = await loading;
   const scripts = ["../../stdlib", "../../examples"].flatMap((folder) =>
