@@ -23,6 +23,7 @@ pub(super) fn receive(input: &mut impl BufRead) -> Option<Result<Message, String
             (None, Some(length)) if line.trim().is_empty() => {
                 let mut body = Vec::new();
                 input.take(length).read_to_end(&mut body).ok()?;
+                mend_half_characters(&mut body);
                 return Some(serde_json::from_slice(&body).map_err(|cause| cause.to_string()));
             }
             (None, None) if !line.starts_with("content-type:") => {
@@ -30,6 +31,27 @@ pub(super) fn receive(input: &mut impl BufRead) -> Option<Result<Message, String
             }
             _ => {}
         }
+    }
+}
+
+/// An editor may send half of an emoji, as `\ud83c`, which no Rust text can hold. It becomes the
+/// replacement character, which is as long, so that every position in the document stays right.
+fn mend_half_characters(json: &mut [u8]) {
+    let unit = |json: &[u8], at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
+        u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
+    };
+    let mut at = 0;
+    while at < json.len() {
+        at += match unit(json, at) {
+            Some(0xd800..0xdc00) if matches!(unit(json, at + 6), Some(0xdc00..0xe000)) => 12,
+            Some(0xd800..0xe000) => {
+                json[at + 2..at + 6].copy_from_slice(b"fffd");
+                6
+            }
+            _ if json[at] == b'\\' => 2,
+            _ => 1,
+        };
     }
 }
 
@@ -98,4 +120,19 @@ fn write(mut message: Json) {
     // If the editor has gone, the server ends when its input does.
     _ = write!(output, "Content-Length: {}\r\n\r\n{text}", text.len())
         .and_then(|()| output.flush());
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_an_emoji_does_not_cost_the_message() {
+        let body = r#"{"method":"m","params":"\ud83c \ud83c\udfb2 \\ud83c \udfb2"}"#;
+        let framed = format!("Content-Length: {}\r\n\r\n{body}", body.len());
+        let Some(Ok(Message::Notification(note))) = receive(&mut framed.as_bytes()) else {
+            panic!("the message is read");
+        };
+        assert_eq!(note.params, "\u{fffd} 🎲 \\ud83c \u{fffd}");
+    }
 }
