@@ -61,6 +61,7 @@ mod value;
 pub use cli::main as cli_main;
 pub use diagnostic::{Diagnostic, Severity};
 pub use dice::{Die, Rolled};
+pub use engine::Balance;
 pub use engine::{Answer, Completion, Engine, Failure, Question, Script, Settings};
 pub use engine::{BookOptions, Rulebook};
 pub use host::{Host, Interrupt};

@@ -40,6 +40,8 @@ pub(super) enum Command {
     Odds(OddsArgs),
     /// Estimate odds by running a script many times
     Sim(SimArgs),
+    /// Set homebrew beside the library's entries, and name the outliers
+    Balance(super::balance::BalanceArgs),
     /// Run the tests in scripts
     Test(SuiteArgs),
     /// Report every error and warning, without running any statement
@@ -163,6 +165,17 @@ pub(super) struct Chart {
     /// Show one figure for each case: the mean, or the chance of a condition
     #[arg(long)]
     pub mean: bool,
+    /// Find the first value of --for at which the mean, or the chance in percent, reaches N
+    #[arg(long, value_name = "N", value_parser = target, allow_hyphen_values = true)]
+    #[arg(conflicts_with_all = ["at_least", "at_most", "vary"])]
+    pub reach: Option<f64>,
+    /// Raise each number of this record or entry in turn, and rank them by their effect
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["at_least", "at_most", "sweeps"])]
+    pub vary: Option<String>,
+    /// How far --vary raises each number [default: 1]
+    #[arg(long, value_name = "N", value_parser = step, allow_hyphen_values = true)]
+    #[arg(requires = "vary")]
+    pub by: Option<f64>,
     /// Save a chart too
     #[arg(long, value_name = "FILE")]
     pub svg: Option<PathBuf>,
@@ -176,7 +189,7 @@ pub(super) struct OddsArgs {
     #[command(flatten)]
     pub chart: Chart,
     /// Show exact fractions too
-    #[arg(long)]
+    #[arg(long, conflicts_with = "vary")]
     pub fractions: bool,
     /// Solve again whenever a file that was read changes
     #[arg(long)]
@@ -189,10 +202,10 @@ pub(super) struct OddsArgs {
 pub(super) struct SimArgs {
     #[command(flatten)]
     pub chart: Chart,
-    /// Run each script this many times
-    #[arg(short = 'n', long, value_name = "N", value_parser = count, default_value = "100000")]
+    /// Run each script this many times [default: 100000, or up to 10000 with --reach or --vary]
+    #[arg(short = 'n', long, value_name = "N", value_parser = count)]
     #[arg(allow_negative_numbers = true)]
-    pub trials: u64,
+    pub trials: Option<u64>,
     /// Use this many threads in place of one for each core; the result is the same
     #[arg(long, value_name = "N", value_parser = threads, allow_negative_numbers = true)]
     pub threads: Option<usize>,
@@ -302,12 +315,22 @@ fn seconds(text: &str) -> Parsed<Duration> {
     duration.ok_or("give a number of seconds above 0, such as 10 or 0.5")
 }
 
-fn count(text: &str) -> Parsed<u64> {
+fn target(text: &str) -> Parsed<f64> {
+    let number = text.trim_end_matches('%').parse().ok().filter(|number: &f64| number.is_finite());
+    number.ok_or("give a mean or a percentage, such as 12.5 or 50")
+}
+
+fn step(text: &str) -> Parsed<f64> {
+    let number = text.parse().ok().filter(|&number: &f64| number.is_finite() && number != 0.0);
+    number.ok_or("give the amount to add, such as 1, 10 or -0.5")
+}
+
+pub(super) fn count(text: &str) -> Parsed<u64> {
     let number = text.replace('_', "").parse().ok();
     number.filter(|&number| number > 0).ok_or("give a whole number above 0, such as 1000")
 }
 
-fn threads(text: &str) -> Parsed<usize> {
+pub(super) fn threads(text: &str) -> Parsed<usize> {
     let number = text.parse().ok();
     number.filter(|number| (1..=256).contains(number)).ok_or("give a whole number from 1 to 256")
 }

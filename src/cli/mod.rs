@@ -2,6 +2,7 @@
 
 mod args;
 mod arrange;
+mod balance;
 mod browse;
 mod context;
 mod fmt;
@@ -58,6 +59,7 @@ fn dispatch(command: Command, is_implied: bool, console: &Arc<Console>) -> Done 
         Command::Explain(args) => play::explain(&mut context(&args.shared), &args),
         Command::Odds(args) => play::odds(console, &args),
         Command::Sim(args) => play::sim(&mut context(&args.shared), &args),
+        Command::Balance(args) => balance::balance(console, args),
         Command::Test(args) => suite::test(console, &args),
         Command::Check(args) => suite::check(console, &args),
         Command::List(args) => browse::list(&mut context(&args.shared), &args),

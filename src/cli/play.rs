@@ -80,19 +80,26 @@ pub(super) fn sim(context: &mut Context, args: &SimArgs) -> Done {
         context.engine.set_threads(threads);
     }
     context.console.watchdog.expect_progress();
-    let answer = context.engine.simulate(&question, args.trials);
+    // These two ask many times over, and need less precision of each answer.
+    let asks_often = args.chart.reach.is_some() || args.chart.vary.is_some();
+    let trials = args.trials.unwrap_or(if asks_often { 10_000 } else { 100_000 });
+    let answer = context.engine.simulate(&question, trials);
     present(context, answer, &args.chart)
 }
 
-fn question(console: &Console, chart: &Chart) -> Result<Question, Fail> {
-    if let Some(path) = chart.svg.as_deref().filter(|path| files::is_script(path)) {
+/// Refuses, before any work is done, to save a chart over a file that is something else.
+pub(super) fn check_chart_path(path: Option<&Path>) -> Done {
+    let Some(path) = path else { return Ok(()) };
+    if files::is_script(path) {
         let message = format!("The chart would be saved over the script `{}`.", path.display());
         let help = "Give `--svg` a name for the picture, as in `--svg chart.svg`.";
         return Err(Fail::Usage(error("usage", message).help(help)));
     }
-    if let Some(path) = &chart.svg {
-        files::keep_other_file(path, "chart", &[crate::report::CHART_MARK])?;
-    }
+    Ok(files::keep_other_file(path, "chart", &[crate::report::CHART_MARK])?)
+}
+
+fn question(console: &Console, chart: &Chart) -> Result<Question, Fail> {
+    check_chart_path(chart.svg.as_deref())?;
     if chart.sources.iter().any(|word| word != "-" && is_operator(word)) {
         return Err(unquoted(&chart.sources));
     }
@@ -105,6 +112,8 @@ fn question(console: &Console, chart: &Chart) -> Result<Question, Fail> {
         question = question.for_each(name, list);
     }
     Ok(match chart {
+        Chart { reach: Some(figure), .. } => question.reach(*figure),
+        Chart { vary: Some(name), by, .. } => question.vary(name.trim(), by.unwrap_or(1.0)),
         Chart { at_least: true, .. } => question.at_least(),
         Chart { at_most: true, .. } => question.at_most(),
         Chart { mean: true, .. } => question.mean(),

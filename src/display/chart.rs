@@ -2,10 +2,11 @@
 
 use super::figures::with_commas;
 use super::layout::{pad_left, pad_right, paint, widest};
+use super::parts::{TwoWay, each_part, parts};
 use super::table::GAP;
 use super::{
     Chance, Groups, Measure, Outcomes, Style, dim, estimate, figure, label, mean_margin, percent,
-    table, true_mean, width_of, wrap,
+    safe, table, true_mean, width_of, wrap,
 };
 use crate::value::{Data, Distribution};
 
@@ -17,8 +18,21 @@ const LONGEST_BAR: usize = 50;
 const SHORTEST_BAR: usize = 5;
 const CYAN: u8 = 36;
 
-/// A row for each outcome, then the mean and the spread.
+/// A row for each outcome, then the mean and the spread. A record has that for each field.
 pub(crate) fn chart(odds: &Odds, measure: Measure, style: Style) -> String {
+    let blocks = match parts(odds) {
+        Some(parts) => {
+            let mut blocks = each_part(&parts, style, |odds| bars(odds, measure, style));
+            blocks.extend(TwoWay::of(&parts).map(|both| both.text(style)));
+            blocks
+        }
+        None => vec![bars(odds, measure, style)],
+    };
+    let sampled = sample_note([odds].into_iter()).map(|it| note(&it, style));
+    [blocks.join("\n\n")].into_iter().chain(sampled).collect::<Vec<_>>().join("\n")
+}
+
+fn bars(odds: &Odds, measure: Measure, style: Style) -> String {
     let outcomes = Outcomes::new(&[odds], measure);
     let Groups { groups, note } = Groups::new(&outcomes, MOST_ROWS);
     let chances: Vec<Chance> = groups.iter().map(|group| outcomes.chance(0, &group.rows)).collect();
@@ -41,11 +55,11 @@ pub(crate) fn chart(odds: &Odds, measure: Measure, style: Style) -> String {
         lines.extend(rest.lines().map(String::from));
     }
     lines.extend(summary(odds).map(|summary| wrap(&summary, style.room())));
-    lines.extend(notes(&[odds], note, style));
+    lines.extend(note.map(|note| grouping_note(&note, style)));
     lines.join("\n")
 }
 
-/// Several distributions in one table, each under its label.
+/// Several distributions in one table, each under its label. It does not say if they are samples.
 pub(crate) fn side_by_side(series: &[(String, &Odds)], measure: Measure, style: Style) -> String {
     let all: Vec<&Odds> = series.iter().map(|(_, odds)| *odds).collect();
     let outcomes = Outcomes::new(&all, measure);
@@ -85,7 +99,7 @@ pub(crate) fn side_by_side(series: &[(String, &Odds)], measure: Measure, style: 
         (series_names, rows_beside(outcome_names, &columns))
     };
     let mut lines = vec![table(&header, &rows, style)];
-    lines.extend(notes(&all, note, style));
+    lines.extend(note.map(|note| grouping_note(&note, style)));
     lines.join("\n")
 }
 
@@ -132,7 +146,7 @@ fn figures(chances: &[Chance]) -> Vec<String> {
 }
 
 /// A share of `room` columns, to the nearest eighth of one.
-fn bar(share: f64, room: usize) -> String {
+pub(crate) fn bar(share: f64, room: usize) -> String {
     const ENDS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
     // The nudge keeps equal chances equal when their sums differ in the last bit.
     let eighths = (share.clamp(0.0, 1.0) * room as f64 * 8.0 + 1e-6).round() as usize;
@@ -164,11 +178,14 @@ fn averages(all: &[&Odds]) -> Vec<(&'static str, Vec<String>)> {
     vec![("mean", each(mean_text)), ("sd", each(|odds| odds.sd().map(figure)))]
 }
 
-fn notes(all: &[&Odds], grouping: Option<String>, style: Style) -> Vec<String> {
-    let mut notes = Vec::new();
-    notes.extend(grouping.map(|grouping| format!("{grouping}; `--csv` lists every one.")));
-    notes.extend(sample_note(all.iter().copied()));
-    notes.iter().map(|note| dim(&wrap(note, style.room()), style)).collect()
+fn grouping_note(grouping: &str, style: Style) -> String {
+    let whole = if style.is_command { "`--csv`" } else { "the CSV" };
+    note(&format!("{grouping}; {whole} lists every one."), style)
+}
+
+/// A remark under a table or a chart.
+pub(crate) fn note(text: &str, style: Style) -> String {
+    dim(&wrap(&safe(text), style.room()), style)
 }
 
 /// Says that figures are estimates, if they are.

@@ -3,7 +3,7 @@
 use crate::value::{Data, Distribution};
 
 /// A normal variable is within this many standard deviations 95% of the time.
-const Z_95: f64 = 1.959_963_984_540_054;
+pub(crate) const Z_95: f64 = 1.959_963_984_540_054;
 
 /// The chance of an outcome, or of several.
 #[derive(Clone, Debug)]
@@ -98,7 +98,7 @@ pub(crate) fn round_step(rough: f64) -> f64 {
 }
 
 /// Such as `100,000`.
-pub(super) fn with_commas(count: u64) -> String {
+pub(crate) fn with_commas(count: u64) -> String {
     match count {
         0..1_000 => count.to_string(),
         _ => format!("{},{:03}", with_commas(count / 1_000), count % 1_000),

@@ -5,17 +5,20 @@ mod figures;
 mod groups;
 mod layout;
 mod outcomes;
+mod parts;
 mod records;
 mod table;
 mod value;
 
-pub(crate) use chart::{chart, sample_note, side_by_side};
+pub(crate) use chart::{bar, chart, note, sample_note, side_by_side};
 pub(crate) use figures::{
-    Chance, estimate, figure, mean_margin, percent, round_step, significant, true_mean,
+    Chance, Z_95, estimate, figure, mean_margin, percent, round_step, significant, true_mean,
+    with_commas,
 };
 pub(crate) use groups::Groups;
 pub(crate) use layout::{bold, clip, dim, one_line, width_of, wrap};
 pub(crate) use outcomes::{Measure, Outcomes};
+pub(crate) use parts::{Part, TwoWay, parts};
 pub(crate) use records::{cell, entry, entry_list, heading, is_blank, rows_of};
 pub(crate) use table::{is_figure, table};
 pub(crate) use value::{field_name, inline, label, result, text};

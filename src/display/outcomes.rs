@@ -151,7 +151,7 @@ fn running<T: Zero + Clone>(mut parts: Vec<T>, measure: Measure) -> Vec<T> {
 }
 
 /// By type and then by value, as the outcomes of one distribution are sorted.
-fn order(a: &Data, b: &Data) -> Ordering {
+pub(super) fn order(a: &Data, b: &Data) -> Ordering {
     let number = |n: &Number| (n.to_f64() + 0.0, n.to_whole());
     let sequences = |a: Vec<&Data>, b: Vec<&Data>| {
         let differing = a.iter().zip(&b).map(|(a, b)| order(a, b)).find(|order| order.is_ne());

@@ -12,6 +12,7 @@ use crate::dice::Rolled;
 use crate::display::{self, Style};
 use crate::eval::Trace;
 use crate::report::json::{self, Odds, Played};
+use crate::report::studies::Study;
 use crate::report::{self, OddsView, Series};
 use crate::value::Data;
 
@@ -28,6 +29,7 @@ pub(super) enum Body {
     Entered(Data, Vec<Rolled>),
     Explained(Data, Trace),
     Odds(Vec<Series>, OddsView),
+    Study(Study),
     Entries(Vec<Data>),
     /// A list of records that describe declarations.
     Listing(Data),
@@ -55,6 +57,7 @@ impl Answer {
             Body::Entered(value, dice) => beside(shown(value), dice, style),
             Body::Explained(value, trace) => stacked(report::working(trace, style), shown(value)),
             Body::Odds(series, view) => report::odds_text(series, *view, style),
+            Body::Study(study) => study.text(style),
             Body::Entries(entries) => report::entry_list(entries, style),
             Body::Entry(_, Some(sheet)) => report::markdown(sheet, style),
             Body::Entry(Data::Entry(entry), None) => report::entry(entry, style),
@@ -133,6 +136,7 @@ impl Answer {
                 played(value, Some(dice), None)
             }
             Body::Explained(value, trace) => played(value, None, Some(json::working(trace))),
+            Body::Study(study) => study.json(),
             Body::Odds(..) => match &self.odds()[..] {
                 [only] if only.label.is_none() => json::write(only),
                 all => json::write(&all),
@@ -155,6 +159,7 @@ impl Answer {
             | Body::Listing(value)
             | Body::Entry(value, _) => Some(report::csv(value)),
             Body::Odds(series, view) => Some(report::odds_csv(series, *view)),
+            Body::Study(study) => Some(study.csv()),
             Body::Entries(entries) => Some(report::csv(&Data::List(entries.clone()))),
             Body::Topics(_) | Body::Index(_) => None,
         }
@@ -169,6 +174,7 @@ impl Answer {
     pub fn svg_within(&self, pixels: u32) -> Result<String, Failure> {
         match &self.body {
             Body::Odds(series, view) => Ok(report::odds_svg(series, *view, pixels)?),
+            Body::Study(study) => Ok(study.svg(pixels)?),
             _ => Err(error("no-chart", "Only odds can be drawn as a chart.")
                 .help("Ask for the odds of the script instead of its value.")
                 .into()),

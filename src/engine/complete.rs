@@ -12,7 +12,8 @@ use crate::syntax::ast::{ExprKind, StmtKind, TextPart};
 use crate::syntax::{is_name, parse};
 use crate::value::Value;
 
-const ODDS_FIELDS: &str = "at_least at_most exactly lost max mean median min outcomes sd";
+const ODDS_FIELDS: &str =
+    "at_least at_most exactly lost map max mean median min mode outcomes percentile sd";
 
 /// One way to finish what is being typed.
 pub struct Completion(pub(crate) Topic);

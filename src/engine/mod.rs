@@ -1,6 +1,7 @@
 //! The engine as other programs see it. The command line and the REPL are thin callers of it.
 
 mod answer;
+mod balance;
 mod book;
 mod call;
 mod catalog;
@@ -8,13 +9,17 @@ mod complete;
 mod cursor;
 mod doc;
 mod keywords;
+mod measure;
 mod question;
+mod reach;
 mod reference;
+mod vary;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 pub use answer::{Answer, Failure};
+pub use balance::Balance;
 pub use book::{BookOptions, Rulebook};
 pub(crate) use catalog::{find_kind, look};
 pub use complete::Completion;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::answer::Body;
 use super::catalog::look;
 use super::{Answer, Engine, Failure, Script};
-use crate::diagnostic::{Eval, Fallible, Fault, FileId, error};
+use crate::diagnostic::{Diagnostic, Eval, Fallible, Fault, FileId, error};
 use crate::eval::Machine;
 use crate::number::Number;
 use crate::program::GlobalId;
@@ -27,17 +27,46 @@ type Sweep = (String, String);
 /// What to find the odds of, and how to show them.
 #[derive(Clone)]
 pub struct Question {
-    scripts: Vec<(String, Script)>,
-    sweeps: Vec<Sweep>,
+    pub(super) scripts: Vec<(String, Script)>,
+    pub(super) sweeps: Vec<Sweep>,
     view: OddsView,
     fractions: bool,
+    aim: Aim,
+}
+
+/// What the odds are wanted for.
+#[derive(Clone, Default)]
+enum Aim {
+    #[default]
+    Odds,
+    Reach(f64),
+    Vary(String, f64),
+}
+
+/// How the odds are found.
+#[derive(Clone, Copy)]
+pub(super) enum Method {
+    Exact { fractions: bool },
+    Sampled(u64),
+}
+
+impl Method {
+    /// The odds that a whole script asks for, ready to show.
+    pub fn solve(self, machine: &mut Machine, main: &Rc<Roll>) -> Eval<Distribution<Data>> {
+        let odds = match self {
+            Method::Exact { fractions } => odds::exact(machine, main, fractions),
+            Method::Sampled(trials) => sample::simulate(machine, main, trials),
+        };
+        let fractions = matches!(self, Method::Exact { fractions: true });
+        Ok(meant_odds(snapshot(machine, odds?)?, fractions)?)
+    }
 }
 
 impl Question {
     /// The odds of one script, which charts call `label`.
     pub fn new(label: &str, script: Script) -> Question {
-        let (sweeps, view) = Default::default();
-        Question { scripts: vec![(label.into(), script)], sweeps, view, fractions: false }
+        let (sweeps, view, aim) = Default::default();
+        Question { scripts: vec![(label.into(), script)], sweeps, view, fractions: false, aim }
     }
 
     /// Sets another script side by side with the earlier ones.
@@ -75,13 +104,25 @@ impl Question {
         self.fractions = true;
         self
     }
+
+    /// Asks instead for the first item of the last sweep at which the mean reaches `figure`, or
+    /// the chance does, in percent. Sampling then takes fewer trials where the answer is plain.
+    pub fn reach(self, figure: f64) -> Question {
+        Question { aim: Aim::Reach(figure), ..self }
+    }
+
+    /// Asks instead how far the mean or the chance moves when each number in `name` is raised in
+    /// turn. The name is that of a top-level `let` or of an entry.
+    pub fn vary(self, name: &str, by: f64) -> Question {
+        Question { aim: Aim::Vary(name.into(), by), ..self }
+    }
 }
 
 /// A swept name, with its value in one case and the code that gives that value.
 #[derive(Clone)]
-struct Binding {
+pub(super) struct Binding {
     name: String,
-    code: String,
+    pub code: String,
     value: Data,
 }
 
@@ -89,48 +130,76 @@ fn bound(script: &Script, case: &[Binding]) -> Script {
     case.iter().fold(script.clone(), |script, it| script.with_binding(&it.name, &it.code))
 }
 
+/// The odds of a script that was loaded for this case.
+pub(super) fn series_of(
+    loaded: &Loaded,
+    label: &str,
+    case: &[Binding],
+    method: Method,
+) -> Result<Series, Failure> {
+    let odds = method.solve(&mut loaded.machine(), &loaded.main());
+    let bindings = case.iter().map(|it| (it.name.clone(), it.value.clone())).collect();
+    Ok(Series { source: label.into(), bindings, odds: odds.map_err(|stop| loaded.diagnose(stop))? })
+}
+
 impl Engine {
     /// The exact odds. No die is rolled.
     pub fn odds(&mut self, question: &Question) -> Result<Answer, Failure> {
-        self.ask(question, |machine, roll| odds::exact(machine, roll, question.fractions))
+        self.ask(question, Method::Exact { fractions: question.fractions })
     }
 
     /// The odds as found by running each script so many times.
     pub fn simulate(&mut self, question: &Question, trials: u64) -> Result<Answer, Failure> {
-        self.ask(question, |machine, roll| sample::simulate(machine, roll, trials))
+        self.ask(question, Method::Sampled(trials))
     }
 
-    fn ask(
-        &mut self,
-        question: &Question,
-        solve: impl Fn(&mut Machine, &Rc<Roll>) -> Eval<Distribution<Value>>,
-    ) -> Result<Answer, Failure> {
+    fn ask(&mut self, question: &Question, method: Method) -> Result<Answer, Failure> {
+        self.begin();
+        match &question.aim {
+            Aim::Odds => self.all_odds(question, method),
+            Aim::Reach(figure) => self.reach(question, method, *figure),
+            Aim::Vary(name, by) => self.vary(question, method, name, *by),
+        }
+    }
+
+    fn all_odds(&mut self, question: &Question, method: Method) -> Result<Answer, Failure> {
         let mut series = Vec::new();
         for (label, script) in &question.scripts {
-            for (index, case) in self.cases(script, &question.sweeps)?.into_iter().enumerate() {
-                let loaded = self.load(&bound(script, &case), Purpose::Run)?;
-                if index == 0 {
-                    refuse_shadows(&loaded, &case)?;
-                    loaded.diagnostics.iter().for_each(|warning| self.host.warn(warning));
-                }
-                let mut machine = loaded.machine();
-                let odds = solve(&mut machine, &loaded.main())
-                    .and_then(|odds| snapshot(&mut machine, odds))
-                    .map_err(|stop| loaded.diagnose(stop))?;
-                let odds = meant_odds(odds, question.fractions)?;
-                let bindings = case.into_iter().map(|it| (it.name, it.value)).collect();
-                series.push(Series { source: label.clone(), bindings, odds });
-                if let Some(reason) = self.host.interrupt().filter(|_| index > 0) {
-                    return Err(reason.fault().into());
-                }
+            for (index, case) in self.cases(script, &question.sweeps)?.iter().enumerate() {
+                let loaded = self.load_case(script, case, index == 0)?;
+                series.push(series_of(&loaded, label, case, method)?);
             }
         }
         report::check_view(&series, question.view)?;
+        if let Some(doubt) = report::alphabetical_order(&series, question.view) {
+            self.host.warn(&Diagnostic::unplaced(*doubt));
+        }
         Ok(self.answer(Body::Odds(series, question.view)))
     }
 
+    /// Loads a script with the values of one case. Its warnings are given for the first case only.
+    pub(super) fn load_case(
+        &mut self,
+        script: &Script,
+        case: &[Binding],
+        is_first: bool,
+    ) -> Result<Loaded, Failure> {
+        let loaded = self.load(&bound(script, case), Purpose::Run)?;
+        if is_first {
+            refuse_shadows(&loaded, case)?;
+            loaded.diagnostics.iter().for_each(|warning| self.host.warn(warning));
+        } else if let Some(reason) = self.host.interrupt() {
+            return Err(reason.fault().into());
+        }
+        Ok(loaded)
+    }
+
     /// Every combination of the sweeps' values. A sweep may read the names of earlier ones.
-    fn cases(&mut self, script: &Script, sweeps: &[Sweep]) -> Result<Vec<Vec<Binding>>, Failure> {
+    pub(super) fn cases(
+        &mut self,
+        script: &Script,
+        sweeps: &[Sweep],
+    ) -> Result<Vec<Vec<Binding>>, Failure> {
         let mut cases = vec![Vec::new()];
         for (index, (name, list)) in sweeps.iter().enumerate() {
             let mut longer = Vec::new();

@@ -178,6 +178,9 @@ impl Machine<'_> {
         match roll {
             Roll::Code(closure) => self.run(closure.code, &closure.captured),
             Roll::Fixed(value) => Ok(value.clone()),
+            Roll::Applied(function, argument) => {
+                self.roll(argument).and_then(|argument| self.call(function, &[argument]))
+            }
             Roll::Joined(op, [left, right], _) => self.deeper(|machine| {
                 let (left, right) = (machine.roll(left)?, machine.roll(right)?);
                 machine.binary(*op, left, right)

@@ -35,7 +35,7 @@ fn class(value: &Value) -> Class {
 fn copied_values(roll: &Roll, values: &mut Vec<Value>) {
     match roll {
         Roll::Code(closure) => values.extend_from_slice(&closure.captured),
-        Roll::Fixed(_) => {}
+        Roll::Fixed(_) | Roll::Applied(..) => {}
         Roll::Joined(_, sides, _) => sides.iter().for_each(|side| copied_values(side, values)),
     }
 }

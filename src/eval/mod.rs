@@ -23,6 +23,7 @@ mod global;
 mod guard;
 mod operator;
 mod option;
+mod raise;
 mod scopes;
 mod show;
 mod store;
@@ -39,6 +40,7 @@ pub(crate) use call::through_call;
 pub(crate) use expr::keyed_record;
 pub(crate) use global::GlobalState;
 pub(crate) use guard::too_deep;
+pub(crate) use raise::{Input, Raised};
 pub(crate) use scopes::Mode;
 pub(crate) use store::Step;
 pub(crate) use trace::{Trace, Working};
@@ -62,6 +64,7 @@ pub(crate) struct Setup<'p> {
     pub style: Style,
     /// How many threads sampling may use.
     pub threads: usize,
+    pub raised: Option<&'p Raised<'p>>,
 }
 
 /// What stands behind `odds`, `chance` and `simulate`.

@@ -152,6 +152,9 @@ impl Machine<'_> {
                 self.program.sources.text(self.program[closure.code].span).into()
             }
             Roll::Fixed(value) => self.brief(value),
+            Roll::Applied(function, argument) => {
+                format!("{}({})", self.brief(function), self.roll_text(argument))
+            }
             Roll::Joined(op, [left, right], _) => {
                 let side = |roll, is_safe: bool| match self.roll_text(roll) {
                     text if is_safe || text.chars().all(char::is_alphanumeric) => text,

@@ -218,6 +218,13 @@ impl<'p> Machine<'p> {
         let key = (self.context.stamp, id);
         self.worlds.views.insert(key, view.clone());
         self.check_patches(&view.entry).inspect_err(|_| drop(self.worlds.views.remove(&key)))?;
+        if let Some(raised) = self.setup.raised.filter(|raised| raised.entry == id)
+            && let Value::Entry(entry) =
+                self.raised(&Value::Entry(view.entry.clone()), raised.path, raised.by)?
+        {
+            view.entry = entry;
+            self.worlds.views.insert(key, view.clone());
+        }
         Ok(view)
     }
 

@@ -45,6 +45,23 @@ impl Number {
         Number::approx(format!("{x:.11e}").parse().unwrap_or(x))
     }
 
+    /// The simple fraction that a finite float stands for, such as 1/36 or 0.1, or else the float.
+    pub fn simplest(x: f64) -> Number {
+        // Each step of a continued fraction gives the nearest fraction with so small a denominator.
+        let (mut rest, mut last, mut next) = (x, (0.0, 1.0), (1.0, 0.0));
+        loop {
+            let whole = rest.floor();
+            (last, next) = (next, (whole * next.0 + last.0, whole * next.1 + last.1));
+            if !(next.1 < 2e7 && next.0.abs() < 1e15) {
+                return Number::Approx(x);
+            }
+            if (next.0 / next.1 - x).abs() <= x.abs() * 4e-15 {
+                return Number::lowest_terms(next.0 as i64, next.1 as i64);
+            }
+            rest = 1.0 / (rest - whole);
+        }
+    }
+
     /// The denominator must be positive.
     fn lowest_terms(numerator: i64, denominator: i64) -> Number {
         let common = numerator.unsigned_abs().gcd(&denominator.unsigned_abs()) as i64;

@@ -94,7 +94,7 @@ builtins! {
         "A list from lowest to highest, or by what the function `by` gives. Ties keep their order."
         "sort([2, 9, 4], by: fn(x) => -x)" => "[9, 4, 2]";
 
-    Map map(xs, f) "What the function `f` gives for each item."
+    Map map(xs, f) "What the function `f` gives for each item. For odds, the odds of what it gives."
         "map([1, 2], fn(x) => x * 10)" => "[10, 20]";
     Filter filter(xs, f) "The items for which `f` is true."
         "filter([1, 5, 6], fn(x) => x > 3)" => "[5, 6]";
@@ -147,7 +147,9 @@ builtins! {
     LongestRun longest_run(xs)
         "The length of the longest straight among whole numbers, or members of one scale."
         "longest_run([5, 2, 3, 3, 4, 9])" => "4";
-    Pick pick(xs, weights = "none") "One item at random. With `weights`, each is as likely as its weight."
+    Pick pick(xs, weights = "none")
+        "One item at random, or one outcome of a set of odds. With `weights`, each item is as likely \
+        as its weight."
         r#"pick(["copper", "gold"], weights: [9, 1])"#;
     Shuffle shuffle(xs) "A list in random order." "shuffle(1..52)";
     Draw draw(xs, n)
@@ -156,13 +158,16 @@ builtins! {
     Repeat repeat(n, roll: Roll) "A list of `n` rolls, each made anew." "repeat(6, 4d6kh3)";
 
     Odds odds(roll: Roll)
-        "The exact odds of any expression. They have `.outcomes`, `.mean`, `.sd`, `.median`, `.min`, \
-        `.max`, `.lost`, `.exactly(v)`, `.at_least(v)` and `.at_most(v)`; chances are in percent."
+        "The exact odds of any expression. They have `.outcomes`, `.mean`, `.sd`, `.median`, `.mode`, \
+        `.min`, `.max`, `.lost`, `.exactly(v)`, `.at_least(v)` and `.at_most(v)`; chances are in percent."
         "odds(2d6).mean" => "7";
     Chance chance(condition: Roll) "The exact chance that a condition is true, in percent."
         "chance(d20 > 15)" => "25";
     Simulate simulate(roll: Roll, n = "100000") "Odds like those of `odds`, from `n` trials."
         "simulate(3d6, 10_000)";
+    Percentile percentile(odds, percent)
+        "The lowest outcome that has at least `percent` of the chance at or below it."
+        "odds(2d6).percentile(90)" => "10";
 
     Offered offered(entry) "Whether the world in force offers an entry."
         r#"offered(spell.find("Heal"))"#;

@@ -4,7 +4,8 @@
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::means::condition_chance;
+use super::means::{Figure, condition_chance};
+use super::parts::field_figures;
 use super::{Measure, OddsView, Series};
 use crate::diagnostic::Diagnostic;
 use crate::dice::Rolled;
@@ -40,6 +41,9 @@ pub struct Odds {
     /// The chance of a condition, if the question asked for one figure.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "optional_figure")]
     pub chance: Option<f64>,
+    /// The mean or the chance of each field of a record, if the question asked for one figure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub means: Option<serde_json::Map<String, Value>>,
 }
 
 /// One value that a script can give, with its chance.
@@ -117,6 +121,10 @@ pub(crate) fn number(x: f64) -> Value {
     if x.fract() == 0.0 && x.abs() < 1e15 { (x as i64).into() } else { x.into() }
 }
 
+pub(super) fn rounded(x: f64) -> Value {
+    number(significant(x))
+}
+
 fn figure<S: Serializer>(x: &f64, out: S) -> Result<S::Ok, S::Error> {
     number(*x).serialize(out)
 }
@@ -159,6 +167,10 @@ fn odds_in_view(odds: &Distribution<Data>, view: OddsView) -> Odds {
         trials: odds.trials,
         mean_interval: mean.zip(mean_margin(odds)).map(around),
         chance: condition_chance(odds).filter(|_| view.mean).map(|chance| significant(chance.p)),
+        means: view.mean.then(|| field_figures(odds)).flatten().map(|fields| {
+            let mean = |figure: Option<Figure>| figure.map(|it| rounded(it.estimate().0)).into();
+            fields.into_iter().map(|(name, figure)| (name, mean(figure))).collect()
+        }),
     }
 }
 

@@ -5,14 +5,16 @@ use indexmap::{IndexMap, IndexSet};
 use super::Series;
 use super::csv::{push_row, text_cell, value_cell};
 use super::odds::number_cell;
+use super::parts::field_figures;
+use crate::diagnostic::join_words;
 use crate::display::{
-    Chance, Style, dim, estimate, figure, inline, label, mean_margin, one_line, percent,
+    Chance, Style, estimate, figure, inline, label, mean_margin, note, one_line, percent,
     sample_note, table, true_mean,
 };
 use crate::value::{Data, Distribution};
 
 #[derive(Clone, Debug)]
-pub(super) enum Figure {
+pub(crate) enum Figure {
     /// With the margin of its 95% interval, if it was sampled.
     Mean(f64, Option<f64>),
     Chance(Chance),
@@ -47,7 +49,17 @@ impl Figure {
         }
     }
 
-    fn text(&self) -> String {
+    /// "mean" or "chance".
+    pub fn quantity(&self) -> &'static str {
+        if matches!(self, Figure::Chance(_)) { "chance" } else { "mean" }
+    }
+
+    /// What turns the figure into the one that people read, in which a chance is in percent.
+    pub fn scale(&self) -> f64 {
+        if matches!(self, Figure::Chance(_)) { 100.0 } else { 1.0 }
+    }
+
+    pub fn text(&self) -> String {
         match self {
             Figure::Mean(mean, Some(margin)) => estimate(*mean, *margin),
             Figure::Mean(mean, None) if *mean != 0.0 && mean.abs() < 0.01 => figure(*mean),
@@ -62,7 +74,7 @@ impl Figure {
 }
 
 /// A row for each value of the first `--for`, or else for each source. Whatever else varies has
-/// the columns.
+/// the columns, and so have the fields of a record.
 pub(super) struct Grid {
     /// The name that the rows sweep.
     pub corner: String,
@@ -72,39 +84,54 @@ pub(super) struct Grid {
     /// "mean", "chance", or "mean or chance".
     pub quantity: &'static str,
     pub note: Option<String>,
+    /// The fields that are not always a number or always a condition.
+    without_mean: IndexSet<String>,
 }
 
 impl Grid {
     pub fn new(all: &[Series]) -> Grid {
-        let conditions = all.iter().filter(|one| condition_chance(&one.odds).is_some()).count();
-        let quantity = match conditions {
-            0 => "mean",
-            _ if conditions == all.len() => "chance",
-            _ => "mean or chance",
-        };
+        let (mut cells, mut without_mean) = (Vec::new(), IndexSet::new());
+        for series in all {
+            let whole = || vec![(String::new(), Figure::of(&series.odds))];
+            for (field, figure) in field_figures(&series.odds).unwrap_or_else(whole) {
+                match figure {
+                    Some(figure) => cells.push((series, field, figure)),
+                    None => drop(without_mean.insert(field)),
+                }
+            }
+        }
+        let quantities = cells.iter().map(|(_, _, figure)| figure.quantity());
+        let quantity = quantities.reduce(|a, b| if a == b { a } else { "mean or chance" });
+        let quantity = quantity.unwrap_or("mean");
         let sources_differ = Series::shared_source(all).is_none();
+        let lone_record = matches!(all, [only] if only.bindings.is_empty())
+            && cells.iter().any(|(_, field, _)| !field.is_empty());
         let mut columns = IndexSet::new();
         let mut rows: IndexMap<String, (Data, Vec<Option<Figure>>)> = IndexMap::new();
-        for series in all {
+        for (series, field, figure) in cells {
             let (key, column) = match series.bindings.first() {
-                Some((_, value)) => (value.clone(), series.label(sources_differ, 1)),
-                None => (Data::Code(series.source.clone()), String::new()),
+                _ if lone_record => (Data::Code(field), Vec::new()),
+                Some((_, value)) => (value.clone(), vec![field, series.label(sources_differ, 1)]),
+                None => (Data::Code(series.source.clone()), vec![field]),
             };
-            let (column, _) =
-                columns.insert_full(if column.is_empty() { quantity.into() } else { column });
+            let column = column.into_iter().filter(|part| !part.is_empty());
+            let column = column.reduce(|a, b| format!("{a}, {b}")).unwrap_or(quantity.into());
+            let (column, _) = columns.insert_full(column);
             let identity = format!("{}{}", inline(&key), value_cell(&key));
             let (_, figures) = rows.entry(identity).or_insert((key, Vec::new()));
             figures.resize(figures.len().max(column + 1), None);
-            figures[column] = Figure::of(&series.odds);
+            figures[column] = Some(figure);
         }
         rows.values_mut().for_each(|(_, figures)| figures.resize(columns.len(), None));
         let swept = all.first().and_then(|series| series.bindings.first());
+        let unswept = if lone_record { "field" } else { "source" };
         Grid {
-            corner: swept.map_or("source".into(), |(name, _)| name.clone()),
+            corner: swept.map_or(unswept.into(), |(name, _)| name.clone()),
             columns: columns.into_iter().collect(),
             rows: rows.into_values().collect(),
             quantity,
             note: sample_note(all.iter().map(|series| &series.odds)),
+            without_mean,
         }
     }
 
@@ -117,7 +144,10 @@ impl Grid {
             std::iter::once(one_line(&label(key))).chain(cells).collect()
         };
         let drawn = table(&header, &self.rows.iter().map(row).collect::<Vec<_>>(), style);
-        self.note.as_ref().map_or(drawn.clone(), |note| format!("{drawn}\n{}", dim(note, style)))
+        let skipped = (!self.without_mean.is_empty())
+            .then(|| format!("There is no mean for {}.", join_words(&self.without_mean, "or")));
+        let notes = skipped.iter().chain(&self.note).map(|text| note(text, style));
+        [drawn].into_iter().chain(notes).collect::<Vec<_>>().join("\n")
     }
 
     pub fn csv(&self) -> String {

@@ -8,12 +8,17 @@ mod markdown;
 mod markup;
 mod means;
 mod odds;
+mod parts;
+pub(crate) mod studies;
 mod svg;
 
 pub(crate) use csv::{csv, looks_like_formula, push_row, text_cell};
 pub(crate) use dice::{dice, dice_inline, working};
 pub(crate) use markdown::markdown;
-pub(crate) use odds::{OddsView, Series, check_view, odds_csv, odds_text};
+pub(crate) use means::Figure;
+pub(crate) use odds::{
+    OddsView, Series, alphabetical_order, check_view, no_mean, odds_csv, odds_text,
+};
 pub(crate) use svg::odds_svg;
 
 use crate::diagnostic::Diagnostic;

@@ -3,9 +3,11 @@
 use super::Measure;
 use super::csv::{push_row, text_cell, value_cell};
 use super::means::{Figure, Grid};
-use crate::diagnostic::{Fallible, error};
+use super::parts::{by_field, field_figures};
+use crate::diagnostic::{Fallible, Fault, error, warning};
 use crate::display::{
-    Chance, Outcomes, Style, bold, chart, clip, inline, label, one_line, side_by_side, significant,
+    Chance, Outcomes, Style, bold, chart, clip, inline, label, note, one_line, parts, sample_note,
+    side_by_side, significant,
 };
 use crate::value::{Data, Distribution};
 
@@ -41,7 +43,7 @@ impl Series {
     }
 
     /// The source if it is wanted, then the bindings after the first `skip`.
-    pub(super) fn label(&self, with_source: bool, skip: usize) -> String {
+    pub fn label(&self, with_source: bool, skip: usize) -> String {
         let bindings = self.bindings.iter().skip(skip);
         let bindings = bindings.map(|(name, value)| format!("{name} = {}", label(value)));
         let parts = with_source.then(|| self.source.clone()).into_iter().chain(bindings);
@@ -49,27 +51,74 @@ impl Series {
     }
 }
 
-/// Refuses `--mean` for outcomes that have none.
+/// Refuses to show the mean of outcomes that have none. A record needs one field that has.
 pub(crate) fn check_view(all: &[Series], view: OddsView) -> Fallible<()> {
-    let Some(series) = all.iter().find(|series| view.mean && Figure::of(&series.odds).is_none())
-    else {
+    let has_mean = |series: &&Series| {
+        let fields = || field_figures(&series.odds).unwrap_or_default();
+        Figure::of(&series.odds).is_some() || fields().iter().any(|field| field.1.is_some())
+    };
+    let Some(series) = all.iter().find(|series| view.mean && !has_mean(series)) else {
         return Ok(());
     };
-    let mut values = series.odds.outcomes.iter().map(|outcome| &outcome.value);
-    let odd = values.find(|value| !matches!(value, Data::Number(_))).map(inline);
-    let (source, odd) = (clip(&series.source, 60), clip(&odd.unwrap_or("nothing".into()), 60));
-    Err(error("no-mean", format!("`{source}` has no mean, because it can give {odd}."))
-        .help("`--mean` needs a number or a condition. Compare the result, or leave out `--mean`."))
+    let help = "needs a number, a condition, or a record of those. Compare the result";
+    Err(no_mean(&series.source, &series.odds)
+        .help(format!("A mean {help}."))
+        .command_help(format!("`--mean` {help}, or leave out `--mean`.")))
+}
+
+/// The fault of a script whose outcomes are neither all numbers nor all conditions.
+pub(crate) fn no_mean(source: &str, odds: &Distribution<Data>) -> Box<Fault> {
+    let mut values = odds.outcomes.iter().map(|outcome| &outcome.value);
+    let odd = values.find(|value| !matches!(value, Data::Number(_)));
+    let shown = clip(&odd.map_or("nothing".into(), inline), 60);
+    let help = match odd {
+        Some(Data::Record(fields)) if !fields.is_empty() => {
+            format!("Ask about one of its fields, as by adding `.{}`.", fields[0].0)
+        }
+        _ => "Ask about a number or a condition.".into(),
+    };
+    let message = format!("`{}` has no mean, because it can give {shown}.", clip(source, 60));
+    error("no-mean", message).help(help)
+}
+
+/// Warns that "at least" or "at most" goes by the alphabet, if it does.
+pub(crate) fn alphabetical_order(all: &[Series], view: OddsView) -> Option<Box<Fault>> {
+    fn has_texts(odds: &Distribution<Data>) -> bool {
+        let texts = odds.outcomes.iter().filter(|it| matches!(it.value, Data::Text(_)));
+        texts.count() > 1 || parts(odds).iter().flatten().any(|part| has_texts(&part.odds()))
+    }
+    let is_running = view.measure != Measure::Exactly && !view.mean;
+    (is_running && all.iter().any(|series| has_texts(&series.odds))).then(|| {
+        let message = format!(
+            "The outcomes are plain texts, so \"{}\" goes by their alphabetical order.",
+            view.measure.heading()
+        );
+        warning("alphabetical-order", message).help(
+            "For an order of your own, use a scale in place of the texts, such as \
+             `scale Result { Miss, Hit, Critical }`.",
+        )
+    })
 }
 
 pub(crate) fn odds_text(all: &[Series], view: OddsView, style: Style) -> String {
+    let compare = |all: &[Series]| {
+        let labels = Series::labels(all).into_iter().map(|label| one_line(&label));
+        let labelled: Vec<_> = labels.zip(all.iter().map(|series| &series.odds)).collect();
+        side_by_side(&labelled, view.measure, style)
+    };
+    let field = |(name, all): &(String, Vec<Series>)| {
+        format!("{}\n{}", bold(&one_line(name), style), compare(all))
+    };
     let body = match all {
         _ if view.mean => Grid::new(all).text(style),
         [only] if only.bindings.is_empty() => return chart(&only.odds, view.measure, style),
         _ => {
-            let labels = Series::labels(all).into_iter().map(|label| one_line(&label));
-            let labelled: Vec<_> = labels.zip(all.iter().map(|series| &series.odds)).collect();
-            side_by_side(&labelled, view.measure, style)
+            let tables = match by_field(all) {
+                Some(fields) => fields.iter().map(field).collect::<Vec<_>>().join("\n\n"),
+                None => compare(all),
+            };
+            let sampled = sample_note(all.iter().map(|series| &series.odds));
+            sampled.iter().fold(tables, |tables, it| format!("{tables}\n{}", note(it, style)))
         }
     };
     match Series::shared_source(all).filter(|_| all.iter().any(|one| !one.bindings.is_empty())) {

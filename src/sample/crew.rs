@@ -4,27 +4,24 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::portable::{Portable, Unpacker};
+use super::scene::{Scene, threads_for};
 use super::trials::{Failure, Halt, Job, Seen};
 use super::watch::Watch;
 use crate::diagnostic::Fallible;
-use crate::dice::Chance;
-use crate::eval::{GlobalState, Machine, Setup, WorldKey};
+use crate::eval::Machine;
 use crate::host::Host;
 use crate::limits::deep_thread;
-use crate::program::Program;
 use crate::value::{Roll, Value};
 
 /// A simulation that ends sooner than this is not worth starting a thread for.
 const SOLO_TIME: Duration = Duration::from_micros(500);
-const MOST_THREADS: usize = 256;
 
 type Report = Result<Vec<Seen<Portable>>, Failure>;
 
 /// Runs a job on as many threads as the machine may use.
 pub(super) fn run(machine: &mut Machine, roll: &Rc<Roll>, job: &Job) -> Result<Vec<Seen>, Halt> {
     let briefing = Briefing::of(machine, roll, job)?;
-    let threads =
-        machine.setup.threads.min(MOST_THREADS).min(job.blocks.try_into().unwrap_or(MOST_THREADS));
+    let threads = threads_for(machine, job.blocks);
     let host = machine.setup.host;
     let mut thousandths = 0;
     let tell_progress = |block: u64| {
@@ -33,7 +30,7 @@ pub(super) fn run(machine: &mut Machine, roll: &Rc<Roll>, job: &Job) -> Result<V
             host.progress(done);
         }
     };
-    let reports = if threads < 2 || cfg!(target_arch = "wasm32") {
+    let reports = if threads < 2 {
         vec![briefing.work(tell_progress)]
     } else {
         briefing.work_together(threads - 1, tell_progress)
@@ -55,41 +52,17 @@ fn gather(machine: &mut Machine, mut reports: Vec<Report>) -> Result<Vec<Seen>, 
     Ok(all)
 }
 
-/// All that a thread needs to stand where the simulation was asked for.
+/// All that a thread needs to take part in a simulation.
 pub(super) struct Briefing<'a> {
-    program: &'a Program,
-    pub setup: Setup<'a>,
+    pub scene: Scene<'a>,
     pub job: &'a Job,
-    world: WorldKey,
     roll: Portable,
-    globals: Vec<PortableGlobal>,
-}
-
-enum PortableGlobal {
-    Unknown,
-    Computing,
-    Known { value: Portable, rolled: bool },
 }
 
 impl<'a> Briefing<'a> {
     fn of<'p: 'a>(machine: &Machine<'p>, roll: &Rc<Roll>, job: &'a Job) -> Fallible<Briefing<'a>> {
-        let pack = |state: &GlobalState| {
-            Ok(match state {
-                GlobalState::Unknown => PortableGlobal::Unknown,
-                GlobalState::Computing => PortableGlobal::Computing,
-                GlobalState::Known { value, rolled } => {
-                    PortableGlobal::Known { value: Portable::pack(value)?, rolled: *rolled }
-                }
-            })
-        };
-        Ok(Briefing {
-            program: machine.program,
-            setup: machine.setup,
-            job,
-            world: machine.world(),
-            roll: Portable::pack(&Value::Roll(roll.clone()))?,
-            globals: machine.globals.iter().map(pack).collect::<Fallible<_>>()?,
-        })
+        let roll = Portable::pack(&Value::Roll(roll.clone()))?;
+        Ok(Briefing { scene: Scene::of(machine)?, job, roll })
     }
 
     /// Works on this thread, and calls in the others once the job proves long enough.
@@ -129,22 +102,6 @@ impl<'a> Briefing<'a> {
 
     /// A machine that stands where the simulation was asked for, and the Roll to sample.
     pub fn machine<'m>(&'m self, host: &'m dyn Host) -> Fallible<(Machine<'m>, Rc<Roll>)> {
-        let setup = Setup { host, threads: 1, ..self.setup };
-        // Every block brings its own chance.
-        let mut machine = Machine::new(self.program, setup, Chance::seeded(0), Vec::new());
-        let mut unpacker = Unpacker::new(&mut machine);
-        let roll = unpacker.unpack_roll(&self.roll)?;
-        let unpack = |global: &PortableGlobal| {
-            Ok(match global {
-                PortableGlobal::Unknown => GlobalState::Unknown,
-                PortableGlobal::Computing => GlobalState::Computing,
-                PortableGlobal::Known { value, rolled } => {
-                    GlobalState::Known { value: unpacker.unpack(value)?, rolled: *rolled }
-                }
-            })
-        };
-        machine.globals = self.globals.iter().map(unpack).collect::<Fallible<_>>()?;
-        machine.set_world(self.world);
-        Ok((machine, roll))
+        self.scene.machine(host, |unpacker| unpacker.unpack_roll(&self.roll))
     }
 }

@@ -4,12 +4,17 @@
 //! does not matter which thread runs a block: a seed gives the same counts, or the same first error.
 
 mod crew;
+mod paired;
 mod portable;
+mod scene;
+mod share;
 mod trials;
 mod watch;
 
 use std::rc::Rc;
 
+pub(crate) use paired::{Estimate, each_trial, figure_of};
+pub(crate) use share::share;
 use trials::{Halt, Job, Seen};
 
 use crate::diagnostic::{Eval, Fault, error};

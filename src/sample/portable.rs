@@ -35,6 +35,7 @@ pub(super) enum Portable {
     RollCode(CodeId, Box<[Portable]>),
     FixedRoll(Box<Portable>),
     JoinedRoll(BinaryOp, Box<[Portable; 2]>),
+    AppliedRoll(Box<[Portable; 2]>),
 }
 
 type Keys = Vec<String>;
@@ -94,6 +95,9 @@ fn pack_roll(roll: &Roll) -> Fallible<Portable> {
     Ok(match roll {
         Roll::Code(closure) => Portable::RollCode(closure.code, pack_all(&closure.captured)?),
         Roll::Fixed(value) => Portable::FixedRoll(Box::new(Portable::pack(value)?)),
+        Roll::Applied(function, argument) => {
+            Portable::AppliedRoll(Box::new([Portable::pack(function)?, pack_roll(argument)?]))
+        }
         Roll::Joined(op, [a, b], _) => {
             Portable::JoinedRoll(*op, Box::new([pack_roll(a)?, pack_roll(b)?]))
         }
@@ -153,9 +157,10 @@ impl<'m, 'p> Unpacker<'m, 'p> {
             Portable::Odds(odds) => {
                 Value::Odds(Rc::new(convert_odds(odds, |value| self.unpack(value))?))
             }
-            Portable::RollCode(..) | Portable::FixedRoll(_) | Portable::JoinedRoll(..) => {
-                Value::Roll(self.unpack_roll(portable)?)
-            }
+            Portable::RollCode(..)
+            | Portable::FixedRoll(_)
+            | Portable::JoinedRoll(..)
+            | Portable::AppliedRoll(_) => Value::Roll(self.unpack_roll(portable)?),
         })
     }
 
@@ -166,6 +171,9 @@ impl<'m, 'p> Unpacker<'m, 'p> {
             }
             Portable::JoinedRoll(op, sides) => {
                 Roll::joined(*op, self.unpack_roll(&sides[0])?, self.unpack_roll(&sides[1])?)?
+            }
+            Portable::AppliedRoll(parts) => {
+                Roll::Applied(self.unpack(&parts[0])?, self.unpack_roll(&parts[1])?)
             }
             Portable::FixedRoll(value) => Roll::Fixed(self.unpack(value)?),
             value => Roll::Fixed(self.unpack(value)?),

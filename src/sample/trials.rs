@@ -81,17 +81,14 @@ impl Job {
         roll: &Roll,
         mut starting: impl FnMut(u64),
     ) -> Result<Vec<Seen>, Failure> {
-        let mut worker = Worker::new(machine, roll);
+        let (mut runner, mut tally) = (Runner::new(machine, roll), Tally::default());
         while let Some(blocks) = self.claim() {
             for block in blocks {
                 starting(block);
                 let chance = Chance::Seeded(Rng::stream(self.seed, block));
                 let trials = block * BLOCK..self.trials.min((block + 1).saturating_mul(BLOCK));
-                let (result, _) = machine.with_chance(chance, |machine| {
-                    machine.as_script(|machine| {
-                        machine.aside(Mode::Simulation, |machine| worker.run(machine, trials))
-                    })
-                });
+                let result =
+                    sampling(machine, chance, |machine| runner.count(machine, trials, &mut tally));
                 if let Err(halt) = result {
                     self.first_failed.fetch_min(block, Relaxed);
                     return Err(Failure { block, halt });
@@ -99,48 +96,72 @@ impl Job {
             }
         }
         let seen = |(Exact(value), (count, first_trial))| Seen { value, count, first_trial };
-        Ok(worker.tally.into_iter().map(seen).collect())
+        Ok(tally.into_iter().map(seen).collect())
     }
 }
 
-struct Worker<'a> {
+/// Runs `inner` as part of a simulation, in which all dice come from `chance`.
+pub(super) fn sampling<T>(
+    machine: &mut Machine,
+    chance: Chance,
+    inner: impl FnOnce(&mut Machine) -> T,
+) -> T {
+    let as_trial = |machine: &mut Machine| machine.aside(Mode::Simulation, inner);
+    machine.with_chance(chance, |machine| machine.as_script(as_trial)).0
+}
+
+/// Runs one trial after another, and keeps what one rolled from the next.
+pub(super) struct Runner<'a> {
     roll: &'a Roll,
-    /// Each outcome's count and first trial.
-    tally: FxHashMap<Exact, (u64, u64)>,
     /// The top-level `let`s that were still to be computed, and may roll.
     fresh_globals: Vec<usize>,
     owns_globals: bool,
 }
 
-impl<'a> Worker<'a> {
-    fn new(machine: &Machine, roll: &'a Roll) -> Worker<'a> {
+/// Each outcome's count and first trial.
+type Tally = FxHashMap<Exact, (u64, u64)>;
+
+impl<'a> Runner<'a> {
+    pub fn new(machine: &Machine, roll: &'a Roll) -> Runner<'a> {
         let is_fresh = |&global: &usize| {
             matches!(machine.globals[global], GlobalState::Unknown)
                 && !machine.program.globals[global].must_be_plain
         };
         let fresh_globals = (0..machine.globals.len()).filter(is_fresh).collect();
-        let owns_globals = defines_globals(machine.program, roll);
-        Worker { roll, tally: FxHashMap::default(), fresh_globals, owns_globals }
+        Runner { roll, fresh_globals, owns_globals: defines_globals(machine.program, roll) }
     }
 
-    fn run(&mut self, machine: &mut Machine, trials: Range<u64>) -> Result<(), Halt> {
+    fn count(
+        &mut self,
+        machine: &mut Machine,
+        trials: Range<u64>,
+        tally: &mut Tally,
+    ) -> Result<(), Halt> {
         for trial in trials {
-            let result = machine.work(1).and_then(|()| machine.roll(self.roll));
-            if let Some(global) = self.forget_rolled_globals(machine)
-                && !self.owns_globals
-            {
-                return Err(Halt::Needs(global));
-            }
-            match result {
-                Ok(value) => self.tally.entry(Exact(value)).or_insert((0, trial)).0 += 1,
-                Err(Stop::Fault(fault)) => return Err(fault.into()),
-                Err(Stop::Signal) => match machine.take_signal() {
-                    Signal::Discard => {}
-                    _ => return Err(super::under_odds().into()),
-                },
+            if let Some(value) = self.once(machine)? {
+                tally.entry(Exact(value)).or_insert((0, trial)).0 += 1;
             }
         }
-        Ok(check_variety(self.tally.len())?)
+        Ok(check_variety(tally.len())?)
+    }
+
+    /// The value of one trial, unless `given` discards it.
+    #[inline(always)]
+    pub fn once(&mut self, machine: &mut Machine) -> Result<Option<Value>, Halt> {
+        let result = machine.work(1).and_then(|()| machine.roll(self.roll));
+        if let Some(global) = self.forget_rolled_globals(machine)
+            && !self.owns_globals
+        {
+            return Err(Halt::Needs(global));
+        }
+        match result {
+            Ok(value) => Ok(Some(value)),
+            Err(Stop::Fault(fault)) => Err(fault.into()),
+            Err(Stop::Signal) => match machine.take_signal() {
+                Signal::Discard => Ok(None),
+                _ => Err(super::under_odds().into()),
+            },
+        }
     }
 
     /// Keeps each `let` that did not roll, forgets the others, and gives the first that rolled.

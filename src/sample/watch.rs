@@ -43,8 +43,8 @@ impl<'a> Watch<'a> {
 
     /// The first fault that soon comes up after this block. The simulation is bound to meet it.
     fn look_ahead(&self, stalled: u64) -> Option<Box<Fault>> {
-        let Briefing { job, setup, .. } = self.briefing;
-        let leash = Leash { host: setup.host, asked: 0.into(), allowed: 0.into() };
+        let Briefing { job, scene, .. } = self.briefing;
+        let leash = Leash { host: scene.setup.host, asked: 0.into(), allowed: 0.into() };
         let (mut machine, roll) = self.briefing.machine(&leash).ok()?;
         for block in (stalled + 1..job.blocks).take_while(|_| leash.asked.load(Relaxed) < PATIENCE)
         {
@@ -68,7 +68,9 @@ impl Host for Watch<'_> {
         let is_doomed = self.briefing.job.is_moot(block)
             || self.asked.fetch_add(1, Relaxed) >= PATIENCE
                 && self.later_fault.get_or_init(|| self.look_ahead(block)).is_some();
-        is_doomed.then_some(Interrupt::Cancelled).or_else(|| self.briefing.setup.host.interrupt())
+        is_doomed
+            .then_some(Interrupt::Cancelled)
+            .or_else(|| self.briefing.scene.setup.host.interrupt())
     }
 }
 

@@ -13,7 +13,7 @@ use crate::dice::Chance;
 use crate::display::Style;
 use crate::eval::{GlobalState, Machine, Setup, Solver};
 use crate::host::Host;
-use crate::program::Program;
+use crate::program::{CodeId, Program};
 use crate::resolve::{Loader, Main};
 use crate::value::{Closure, Distribution, Roll, Value};
 
@@ -119,14 +119,24 @@ impl Loaded {
     }
 
     fn machine_with(&self, chance: Chance) -> Machine<'_> {
-        let setup =
-            Setup { host: &*self.host, solver: &Solvers, style: self.style, threads: self.threads };
+        let setup = Setup {
+            host: &*self.host,
+            solver: &Solvers,
+            style: self.style,
+            threads: self.threads,
+            raised: None,
+        };
         Machine::new(self.program(), setup, chance, self.globals.clone())
     }
 
     /// The whole script as a Roll, to be solved or sampled.
     pub fn main(&self) -> Rc<Roll> {
         Rc::new(Roll::Code(Closure::bare(self.main.code)))
+    }
+
+    /// The same as code, which other threads can run.
+    pub fn main_code(&self) -> CodeId {
+        self.main.code
     }
 
     pub fn diagnose(&self, stop: Stop) -> Diagnostic {

@@ -117,4 +117,10 @@ impl Script {
         self.0.preamble += &format!("let {name} = {code}\n");
         self
     }
+
+    /// Makes a top-level `let` of the script a global, as a declaration that reads it does.
+    pub(crate) fn with_global(mut self, name: &str) -> Script {
+        self.0.preamble += &format!("fn _varied() => {name}\n");
+        self
+    }
 }

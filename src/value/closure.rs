@@ -34,9 +34,16 @@ pub(crate) enum Roll {
     Fixed(Value),
     /// `+=` on a Roll field: the left is rolled first.
     Joined(BinaryOp, [Rc<Roll>; 2], Bulk),
+    /// A function, called with what another Roll gives. No script can hold one.
+    Applied(Value, Rc<Roll>),
 }
 
 impl Roll {
+    /// A call of a function with one value.
+    pub fn call(function: Value, argument: Value) -> Rc<Roll> {
+        Rc::new(Roll::Applied(function, Rc::new(Roll::Fixed(argument))))
+    }
+
     pub fn joined(op: BinaryOp, left: Rc<Roll>, right: Rc<Roll>) -> Fallible<Roll> {
         let bulk = left.bulk().plus(right.bulk()).nested().checked()?;
         Ok(Roll::Joined(op, [left, right], bulk))
@@ -47,6 +54,7 @@ impl Roll {
             Roll::Code(closure) => closure.bulk,
             Roll::Fixed(value) => value.bulk(),
             Roll::Joined(.., bulk) => *bulk,
+            Roll::Applied(function, argument) => function.bulk().plus(argument.bulk()),
         }
     }
 }

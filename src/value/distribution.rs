@@ -65,12 +65,31 @@ impl<V: Numeric> Distribution<V> {
 
     /// The lowest outcome with at least half of the probability at or below it.
     pub fn median(&self) -> Option<&V> {
-        let half = self.followed() / 2.0 - 1e-12;
+        self.quantile(0.5)
+    }
+
+    /// The lowest outcome with at least this share of the probability at or below it.
+    pub fn quantile(&self, share: f64) -> Option<&V> {
+        if share >= 1.0 {
+            return self.outcomes.last().map(|outcome| &outcome.value);
+        }
+        let wanted = self.followed() * share * (1.0 - 2e-12);
         let mut below = 0.0;
-        let reaches_half = |outcome: &&Outcome<V>| {
+        let reaches = |outcome: &&Outcome<V>| {
             below += outcome.p;
-            below >= half
+            below >= wanted
         };
-        self.outcomes.iter().find(reaches_half).map(|outcome| &outcome.value)
+        self.outcomes.iter().find(reaches).map(|outcome| &outcome.value)
+    }
+
+    /// The likeliest outcome, or the lowest of several that are as likely.
+    pub fn mode(&self) -> Option<&V> {
+        let most = self.outcomes.iter().map(|outcome| outcome.p).fold(0.0, f64::max);
+        self.outcomes.iter().find(|it| it.p >= most * (1.0 - 1e-12)).map(|it| &it.value)
+    }
+
+    /// The chance of each outcome, as the fraction that it stands for if that is a simple one.
+    pub fn exact_weights(&self) -> Vec<Number> {
+        self.outcomes.iter().map(|outcome| Number::simplest(outcome.p)).collect()
     }
 }

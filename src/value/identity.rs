@@ -40,6 +40,7 @@ impl Roll {
         match (self, other) {
             (Roll::Code(a), Roll::Code(b)) => a.is_identical(b),
             (Roll::Fixed(a), Roll::Fixed(b)) => a.is_identical(b),
+            (Roll::Applied(f, a), Roll::Applied(g, b)) => f.is_identical(g) && a.is_identical(b),
             (Roll::Joined(op, a, _), Roll::Joined(other_op, b, _)) => {
                 op == other_op && a[0].is_identical(&b[0]) && a[1].is_identical(&b[1])
             }
@@ -106,7 +107,7 @@ impl Value {
             Value::Closure(closure) => all(&closure.captured),
             Value::Roll(roll) => match &**roll {
                 Roll::Code(closure) => all(&closure.captured),
-                Roll::Fixed(value) => value.hash_exactly(state),
+                Roll::Fixed(value) | Roll::Applied(value, _) => value.hash_exactly(state),
                 Roll::Joined(op, _, bulk) => (op, bulk.depth).hash(state),
             },
             Value::Int(n) => return n.hash(state),

@@ -7,11 +7,13 @@ use crate::diagnostic::{Eval, Fallible, Fault, did_you_mean, error, join_words};
 use crate::eval::Machine;
 use crate::number::Number;
 use crate::program::Builtin;
-use crate::value::{Distribution, List, Text, Value};
+use crate::value::{Distribution, List, Roll, Text, Value};
 
 const DEFAULT_TRIALS: u64 = 100_000;
-const FIELDS: [&str; 7] = ["outcomes", "mean", "sd", "median", "min", "max", "lost"];
+const FIELDS: [&str; 8] = ["outcomes", "mean", "sd", "median", "mode", "min", "max", "lost"];
 const METHODS: [&str; 3] = ["exactly", "at_least", "at_most"];
+/// The built-in functions that take odds, each with a value to show in a hint.
+const FUNCTIONS: [(&str, &str); 2] = [("percentile", "90"), ("map", "fn(n) => n * 10")];
 
 type Odds = Distribution<Value>;
 
@@ -65,6 +67,37 @@ impl Machine<'_> {
         })
     }
 
+    pub(super) fn percentile_of(&mut self, call: Call) -> Eval<Value> {
+        let Value::Odds(odds) = &call[0] else { return Err(self.unfit(call, 0, "odds").into()) };
+        let percent = self.number_at(call, 1)?.to_f64();
+        if !(0.0..=100.0).contains(&percent) {
+            return Err(self.unfit(call, 1, "a number from 0 to 100").into());
+        }
+        self.work(odds.outcomes.len())?;
+        Ok(odds.quantile(percent / 100.0).cloned().unwrap_or_default())
+    }
+
+    /// The odds of what a function gives for the outcomes. Its own dice count too.
+    pub(super) fn map_odds(&mut self, odds: &Rc<Odds>, function: &Value) -> Eval<Value> {
+        let outcome = Roll::call(Value::builtin(Builtin::Pick), Value::Odds(odds.clone()));
+        let mapped = self.solve(&Rc::new(Roll::Applied(function.clone(), outcome)))?;
+        let mut mapped = Rc::unwrap_or_clone(mapped);
+        mapped.outcomes.iter_mut().for_each(|outcome| outcome.p *= 1.0 - odds.lost);
+        mapped.lost = odds.lost + mapped.lost * (1.0 - odds.lost);
+        mapped.trials = odds.trials;
+        Ok(Value::Odds(Rc::new(mapped)))
+    }
+
+    /// One outcome, as likely as its chance.
+    pub(super) fn pick_outcome(&mut self, call: Call, odds: &Odds) -> Eval<Value> {
+        if call.given(1).is_some() {
+            let message = "Odds have their own chances, so `pick` takes no `weights` for them.";
+            return Err(error("bad-weights", message).help("Leave out the weights.").into());
+        }
+        let weights: Vec<_> = odds.outcomes.iter().map(|it| Number::Approx(it.p)).collect();
+        Ok(odds.outcomes[self.weighted(&weights)?].value.clone())
+    }
+
     fn share_of(
         &mut self,
         odds: &Odds,
@@ -88,6 +121,7 @@ impl Machine<'_> {
             "mean" => self.summary(odds, name, mean_without_noise(odds))?,
             "sd" => self.summary(odds, name, odds.sd())?,
             "median" => odds.median().cloned().unwrap_or_default(),
+            "mode" => odds.mode().cloned().unwrap_or_default(),
             "min" => values.next().cloned().unwrap_or_default(),
             "max" => values.next_back().cloned().unwrap_or_default(),
             "lost" => percent(odds.lost, 1.0)?,
@@ -134,9 +168,16 @@ fn unknown_field(name: &str) -> Box<Fault> {
         return error("unknown-field", format!("`.{name}` needs a value to compare with."))
             .help(format!("Put it in brackets, as in `odds(2d6).{name}(7)`."));
     }
+    if let Some((_, example)) = FUNCTIONS.iter().find(|function| function.0 == name) {
+        return error("unknown-field", format!("`.{name}` is a function, so it needs brackets."))
+            .help(format!("Write it as in `odds(2d6).{name}({example})`."));
+    }
     let fields = FIELDS.map(|field| format!("`.{field}`"));
     let methods = METHODS.map(|method| format!("`.{method}(v)`"));
+    let functions = FUNCTIONS.map(|(function, _)| format!("`.{function}(…)`"));
+    let all = fields.iter().chain(&methods).chain(&functions);
+    let names = FIELDS.into_iter().chain(METHODS).chain(FUNCTIONS.map(|function| function.0));
     error("unknown-field", format!("Odds have no field `{name}`."))
-        .help(format!("They have {}.", join_words(fields.iter().chain(&methods), "and")))
-        .maybe_help(did_you_mean(name, FIELDS.into_iter().chain(METHODS)))
+        .help(format!("They have {}.", join_words(all, "and")))
+        .maybe_help(did_you_mean(name, names))
 }

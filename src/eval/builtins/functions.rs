@@ -10,6 +10,9 @@ use crate::value::{Items, List, Value};
 
 impl Machine<'_> {
     pub(super) fn map_list(&mut self, call: Call) -> Eval<Value> {
+        if let Value::Odds(odds) = &call[0] {
+            return self.map_odds(odds, self.function_at(call, 1)?);
+        }
         self.mapped(self.items_at(call, 0)?, self.function_at(call, 1)?).map(Value::from)
     }
 

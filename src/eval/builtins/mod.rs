@@ -89,6 +89,7 @@ impl Machine<'_> {
             Builtin::Odds => self.exact_odds(call),
             Builtin::Chance => self.chance_of(call),
             Builtin::Simulate => self.sampled_odds(call),
+            Builtin::Percentile => self.percentile_of(call),
             Builtin::Exactly | Builtin::AtLeast | Builtin::AtMost => self.chance_within(call),
 
             Builtin::Offered => self.offered_entry(call),

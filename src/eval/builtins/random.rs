@@ -16,6 +16,9 @@ pub(super) fn pool_out_of_place() -> Box<Fault> {
 
 impl Machine<'_> {
     pub(super) fn pick_item(&mut self, call: Call) -> Eval<Value> {
+        if let Value::Odds(odds) = &call[0] {
+            return self.pick_outcome(call, odds);
+        }
         let items = self.items_at(call, 0)?;
         if items.is_empty() {
             return Err(call.empty_list().into());

@@ -87,6 +87,10 @@ impl<W: Weight> Solver<'_, '_, W> {
             let item = self.roll(roll)?;
             return self.list_of(site, vec![(item, count as u32)]).map(Some);
         }
+        if let (Pick, [Value::Odds(odds), Value::Unset | Value::None]) = (builtin, args) {
+            let values = odds.outcomes.iter().map(|outcome| outcome.value.clone());
+            return Ok(Some(weighted(values, &odds.exact_weights())));
+        }
         let Some(items) = args.first().and_then(Value::as_items) else { return Ok(None) };
         if matches!(builtin, Pick | Draw | Shuffle | Map | Filter | Count | Any | All | Find | Fold)
         {

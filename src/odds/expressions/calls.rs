@@ -67,6 +67,10 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     pub(crate) fn roll(&mut self, roll: &Roll) -> Solve<Outcomes<W>> {
         match roll {
             Roll::Fixed(value) => Ok(Outcomes::One(value.clone())),
+            Roll::Applied(function, argument) => {
+                let (site, arguments) = (std::ptr::from_ref(roll).addr(), self.roll(argument)?);
+                self.then(arguments, |solver, value| solver.call_value(site, function, &[value]))
+            }
             Roll::Joined(op, sides, _) => {
                 let operands = self.operands(sides, |solver, side| solver.roll(side))?;
                 self.binary(*op, operands)

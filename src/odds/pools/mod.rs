@@ -135,6 +135,9 @@ fn any_lazy(value: &Value, test: &mut dyn FnMut(&Lazy) -> bool) -> bool {
         match roll {
             Roll::Code(closure) => closure.captured.iter().any(|part| any_lazy(part, test)),
             Roll::Fixed(value) => any_lazy(value, test),
+            Roll::Applied(function, argument) => {
+                any_lazy(function, test) || in_roll(argument, test)
+            }
             Roll::Joined(_, sides, _) => sides.iter().any(|side| in_roll(side, test)),
         }
     }

@@ -1,24 +1,17 @@
 //! Draws a plot: title, legend, axes, and bars or lines.
 
 use super::axis::{Axis, extent, tick_label};
+use super::canvas::{COLOURS, Canvas, FAINT, INK, MARGIN, MUTED, colour, pixels};
 use super::{Line, Plot, Point};
-use crate::display::{clip, figure, width_of};
+use crate::display::{clip, figure};
 use crate::report::escape;
 
-const MARGIN: f64 = 24.0;
-/// A generous width for one character of the 13-pixel labels, since fonts differ.
-const LETTER: f64 = 7.4;
-const INK: &str = "#1f2328";
-const MUTED: &str = "#59636e";
-/// Okabe and Ito's palette, which colour-blind readers can tell apart, with a darker yellow.
-const COLOURS: [&str; 8] =
-    ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#998c00"];
 /// The lines of each further round through the colours.
 const DASHES: [&str; 3] = ["none", "7 4", "2 3"];
 
-pub(super) fn draw(plot: &Plot, width: f64) -> String {
-    let mut canvas = Canvas { width, ..Canvas::default() };
-    let top = canvas.heading(plot);
+pub(super) fn draw(plot: &Plot, width: f64) -> Canvas {
+    let mut canvas = Canvas::new(width);
+    let top = canvas.plot_heading(plot);
     let y = canvas.y_axis(plot, top);
     let left = canvas.left;
     let (places, slot, bottom) = match &plot.numbers {
@@ -40,15 +33,16 @@ pub(super) fn draw(plot: &Plot, width: f64) -> String {
         &canvas.fit(&plot.x_title, 9.4),
         r#"text-anchor="middle""#,
     );
-    let height = (bottom + if plot.x_title.is_empty() { 20.0 } else { 42.0 }).ceil();
-    format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{height}\" \
-         viewBox=\"0 0 {width} {height}\" role=\"img\" font-size=\"13\" fill=\"{MUTED}\" \
-         font-family=\"'Segoe UI', Helvetica, Arial, sans-serif\">\n<title>{}</title>\n\
-         <rect width=\"100%\" height=\"100%\" fill=\"#ffffff\"/>\n{}</svg>\n",
-        escape(&clip(&plot.title, 200)),
-        canvas.svg
-    )
+    if let Some(target) = plot.target {
+        let y = y.place(target);
+        canvas.add(format!(
+            r#"<path d="M{left:.1} {y:.1}H{:.1}" stroke="{}" stroke-width="1.5" stroke-dasharray="6 4"/>"#,
+            width - MARGIN,
+            colour(6)
+        ));
+    }
+    canvas.height = bottom + if plot.x_title.is_empty() { 20.0 } else { 42.0 };
+    canvas
 }
 
 /// Where things go inside the axes.
@@ -72,22 +66,6 @@ impl Frame<'_> {
     }
 }
 
-#[derive(Default)]
-struct Canvas {
-    svg: String,
-    width: f64,
-    /// Where the plot starts, to the right of the y axis's labels.
-    left: f64,
-}
-
-fn pixels(text: &str) -> f64 {
-    width_of(text) as f64 * LETTER
-}
-
-fn colour(index: usize) -> &'static str {
-    COLOURS[index % COLOURS.len()]
-}
-
 fn stroke(index: usize) -> String {
     let (colour, dashes) = (colour(index), DASHES[index / COLOURS.len() % DASHES.len()]);
     format!(r#"fill="none" stroke="{colour}" stroke-width="2" stroke-dasharray="{dashes}""#)
@@ -104,38 +82,9 @@ impl Canvas {
         (self.width * 0.4).max(160.0)
     }
 
-    /// As much of a text as fits between the margins, given the width of a letter.
-    fn fit(&self, text: &str, letter: f64) -> String {
-        clip(text, ((self.width - 2.0 * MARGIN) / letter) as usize)
-    }
-
-    fn add(&mut self, element: String) {
-        self.svg += &element;
-        self.svg.push('\n');
-    }
-
-    fn text(&mut self, (x, y): (f64, f64), text: &str, attributes: &str) {
-        if !text.is_empty() {
-            self.add(format!(
-                r#"<text x="{x:.1}" y="{y:.1}" {attributes}>{}</text>"#,
-                escape(text)
-            ));
-        }
-    }
-
-    fn rule(&mut self, (x1, y1): (f64, f64), (x2, y2): (f64, f64), colour: &str) {
-        self.add(format!(r#"<path d="M{x1:.1} {y1:.1}L{x2:.1} {y2:.1}" stroke="{colour}"/>"#));
-    }
-
     /// Draws the title, the caption and the legend, and gives the top of the plot.
-    fn heading(&mut self, plot: &Plot) -> f64 {
-        let mut y = 34.0;
-        let style = format!(r#"font-size="18" font-weight="600" fill="{INK}""#);
-        self.text((MARGIN, y), &self.fit(&plot.title, 10.4), &style);
-        if !plot.caption.is_empty() {
-            y += 22.0;
-            self.text((MARGIN, y), &self.fit(&plot.caption, 6.5), "");
-        }
+    fn plot_heading(&mut self, plot: &Plot) -> f64 {
+        let mut y = self.heading(&plot.title, &plot.caption);
         if plot.lines.len() > 1 {
             y = self.legend(plot, y + 26.0);
         }
@@ -167,7 +116,7 @@ impl Canvas {
         let points = plot.lines.iter().flat_map(|line| &line.points);
         let ends =
             points.flat_map(|point| <[f64; 2]>::from(point.interval.unwrap_or((point.y, point.y))));
-        let (low, high) = extent(ends.chain([0.0]));
+        let (low, high) = extent(ends.chain([0.0]).chain(plot.target));
         let rough = Axis { low, high, start: top + self.plot_height(), end: top };
         let step = rough.step(7);
         let axis = rough.rounded(step);
@@ -178,7 +127,7 @@ impl Canvas {
             MARGIN + 28.0 + ticks.iter().map(|(_, label)| pixels(label)).fold(0.0, f64::max);
         for (tick, label) in ticks {
             let y = axis.place(tick);
-            self.rule((self.left, y), (self.width - MARGIN, y), "#e3e6ea");
+            self.rule((self.left, y), (self.width - MARGIN, y), FAINT);
             self.text((self.left - 8.0, y + 4.5), &label, r#"text-anchor="end""#);
         }
         let (x, y) = (MARGIN + 8.0, top + self.plot_height() / 2.0);

@@ -1,12 +1,21 @@
 //! Odds as a picture: one SVG file that needs nothing else.
 
 mod axis;
+mod canvas;
 mod draw;
+mod ranking;
+mod two_way;
 
-use super::means::{Figure, Grid};
+pub(super) use ranking::{Bar, Ranking, rankings_svg};
+
+use self::canvas::{Canvas, page, width_within};
+use super::means::Grid;
+use super::parts::by_field;
 use super::{Measure, OddsView, Series, check_view};
 use crate::diagnostic::{Fallible, error};
-use crate::display::{Groups, Outcomes, figure, heading, label, sample_note, true_mean};
+use crate::display::{
+    Groups, Outcomes, TwoWay, figure, heading, label, parts, sample_note, true_mean,
+};
 use crate::value::Data;
 
 /// More lines than this cannot be told apart.
@@ -29,6 +38,8 @@ struct Plot {
     numbers: Option<Vec<f64>>,
     as_bars: bool,
     lines: Vec<Line>,
+    /// A figure to mark with a line across the plot.
+    target: Option<f64>,
 }
 
 struct Line {
@@ -53,15 +64,62 @@ impl Point {
     }
 }
 
+impl Plot {
+    fn draw(&self, width: f64) -> Fallible<Canvas> {
+        let count = self.lines.len();
+        if count > MOST_LINES {
+            let message = format!(
+                "This chart would have {count} lines, and {MOST_LINES} is the most that can be told apart."
+            );
+            return Err(error("chart-too-crowded", message)
+                .help("Sweep fewer values, or ask for means, which draws one point for each.")
+                .command_help("Sweep fewer values, or add `--mean` to draw one point for each."));
+        }
+        Ok(draw::draw(self, width))
+    }
+}
+
+/// The means or chances of a sweep, with a line at the figure that they are to reach.
+pub(super) fn reach_svg(
+    all: &[Series],
+    target: f64,
+    caption: Option<String>,
+    pixels: u32,
+) -> Fallible<String> {
+    let plot = means(all);
+    let plot = Plot { target: Some(target), caption: caption.unwrap_or(plot.caption), ..plot };
+    Ok(page(&plot.title, &[plot.draw(width_within(pixels))?]))
+}
+
 pub(crate) fn odds_svg(all: &[Series], view: OddsView, pixels: u32) -> Fallible<String> {
     check_view(all, view)?;
-    let plot = if view.mean { means(all) } else { distributions(all, view.measure) };
-    if plot.lines.len() > MOST_LINES {
-        let count = plot.lines.len();
-        return Err(error("chart-too-crowded", format!("This chart would have {count} lines, and {MOST_LINES} is the most that can be told apart."))
-            .help("Sweep fewer values, or add `--mean` to draw one point for each."));
+    let width = width_within(pixels);
+    let charts = plots(all, view).into_iter().map(|plot| plot.draw(width));
+    let mut charts = charts.collect::<Fallible<Vec<_>>>()?;
+    if let ([only], false) = (all, view.mean) {
+        let both = parts(&only.odds).and_then(|parts| TwoWay::of(&parts));
+        charts.extend(both.map(|both| two_way::draw(&both, width)));
     }
-    Ok(draw::draw(&plot, pixels.clamp(320, 800).into()))
+    Ok(page(&if let [only] = all { only.label(true, 0) } else { title(all) }, &charts))
+}
+
+/// One plot, or for records one for each field, since fields seldom share a scale.
+fn plots(all: &[Series], view: OddsView) -> Vec<Plot> {
+    let plot =
+        |all: &[Series]| if view.mean { means(all) } else { distributions(all, view.measure) };
+    let Some(mut fields) = by_field(all) else { return vec![plot(all)] };
+    let varies = |all: &[Series]| all.len() > 1 || all[0].odds.outcomes.len() > 1;
+    if view.mean {
+        fields.retain(|(_, all)| check_view(all, view).is_ok());
+    } else if fields.iter().any(|(_, all)| varies(all)) {
+        fields.retain(|(_, all)| varies(all));
+    }
+    let field = |(name, all): (String, Vec<Series>)| {
+        let whole = plot(&all);
+        let x_title = if view.mean { whole.x_title } else { name.clone() };
+        Plot { title: format!("{name}, in {}", whole.title), x_title, ..whole }
+    };
+    fields.into_iter().map(field).collect()
 }
 
 fn title(all: &[Series]) -> String {
@@ -122,6 +180,7 @@ fn distributions(all: &[Series], measure: Measure) -> Plot {
         numbers: groups.iter().map(|group| group.at).collect(),
         as_bars: !is_numeric || outcomes.series_count() == 1,
         lines: all.iter().zip(Series::labels(all)).enumerate().map(line).collect(),
+        target: None,
     }
 }
 
@@ -133,8 +192,7 @@ fn means(all: &[Series]) -> Plot {
         let mut points = Vec::new();
         for (place, (_, figures)) in grid.rows.iter().enumerate() {
             if let Some(figure) = &figures[column] {
-                let scale = if matches!(figure, Figure::Chance(_)) { 100.0 } else { 1.0 };
-                points.push(Point::new(place, figure.estimate(), scale));
+                points.push(Point::new(place, figure.estimate(), figure.scale()));
             }
         }
         if let Some(numbers) = &numbers {
@@ -156,5 +214,6 @@ fn means(all: &[Series]) -> Plot {
         as_bars: numbers.is_none(),
         lines: grid.columns.iter().enumerate().map(line).collect(),
         numbers,
+        target: None,
     }
 }
