@@ -74,12 +74,13 @@ impl Editor<'_, '_> {
         match roll {
             Roll::Code(closure) => self.tell(&self.program[closure.code].body),
             Roll::Fixed(value) => words(self.machine.brief(value)),
+            Roll::Applied(..) => vec![Piece::Untold],
             Roll::Joined(op, sides, _) => {
                 let side = |at: usize| {
                     let inner = match &*sides[at] {
                         Roll::Code(closure) => operator_of(&self.program[closure.code].body),
                         Roll::Joined(inner, ..) => Some(*inner),
-                        Roll::Fixed(_) => None,
+                        Roll::Fixed(_) | Roll::Applied(..) => None,
                     };
                     bracketed(self.tell_roll(&sides[at]), inner, *op, at)
                 };
