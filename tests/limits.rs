@@ -251,3 +251,11 @@ fn loading_heeds_the_time_limit_and_costs_no_file() {
     folder.toad(["fmt", "a.toad", "--timeout", "0.05"]).fails(1).complains("time limit");
     assert!(folder.read("a.toad") == dense);
 }
+
+#[test]
+fn a_file_of_three_million_pieces() {
+    let folder = Folder::new();
+    folder.write("main.toad", format!("print(1)\n{}1", "1/".repeat(3_000_000)));
+    let ran = folder.toad(["run", "main.toad"]);
+    assert!(ran.status == Some(1) && ran.stderr.contains("3,000,000") && ran.stdout.is_empty());
+}

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::answer::Body;
-use super::keywords::KEYWORDS;
+use super::keywords::TOPICS;
 use super::{Answer, Engine, Failure};
 use crate::diagnostic::{Fault, Span, did_you_mean, error};
 use crate::display::{self, Style};
@@ -60,7 +60,7 @@ impl Topic {
     /// The public fields of a kind, but for the first few: every entry has `name` and `doc`.
     pub fn fields(kind: KindId, program: &Program, skipped: usize) -> Vec<Topic> {
         let fields = program[kind].fields.iter().skip(skipped);
-        let public = fields.filter(|field| !program[field.name].starts_with('_'));
+        let public = fields.filter(|field| program.is_public(field));
         public.map(|field| Topic::field(field, program)).collect()
     }
 
@@ -113,7 +113,7 @@ impl Topic {
     }
 
     pub fn keywords() -> impl Iterator<Item = Topic> {
-        KEYWORDS.iter().flat_map(|(words, example, doc)| {
+        TOPICS.iter().flat_map(|(words, example, doc)| {
             words.split(' ').map(|word| Topic::new(word, "keyword", *example, doc))
         })
     }

@@ -1,7 +1,7 @@
 //! The documentation of the language's own words.
 
 /// Words that share a topic, an example, and what it means.
-pub(crate) const KEYWORDS: &[(&str, &str, &str)] = &[
+pub(crate) const TOPICS: &[(&str, &str, &str)] = &[
     (
         "let",
         "let hp = 20",

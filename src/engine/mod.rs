@@ -8,7 +8,7 @@ mod catalog;
 mod complete;
 mod cursor;
 mod doc;
-mod keywords;
+pub(crate) mod keywords;
 mod measure;
 mod question;
 mod reach;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::doc::Topic;
-use super::keywords::KEYWORDS;
+use super::keywords::TOPICS;
 use super::{Engine, Failure};
 
 /// Marks code that cannot run by itself.
@@ -40,7 +40,7 @@ impl Engine {
             page += &format!("| {} | {} |\n", cell(&code(&topic.signature)), cell(&topic.doc));
         }
         page += "\n## Keywords\n";
-        for (words, example, doc) in KEYWORDS {
+        for (words, example, doc) in TOPICS {
             let words: Vec<String> = words.split(' ').map(code).collect();
             page += &format!("\n### {}\n\n{}\n{doc}\n", words.join(" "), block(FRAGMENT, example));
         }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::scan::{self, Kind, Scanner};
+use super::words::SOFT_KEYWORDS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TokenKind {
@@ -24,13 +25,6 @@ pub(crate) struct Token {
     pub kind: TokenKind,
     pub range: Range<usize>,
 }
-
-/// Words that are keywords only before what their form takes.
-const SOFT_KEYWORDS: [&str; 24] = [
-    "use", "as", "scale", "letter", "table", "roll", "weighted", "kind", "extend", "like",
-    "require", "advise", "option", "world", "allow", "deny", "patch", "set", "where", "within",
-    "rigged", "test", "assert", "given",
-];
 
 /// The tokens of any text, in order. Only spaces and line breaks lie between them.
 pub(crate) fn tokens(text: &str) -> Vec<Token> {

@@ -28,7 +28,7 @@ pub(super) fn goes_on_after(text: &str, last: Token) -> bool {
 }
 
 /// Whether a line that starts with this token carries on the line before.
-pub(super) fn goes_on_before(text: &str, first: Token) -> bool {
+fn goes_on_before(text: &str, first: Token) -> bool {
     let rest = || text[first.end()..].trim_start_matches(is_space);
     match first.text(text) {
         "." => !rest().starts_with(|c: char| c.is_ascii_digit()),
@@ -41,9 +41,23 @@ impl<'a> Layout<'a> {
     /// Scans `text` from the byte `start` on.
     pub fn new(file: FileId, text: &'a str, start: usize) -> Layout<'a> {
         let mut scanner = Scanner::new(text, start);
-        let tokens: Vec<Token> = scanner.by_ref().collect();
-        let brackets = Brackets::pair(text, &tokens, &scanner.cuts);
-        Layout { file, text, tokens, cuts: scanner.cuts, brackets }
+        Layout::of(file, text, scanner.by_ref().collect(), scanner.cuts)
+    }
+
+    /// Scans a valid text without what its brackets hold, which is enough to find its statements.
+    pub fn outermost(file: FileId, text: &'a str) -> Layout<'a> {
+        let (mut scanner, mut tokens) = (Scanner::new(text, 0), Vec::new());
+        while let Some(token) = scanner.next() {
+            tokens.push(token);
+            if token.kind == Kind::Open {
+                scanner.skip_to_closing_bracket();
+            }
+        }
+        Layout::of(file, text, tokens, scanner.cuts)
+    }
+
+    fn of(file: FileId, text: &'a str, tokens: Vec<Token>, cuts: Vec<Cut>) -> Layout<'a> {
+        Layout { file, text, brackets: Brackets::pair(text, &tokens, &cuts), tokens, cuts }
     }
 
     pub fn kind(&self, index: usize) -> Option<Kind> {
@@ -108,6 +122,12 @@ impl<'a> Layout<'a> {
         goes_on_after(self.text, self.tokens[last])
             || goes_on_before(self.text, self.tokens[next])
             || is_value && self.brackets.is_inside(last)
+    }
+
+    /// The tokens of each statement of a valid text.
+    pub fn statements(&self) -> impl Iterator<Item = Range<usize>> {
+        let from = |index| self.statement_from(index).map(|first| first..self.statement_end(first));
+        std::iter::successors(from(0), move |last| from(last.end))
     }
 
     /// The first token of the next statement, from `index` on.
@@ -198,20 +218,24 @@ impl<'a> Layout<'a> {
 
     /// The `##` lines just above the byte `offset`, without their marks.
     pub fn doc_above(&self, offset: usize) -> String {
-        let mut index = self.index_at(offset);
-        let mut lines = Vec::new();
-        while index >= 2 && self.starts_line(index) && self.starts_line(index - 2) {
-            index -= 2;
-            match self.kind(index) {
-                Some(Kind::Doc) => {
-                    let line = &self.word(index)[2..];
-                    lines.push(line.strip_prefix(is_space).unwrap_or(line).trim_end());
-                }
-                Some(Kind::Comment) => {}
-                _ => break,
-            }
-        }
+        let text = |index| {
+            let line = &self.word(index)[2..];
+            line.strip_prefix(is_space).unwrap_or(line).trim_end()
+        };
+        let mut lines: Vec<_> = self.doc_lines(self.index_at(offset)).map(text).collect();
         lines.reverse();
         lines.join("\n")
+    }
+
+    /// The `##` lines just above a token, nearest first. Plain comments may stand among them.
+    pub fn doc_lines(&self, index: usize) -> impl Iterator<Item = usize> {
+        let above = |&index: &usize| {
+            let line = index
+                .checked_sub(2)
+                .filter(|&line| self.starts_line(index) && self.starts_line(line))?;
+            matches!(self.kind(line), Some(Kind::Doc | Kind::Comment)).then_some(line)
+        };
+        std::iter::successors(above(&index), above)
+            .filter(|&line| self.kind(line) == Some(Kind::Doc))
     }
 }

@@ -1,4 +1,5 @@
-//! Refuses code so deep or so long that recursion over it would be unsafe.
+//! Refuses code so deep or so long that recursion over it would be unsafe, or that its tree would
+//! not fit in memory.
 //!
 //! The grammar recurses into brackets and forms, so they are counted before it runs. It reads a
 //! chain of operators as a flat run, which is measured before it is built into a tree.
@@ -7,8 +8,8 @@ use std::ops::Range;
 
 use super::grammar::{Pair, Pairs, Rule};
 use super::layout::Layout;
-use super::scan::Kind;
-use crate::diagnostic::{Fallible, Fault, error};
+use super::scan::{Kind, Scanner};
+use crate::diagnostic::{Fallible, Fault, FileId, Span, error};
 
 const DEEPEST_BRACKETS: usize = 200;
 /// Forms such as `fn(x) =>` and `if` nest without brackets. Each level of brackets may hold two.
@@ -16,6 +17,9 @@ const DEEPEST_FORMS: usize = 2 * DEEPEST_BRACKETS;
 pub(super) const LONGEST_CHAIN: usize = 1_000;
 /// No expression is taller. The longest chain of `.f()` fits inside the deepest forms.
 pub(super) const TALLEST_TREE: usize = 3 * LONGEST_CHAIN;
+
+/// A piece takes up to some 500 bytes as a tree, so a file of this many fits in the limit on memory.
+const MOST_PIECES: usize = 3_000_000;
 
 const NAME_THE_PARTS: &str = "Give the inner parts names with `let`, and use those.";
 
@@ -25,6 +29,33 @@ struct Frame {
     is_brace: bool,
     /// The forms that were open at the opening bracket.
     forms: usize,
+}
+
+/// Counts the pieces of a file: the tokens that become a part of its tree. A dice term counts for
+/// each two characters and once more, and `1/2/3/4` for each number.
+pub(super) fn check_size(file: FileId, text: &str) -> Fallible<()> {
+    let mut pieces = 0;
+    // No token counts for more than its length.
+    for token in Scanner::new(text, 0).take_while(|_| text.len() > MOST_PIECES) {
+        pieces += match (token.kind, token.text(text)) {
+            (Kind::Close | Kind::HoleClose, _) | (Kind::Mark, "," | ":" | ";") => 0,
+            (Kind::Dice, term) => term.len() / 2 + 1,
+            (Kind::Number, numbers) => numbers.split('/').count(),
+            _ => usize::from(!token.is_trivia()),
+        };
+        if pieces > MOST_PIECES {
+            let fault = error(
+                "file-too-large",
+                "This file has more than 3,000,000 names, values and operators.",
+            );
+            let place = Span::new(file, token.start(), token.end());
+            return Err(fault
+                .at(place)
+                .label("the limit is reached here")
+                .help("Split it into several smaller files."));
+        }
+    }
+    Ok(())
 }
 
 /// Checks the nesting of some tokens whose brackets match.

@@ -1,7 +1,9 @@
 //! Lists the top-level statements of a valid file without parsing them.
 
+use std::ops::Range;
+
 use super::ast::{Name, Stmt, StmtKind, UseTarget};
-use super::layout::{goes_on_after, goes_on_before};
+use super::layout::Layout;
 use super::scan::{Kind, Scanner, Token, is_quote};
 use crate::diagnostic::{FileId, Span};
 
@@ -38,120 +40,28 @@ impl Heading<'_> {
 
 /// One heading for each top-level statement of a file that is known to be valid.
 pub(crate) fn outline(file: FileId, text: &str) -> Vec<Heading<'_>> {
-    let mut headings = Vec::new();
-    let mut tokens = Outermost { text, scanner: Scanner::new(text, 0) };
-    let mut statement: Vec<Token> = Vec::new();
-    let (mut doc, mut start, mut before) = (None, 0, Kind::Newline);
-    let mut line_ended = false;
-    loop {
-        let token = tokens.next();
-        match token.map(|token| (token.kind, token)) {
-            Some((Kind::Newline, _)) => {
-                doc = doc.filter(|_| before != Kind::Newline);
-                line_ended = true;
-            }
-            Some((Kind::Doc, token)) if before == Kind::Newline => {
-                doc.get_or_insert(token.start());
-            }
-            Some((Kind::Doc | Kind::Comment, _)) => {}
-            _ => {
-                let code = token.filter(|token| token.text(text) != ";");
-                if let Some(&last) = statement.last() {
-                    let goes_on = |next| goes_on_after(text, last) || goes_on_before(text, next);
-                    if code.is_none_or(|next| line_ended && !goes_on(next)) {
-                        headings.push(heading(
-                            text,
-                            &statement,
-                            Span::new(file, start, last.end()),
-                        ));
-                        statement.clear();
-                    }
-                }
-                let Some(token) = token else { return headings };
-                if statement.is_empty() {
-                    start = doc.unwrap_or(token.start());
-                }
-                statement.extend(code);
-                (doc, line_ended) = (None, false);
-            }
-        }
-        before = token.map_or(before, |token| token.kind);
-    }
+    let layout = Layout::outermost(file, text);
+    layout.statements().map(|statement| heading(&layout, statement)).collect()
 }
 
-fn heading<'a>(text: &'a str, statement: &[Token], span: Span) -> Heading<'a> {
-    let mut last = 0;
-    while statement.get(last + 2).is_some() && statement[last + 1].text(text) == "." {
+fn heading<'a>(layout: &Layout<'a>, statement: Range<usize>) -> Heading<'a> {
+    let (first, mut last) = (statement.start, statement.start);
+    while last + 2 < statement.end && layout.word(last + 1) == "." {
         last += 2;
     }
-    let is_word = matches!(statement[0].kind, Kind::Name | Kind::Keyword);
-    let word = if is_word { &text[statement[0].start()..statement[last].end()] } else { "" };
-    let name = match statement.get(last + 1).filter(|_| is_word) {
-        Some(token) if token.kind == Kind::Name => token.text(text),
-        Some(token) if token.kind == Kind::Text => {
-            let inside = token.text(text).strip_prefix(is_quote).unwrap_or_default();
+    let is_word = matches!(layout.kind(first), Some(Kind::Name | Kind::Keyword));
+    let word =
+        if is_word { &layout.text[layout.span(first).to(layout.span(last)).range()] } else { "" };
+    let name = match layout.kind(last + 1).filter(|_| is_word && last + 1 < statement.end) {
+        Some(Kind::Name) => layout.word(last + 1),
+        Some(Kind::Text) => {
+            let inside = layout.word(last + 1).strip_prefix(is_quote).unwrap_or_default();
             inside.strip_suffix(is_quote).unwrap_or(inside)
         }
         _ => "",
     };
-    Heading { word, name, span }
-}
-
-/// The tokens outside all brackets. A whole bracketed group is one of them.
-struct Outermost<'a> {
-    text: &'a str,
-    scanner: Scanner<'a>,
-}
-
-impl Outermost<'_> {
-    fn next(&mut self) -> Option<Token> {
-        let token = self.scanner.next()?;
-        if token.kind != Kind::Open {
-            return Some(token);
-        }
-        self.scanner.jump_to(closing_bracket(self.text, token.end()));
-        Some(token.to(self.scanner.next()?))
-    }
-}
-
-/// The bytes that matter inside brackets. 0xE2 starts a curly quote, among others.
-const MATTERS: [bool; 256] = {
-    let mut table = [false; 256];
-    let bytes = b"([{}])#\"'\xE2";
-    let mut index = 0;
-    while index < bytes.len() {
-        table[bytes[index] as usize] = true;
-        index += 1;
-    }
-    table
-};
-
-fn closing_bracket(text: &str, mut at: usize) -> usize {
-    let bytes = text.as_bytes();
-    let mut depth = 0usize;
-    while let Some(step) = bytes[at..].iter().position(|&byte| MATTERS[usize::from(byte)]) {
-        at += step;
-        match bytes[at] {
-            b'(' | b'[' | b'{' => depth += 1,
-            b')' | b']' | b'}' if depth == 0 => return at,
-            b')' | b']' | b'}' => depth -= 1,
-            b'#' => at += text[at..].find('\n').unwrap_or(text.len() - at) - 1,
-            _ if text[at..].starts_with(is_quote) => at = end_of_text(text, at) - 1,
-            _ => {}
-        }
-        at += 1;
-    }
-    text.len()
-}
-
-fn end_of_text(text: &str, start: usize) -> usize {
-    let mut scanner = Scanner::new(text, start);
-    while let Some(token) = scanner.next() {
-        if scanner.is_outermost() {
-            return token.end();
-        }
-    }
-    text.len()
+    let start = layout.doc_lines(first).last().unwrap_or(first);
+    Heading { word, name, span: layout.span(start).to(layout.span(statement.end - 1)) }
 }
 
 #[cfg(test)]

@@ -26,10 +26,15 @@ pub(crate) struct Parsed {
 
 pub(crate) fn parse(file: FileId, text: &str) -> Parsed {
     // A byte of Windows-1252 may have become three.
-    if text.len() > 3 * LARGEST_FILE {
-        return Parsed { statements: Vec::new(), faults: vec![*too_large()] };
+    let fits = if text.len() > 3 * LARGEST_FILE {
+        Err(too_large())
+    } else {
+        limits::check_size(file, text)
+    };
+    match fits {
+        Ok(()) => parse_at(text, Span::new(file, 0, text.len())),
+        Err(fault) => Parsed { statements: Vec::new(), faults: vec![*fault] },
     }
-    parse_at(text, Span::new(file, 0, text.len()))
 }
 
 /// Parses the statements in one span of a text. Their spans count from the start of the text.

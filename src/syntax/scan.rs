@@ -62,11 +62,6 @@ impl Token {
         text.get(self.range()).unwrap_or_default()
     }
 
-    /// One token that reaches to the end of `last`.
-    pub fn to(self, last: Token) -> Token {
-        Token { end: last.end, ..self }
-    }
-
     /// Whether the token is a line break or a comment.
     pub fn is_trivia(self) -> bool {
         matches!(self.kind, Kind::Newline | Kind::Comment | Kind::Doc)
@@ -142,14 +137,43 @@ impl<'a> Scanner<'a> {
         self.at += rest.find(|c| !test(c)).unwrap_or(rest.len());
     }
 
-    /// Skips ahead, over nothing but whole tokens and matched brackets.
-    pub fn jump_to(&mut self, at: usize) {
-        self.at = at;
+    /// Skips all that the bracket just opened holds, in a valid text. That is far quicker than
+    /// cutting it into tokens.
+    pub fn skip_to_closing_bracket(&mut self) {
+        let mut depth = 0usize;
+        // 0xE2 starts a curly quote, among others.
+        let matters = |&byte: &u8| {
+            matches!(byte, b'(' | b'[' | b'{' | b')' | b']' | b'}' | b'#' | b'"' | b'\'' | 0xE2)
+        };
+        while let Some(step) = self.text.as_bytes()[self.at..].iter().position(matters) {
+            self.at += step;
+            let rest = self.rest();
+            self.at += match rest.chars().next().unwrap_or_default() {
+                '(' | '[' | '{' => {
+                    depth += 1;
+                    1
+                }
+                ')' | ']' | '}' if depth == 0 => return,
+                ')' | ']' | '}' => {
+                    depth -= 1;
+                    1
+                }
+                '#' => rest.find('\n').unwrap_or(rest.len()),
+                c if is_quote(c) => Scanner::new(rest, 0).end_of_text(),
+                c => c.len_utf8(),
+            };
+        }
+        self.at = self.text.len();
     }
 
-    /// Whether the scanner is outside every bracket and text.
-    pub fn is_outermost(&self) -> bool {
-        self.frames.is_empty() && !matches!(self.next, Next::Hole(_) | Next::Text(_))
+    /// Where the text that starts here ends, with all its holes.
+    fn end_of_text(mut self) -> usize {
+        while self.next().is_some() {
+            if self.frames.is_empty() && !matches!(self.next, Next::Hole(_) | Next::Text(_)) {
+                break;
+            }
+        }
+        self.at
     }
 
     fn code(&mut self, before: Next) -> Option<Kind> {

@@ -2,11 +2,12 @@
 
 use super::scan::{Kind, Scanner};
 
-/// The reserved words. Every other keyword is special only where its form starts.
-pub(super) const KEYWORDS: [&str; 21] = [
-    "let", "fn", "if", "else", "match", "for", "in", "while", "break", "continue", "return", "and",
-    "or", "not", "div", "mod", "of", "with", "true", "false", "none",
-];
+/// The words of the grammar, which `build.rs` reads from it.
+const WORDS: (&[&str], &[&str]) = include!(concat!(env!("OUT_DIR"), "/keywords.rs"));
+/// The reserved words.
+pub(super) const KEYWORDS: &[&str] = WORDS.0;
+/// Words that are keywords only before what their form takes.
+pub(super) const SOFT_KEYWORDS: &[&str] = WORDS.1;
 
 pub(super) fn starts_name(c: char) -> bool {
     c.is_ascii_alphabetic() || c == '_' || !c.is_ascii() && pest::unicode::XID_START(c)

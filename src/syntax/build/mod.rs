@@ -3,6 +3,7 @@
 mod declaration;
 mod dice;
 mod expr;
+mod habits;
 mod number;
 mod statement;
 mod text;

@@ -20,7 +20,7 @@ use crate::diagnostic::{Fault, Span, error};
 
 pub(super) use marks::hiding_bracket;
 pub(crate) use names::quoted_declaration;
-pub(super) use spoken::rolled_twice;
+pub(super) use spoken::{modified, rolled_twice, split_count};
 
 type Found = Option<Box<Fault>>;
 

@@ -1,6 +1,6 @@
 //! Slips in numbers and dice terms.
 
-use super::{Found, Spot};
+use super::{Found, Spot, modified};
 use crate::diagnostic::{Fault, error};
 use crate::syntax::grammar::Rule;
 use crate::syntax::scan::Kind;
@@ -137,7 +137,17 @@ fn spaced_dice(spot: &Spot) -> Found {
     {
         ((-1, 0), format!("{}{}", amount(-1)?, spot.word(0)))
     } else if spot.is(-1, Kind::Dice) && is_modifier() {
-        ((-1, 0), format!("{}{}", spot.word(-1), spot.word(0)))
+        // The modifier's number may stand apart too, as in `4d6 kh 3` and `5d10 cs >= 8`.
+        let sign = isize::from(matches!(spot.word(1), "<" | "<=" | ">" | ">=" | "="));
+        let has_number = spot.word(0).ends_with(|c: char| c.is_ascii_digit());
+        let last = if !has_number && is_digits(spot.word(sign + 1)) { sign + 1 } else { 0 };
+        if last == 0 && !has_number && !matches!(spot.word(0), "kh" | "kl" | "dh" | "dl") {
+            return None;
+        }
+        (
+            (-1, last),
+            modified(spot.word(-1), &(0..=last).map(|at| spot.word(at)).collect::<String>()),
+        )
     } else {
         return None;
     };

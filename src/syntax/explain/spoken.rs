@@ -18,27 +18,54 @@ fn end(word: &str) -> Option<char> {
     }
 }
 
+/// A dice term with one more modifier, which goes before a `cs`, as that must stay last.
+pub(in crate::syntax) fn modified(term: &str, modifier: &str) -> String {
+    let (rolled, counted) = split_count(term);
+    format!("{rolled}{modifier}{counted}")
+}
+
+/// A dice term up to its `cs`, and the rest.
+pub(in crate::syntax) fn split_count(term: &str) -> (&str, &str) {
+    let at = term
+        .to_ascii_lowercase()
+        .rfind("cs")
+        .filter(|&at| !term[at..].contains(')') || term[at..].contains('('));
+    term.split_at(at.unwrap_or(term.len()))
+}
+
 /// `highest 3 of 4d6`. In square brackets, that is AnyDice.
 fn best_of(spot: &Spot) -> Found {
     let end = end(spot.word(-1)).filter(|_| spot.bracket() != "[")?;
     (spot.is(0, Kind::Number) && spot.word(1) == "of" && spot.is(2, Kind::Dice)).then(|| {
-        let mended = format!("{}k{end}{}", spot.word(2), spot.word(0));
+        let mended = modified(spot.word(2), &format!("k{end}{}", spot.word(0)));
         spot.rewrite("bad-dice", (-1, 2), IN_WORDS, &mended)
     })
 }
 
-/// `4d6 drop lowest`, `4d6 keep highest 3`.
+/// `4d6 drop lowest`, `4d6 keep highest 3`, `4d6 keep 3`.
 fn keep_or_drop(spot: &Spot) -> Found {
     let verb = ["keep", "drop"].into_iter().find(|&verb| verb == spot.word(0))?;
-    let end = end(spot.word(1)).filter(|_| spot.is(-1, Kind::Dice))?;
-    let (last, count) = if spot.is(2, Kind::Number) { (2, spot.word(2)) } else { (1, "1") };
-    let mended = format!("{}{}{end}{count}", spot.word(-1), &verb[..1]);
+    let (end, named) = match end(spot.word(1)) {
+        Some(end) => (end, 1),
+        None if spot.is(1, Kind::Number) => (if verb == "keep" { 'h' } else { 'l' }, 0),
+        None => return None,
+    };
+    if !spot.is(-1, Kind::Dice) {
+        return None;
+    }
+    let (last, count) = match spot.is(named + 1, Kind::Number) {
+        true => (named + 1, spot.word(named + 1)),
+        false => (named, "1"),
+    };
+    let mended = modified(spot.word(-1), &format!("{}{end}{count}", &verb[..1]));
     Some(spot.rewrite("bad-dice", (-1, last), IN_WORDS, &mended))
 }
 
 /// `d20 adv`, `d20 + 5 with disadvantage`.
 fn advantage(spot: &Spot) -> Found {
-    let dice = (spot.first()..0).rfind(|&at| spot.is(at, Kind::Dice))?;
+    let terms = (spot.first()..0).filter(|&at| spot.is(at, Kind::Dice));
+    // In `d20 + d4 adv`, it is the d20 that is rolled twice.
+    let dice = terms.max_by_key(|&at| spot.word(at).to_lowercase().ends_with("d20"))?;
     let dice = spot.shown(dice, dice);
     let twice = rolled_twice(dice, spot.word(0))?;
     Some(spot.fault("bad-dice", 0, IN_WORDS).help(format!("Write `{twice}` in place of `{dice}`.")))
@@ -51,7 +78,9 @@ pub(in crate::syntax) fn rolled_twice(dice: &str, word: &str) -> Option<String> 
         "dis" | "disadv" | "disadvantage" => ("kl1", "min"),
         _ => return None,
     };
-    let sides = dice.strip_prefix('1').unwrap_or(dice).strip_prefix(['d', 'D']);
+    // Whoever writes `2d20 adv` has counted the second die already.
+    let count = if dice.eq_ignore_ascii_case("2d20") { '2' } else { '1' };
+    let sides = dice.strip_prefix(count).unwrap_or(dice).strip_prefix(['d', 'D']);
     Some(match sides.filter(|sides| sides.parse::<u32>().is_ok()) {
         Some(sides) => format!("2d{sides}{keep}"),
         None => format!("{choose}({dice}, {dice})"),

@@ -1,7 +1,7 @@
 //! Keywords and phrases from other languages and dice rollers.
 
 use super::{Found, Spot};
-use crate::diagnostic::{Fault, nearest};
+use crate::diagnostic::{Fault, FileId, nearest};
 use crate::syntax::grammar::Rule;
 use crate::syntax::scan::Kind;
 use crate::syntax::words::KEYWORDS;
@@ -77,7 +77,8 @@ pub(super) fn foreign_start(spot: &Spot) -> Found {
             "An error always stops the script, so check first with `if`.".into()
         }
         _ if !is_followed => return None,
-        "output" => format!("Write `odds({rest})`."),
+        "output" if is_sound(rest) => format!("Write `odds({rest})`."),
+        "output" => "Put the dice inside `odds(…)`.".into(),
         "set" if spot.opener.is_none() => {
             let fault =
                 spot.fault("foreign-syntax", at, "`set` only changes an option, inside a `world`.");
@@ -140,6 +141,11 @@ fn prefix(spot: &Spot) -> Found {
     }
 }
 
+/// Whether a short piece of the user's code has no slip of its own, so that a hint may repeat it.
+fn is_sound(code: &str) -> bool {
+    crate::syntax::parse(FileId::default(), code).faults.is_empty()
+}
+
 fn no_command(spot: &Spot, from: isize, dice: isize) -> Box<Fault> {
     let mut span = spot.span(from);
     span.end = spot.span(dice).start;
@@ -148,7 +154,10 @@ fn no_command(spot: &Spot, from: isize, dice: isize) -> Box<Fault> {
         from,
         format!("Dice roll by themselves, without `{}`.", spot.source(from, dice - 1)),
     )
-    .help(format!("Write just `{}`.", spot.shown(dice, spot.last())))
+    .help(match spot.shown(dice, spot.last()) {
+        rest if is_sound(rest) => format!("Write just `{rest}`."),
+        _ => "Leave it out, and write just the dice.".into(),
+    })
     .fix(span, "")
 }
 

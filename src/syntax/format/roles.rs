@@ -34,12 +34,10 @@ impl Reading {
     pub fn of(layout: &Layout) -> Fallible<Reading> {
         let roles = vec![Role::default(); layout.tokens.len() + 1];
         let mut walk = Walk { layout, start: 0, reading: Reading { roles, shape: String::new() } };
-        let mut next = 0;
-        while let Some(first) = layout.statement_from(next) {
-            next = layout.statement_end(first);
-            walk.start = layout.offset(first);
-            walk.start_item(first);
-            with_pairs(layout, first..next, Rule::top_statement, |pairs| {
+        for statement in layout.statements() {
+            walk.start = layout.offset(statement.start);
+            walk.start_item(statement.start);
+            with_pairs(layout, statement, Rule::top_statement, |pairs| {
                 pairs.for_each(|pair| walk.visit(pair))
             })?;
         }

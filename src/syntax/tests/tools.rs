@@ -2,7 +2,7 @@
 
 use super::{SAMPLE, read};
 use crate::syntax::ast::{ExprKind, TextPart};
-use crate::syntax::words::KEYWORDS;
+use crate::syntax::words::{KEYWORDS, SOFT_KEYWORDS};
 use crate::syntax::*;
 
 #[test]
@@ -93,11 +93,31 @@ fn tokens_for_highlighting() {
 #[test]
 fn names_and_quotes() {
     assert!(["a", "_b2", "größe", "table", "d"].into_iter().all(is_name));
-    assert!(!["", " a", "a b", "2a", "d6", "a-b"].into_iter().chain(KEYWORDS).any(is_name));
+    assert!(
+        !["", " a", "a b", "2a", "d6", "a-b"]
+            .into_iter()
+            .chain(KEYWORDS.iter().copied())
+            .any(is_name)
+    );
     for word in KEYWORDS {
         assert!(!read(&format!("let {word} = 1")).faults.is_empty(), "the grammar allows {word}");
     }
     let text = "\"\"\" {d6} \\n \n\t\r\u{1B} “é” \\";
     let literal = parse_expression(Default::default(), &quote(text)).unwrap();
     assert_eq!(literal.kind, ExprKind::Text(vec![TextPart::Plain(text.into())]));
+}
+
+#[test]
+fn every_word_of_the_grammar_is_documented_and_coloured() {
+    assert!(KEYWORDS.contains(&"while") && SOFT_KEYWORDS.contains(&"within"));
+    assert!(SOFT_KEYWORDS.iter().all(|word| is_name(word)) && !SOFT_KEYWORDS.contains(&"min"));
+    let topics = crate::engine::keywords::TOPICS.iter().flat_map(|topic| topic.0.split(' '));
+    let colours = include_str!("../../../editors/vscode/toad.tmLanguage.json");
+    for word in KEYWORDS.iter().chain(SOFT_KEYWORDS) {
+        assert!(topics.clone().any(|topic| topic == *word), "`{word}` has no topic");
+        assert!(
+            colours.split(['|', ':', '(', ')']).any(|it| it == *word),
+            "`{word}` has no colour"
+        );
+    }
 }
