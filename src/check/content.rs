@@ -9,7 +9,7 @@ use crate::program::{Action, EntryId, GlobalId, GlobalValue, OptionId, WorldId};
 use crate::value::{Entry, Value};
 
 impl Checker<'_, '_> {
-    fn is_users(&self, span: Span) -> bool {
+    pub(super) fn is_users(&self, span: Span) -> bool {
         span != Span::default() && !self.machine.program.sources.is_library(span)
     }
 

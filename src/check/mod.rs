@@ -3,7 +3,10 @@
 mod content;
 mod effects;
 mod lints;
+mod merges;
 mod tables;
+mod trials;
+mod unread;
 
 use crate::diagnostic::{Eval, Fault, Stop};
 use crate::eval::{Machine, Mode};
@@ -16,7 +19,7 @@ struct Checker<'m, 'p> {
     machine: &'m mut Machine<'p>,
     errors: Vec<Fault>,
     warnings: Vec<Fault>,
-    /// Whether a failed `advise` is reported.
+    /// Whether this is a full check, which reports a failed `advise` and all other advice.
     advises: bool,
 }
 
@@ -33,10 +36,24 @@ pub(crate) fn check(machine: &mut Machine, found: &Found, advises: bool) -> Vec<
     for &(table, name) in &found.rolled_tables {
         checker.table_roll(table, name, found.gaps.get(&name).map_or(&[], Vec::as_slice));
     }
+    if advises {
+        checker.advise(found);
+    }
     checker.warnings.into_iter().chain(checker.errors).collect()
 }
 
 impl Checker<'_, '_> {
+    /// Looks for what would load and run, but not take effect as its author meant.
+    fn advise(&mut self, found: &Found) {
+        let program = self.machine.program;
+        self.warnings.extend(found.advice.iter().cloned());
+        self.warnings.extend(unread::lost_changes(program, &found.user_code));
+        if found.has_new_content && self.errors.is_empty() {
+            self.warnings.extend(unread::unread_hooks(program, &found.user_code));
+            self.try_content(&found.trials);
+        }
+    }
+
     fn is_done(&self) -> bool {
         self.errors.len() > MOST_FAULTS || self.errors.last().is_some_and(Fault::is_interrupt)
     }

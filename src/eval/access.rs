@@ -116,7 +116,7 @@ impl Machine<'_> {
             return Ok(item.copy());
         }
         let (object, index) = (self.eval(&sides[0])?, self.eval(&sides[1])?);
-        self.index(&object, &index)
+        self.index_at(&object, &index, sides[1].span)
     }
 
     /// `value.name`.
@@ -154,7 +154,7 @@ impl Machine<'_> {
 
     /// The index of an entry's field, by a name that is known only at run time.
     pub(super) fn field_named(&self, entry: &Entry, name: &str) -> Option<usize> {
-        self.program[entry.kind()].field_index.get(&self.program.symbols.find(name)?).copied()
+        self.field_place(entry.kind(), self.program.field_called(entry.kind(), name, false)?.name)
     }
 
     /// The field of a record or an entry, if it has that field.
@@ -170,6 +170,18 @@ impl Machine<'_> {
             },
             _ => Err(self.no_field(value, key).into()),
         }
+    }
+
+    /// `value[index]` as written at a place. A library reads its own field, even one that a script's
+    /// has displaced.
+    pub fn index_at(&mut self, value: &Value, index: &Value, place: Span) -> Eval<Value> {
+        if let (Value::Entry(entry), Value::Text(name)) = (value, index)
+            && self.program.sources.is_library(place)
+            && let Some(field) = self.program.field_called(entry.kind(), name, true)
+        {
+            return self.field(value, field.name);
+        }
+        self.index(value, index)
     }
 
     /// `value[index]`.

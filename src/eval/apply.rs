@@ -134,7 +134,7 @@ impl<'p> Machine<'p> {
         let forbidden = crate::dice::Chance::Forbidden("this place");
         let (seen, _) = self.aside(Mode::Quiet, |m| m.with_chance(forbidden, |m| m.eval(place)));
         match seen {
-            Ok(receiver) => self.own_method(&receiver, method.name),
+            Ok(receiver) => self.own_method(&receiver, method),
             Err(Stop::Fault(fault)) if !fault.is_interrupt() => Ok(None),
             Err(stop) => Err(stop),
         }
@@ -147,7 +147,7 @@ impl<'p> Machine<'p> {
         method: &Method,
         function: Option<Value>,
     ) -> Eval<(Callee, Option<Value>)> {
-        match (self.own_method(&receiver, method.name)?, function) {
+        match (self.own_method(&receiver, method)?, function) {
             (Some(own), _) => Ok(own),
             (None, Some(function)) => Ok((Callee::Value(function), Some(receiver))),
             (None, None) => Err(self.no_method(&receiver, method).into()),
@@ -157,14 +157,18 @@ impl<'p> Machine<'p> {
     fn own_method(
         &mut self,
         receiver: &Value,
-        name: Symbol,
+        method: &Method,
     ) -> Eval<Option<(Callee, Option<Value>)>> {
+        let name = method.name;
         let field = match receiver {
             Value::Record(record) => record.get(self.text_of(name)).cloned(),
             Value::Entry(entry) => {
                 let kind = &self.program[entry.kind()];
                 let index = kind.field_index.get(&name).copied();
-                let index = index.filter(|&index| kind.fields[index].ty.may_be_callable());
+                let index = index.filter(|&index| {
+                    let field = &kind.fields[index];
+                    field.ty.may_be_callable() && !(field.is_later && method.beats_later_field)
+                });
                 index.map(|index| self.held_field(entry, index)).transpose()?
             }
             Value::Kind(kind) if &self.program[name] == "new" => {

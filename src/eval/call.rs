@@ -120,6 +120,9 @@ impl Machine<'_> {
         {
             return Ok(Value::Int(list.items().len() as i64));
         }
+        if let (Builtin::Explained, [(0, value), _], None) = (builtin, args, &self.seen.trace) {
+            return self.eval(value);
+        }
         let count = if builtin.is_variadic() { args.len() } else { builtin.params().len() };
         match count {
             1 => self.call_builtin(builtin, args, [const { Value::Unset }; 1], call),

@@ -63,21 +63,41 @@ impl<'p> Machine<'p> {
         if let Some(pinned) = entry.pinned(field.name) {
             return self.admit_to_field(pinned.clone(), field, None);
         }
-        let settings = self.settings_of(entry, field.name);
+        let (mut value, changes) = self.starting_value(entry, field)?;
+        for setting in changes {
+            value = self.changed_by(entry, field, setting, value)?;
+        }
+        Ok(value)
+    }
+
+    /// The last value that is given for a whole field, and the settings that then build on it.
+    pub fn starting_value(
+        &mut self,
+        entry: &Rc<Entry>,
+        field: &Field,
+    ) -> Eval<(Value, SmallVec<[&'p Setting; 2]>)> {
+        let mut settings = self.settings_of(entry, field.name);
         let start = settings.iter().rposition(|setting| setting.replaces());
-        let mut value = match start.map(|at| settings[at].value).or(field.default) {
+        let value = match start.map(|at| settings[at].value).or(field.default) {
             Some(code) => self.field_value(entry, field, code, None)?,
             None => self.blank(entry, field),
         };
-        for setting in &settings[start.map_or(0, |at| at + 1)..] {
-            value = match setting.path.is_empty() {
-                true => {
-                    self.field_value(entry, field, setting.value, setting.op.zip(Some(value)))?
-                }
-                false => self.change_part(entry, field, setting, value)?,
-            };
+        settings.drain(..start.map_or(0, |at| at + 1));
+        Ok((value, settings))
+    }
+
+    /// The value of a field after one setting that builds on the `old` one.
+    pub fn changed_by(
+        &mut self,
+        entry: &Rc<Entry>,
+        field: &Field,
+        setting: &Setting,
+        old: Value,
+    ) -> Eval<Value> {
+        match setting.path.is_empty() {
+            true => self.field_value(entry, field, setting.value, setting.op.zip(Some(old))),
+            false => self.change_part(entry, field, setting, old),
         }
-        Ok(value)
     }
 
     /// The value of a field after a setting such as `skills["Daggers"] += 10`.
@@ -95,7 +115,21 @@ impl<'p> Machine<'p> {
         };
         let path = setting.path.iter().map(step).collect::<Eval<Vec<_>>>()?;
         let (value, span) = (self.run(setting.value, &own)?, self.program[setting.value].span);
-        self.edit_inside_field(field, old, &path, Edit { op: setting.op, value, span })
+        let changed =
+            self.edit_inside_field(field, old, &path, Edit { op: setting.op, value, span });
+        changed.map_err(|stop| {
+            stop.amend(|fault| match (fault.code, setting.op, path.last()) {
+                ("unknown-field", Some(_), Some(&Step::Index(_, key)))
+                    if fault.span == Some(key) =>
+                {
+                    let (name, key) = (&self.program[field.name], self.program.sources.text(key));
+                    fault.help(format!(
+                        "To give it a first value, write a colon, as in `{name}[{key}]: 1`."
+                    ))
+                }
+                _ => fault,
+            })
+        })
     }
 
     /// What the entry and its patches say about a field, in order.

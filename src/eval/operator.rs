@@ -168,6 +168,28 @@ impl Machine<'_> {
                  `sum(xs) + x`."
                     .into()
             }
+            (BinaryOp::Multiply, Value::List(list), count)
+            | (BinaryOp::Multiply, count, Value::List(list))
+                if let Some(count) = count.as_int() =>
+            {
+                match list.items() {
+                    [_] => format!(
+                        "For {count} of them, write `repeat({count}, x)` in place of `[x] * {count}`."
+                    ),
+                    _ => format!(
+                        "To repeat the list, write `repeat({count}, xs).flatten()`. To multiply each \
+                         item, write `xs.map(fn(x) => x * {count})`."
+                    ),
+                }
+            }
+            (BinaryOp::Multiply, Value::Entry(_), count)
+            | (BinaryOp::Multiply, count, Value::Entry(_))
+                if let Some(count) = count.as_int() =>
+            {
+                format!(
+                    "For a list of {count} of them, write `repeat({count}, x)`. To calculate, take one of its fields."
+                )
+            }
             (BinaryOp::Add, Value::Entry(_), Value::Record(_)) => {
                 "To change an entry's fields, write `x with { … }`.".into()
             }

@@ -101,7 +101,7 @@ impl Machine<'_> {
         let mut fields = Vec::new();
         for (index, field) in kind.fields.iter().enumerate() {
             let name = &self.program[field.name];
-            if !name.starts_with('_') && name != "sheet" {
+            if self.program.is_public(field) && name != "sheet" {
                 let value = self.held_field(entry, index)?;
                 // A derived field may give a changed copy of this entry, whose own gives another.
                 let entries = if field.derived { Entries::None } else { Entries::Unlisted };

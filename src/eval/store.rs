@@ -102,7 +102,9 @@ impl Machine<'_> {
     fn held_at(&mut self, whole: Value, path: &[Step]) -> Eval<Value> {
         path.iter().try_fold(whole, |target, step| match step {
             Step::Field(name, span) => self.held(&target, *name).map_err(|stop| stop.at(*span)),
-            Step::Index(index, span) => self.index(&target, index).map_err(|stop| stop.at(*span)),
+            Step::Index(index, span) => {
+                self.index_at(&target, index, *span).map_err(|stop| stop.at(*span))
+            }
         })
     }
 

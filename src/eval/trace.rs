@@ -1,10 +1,11 @@
 //! The working behind a result, as `toad explain` shows it.
 
-use super::Machine;
+use super::{Machine, Mode};
 use crate::diagnostic::Eval;
 use crate::dice::{MOST_DICE, Rolled};
+use crate::number::Number;
 use crate::program::{Code, Role, Symbol};
-use crate::value::{Entry, Value};
+use crate::value::{Entry, Roll, Value};
 
 /// More steps than anyone reads. The rest are only counted.
 const MOST_STEPS: usize = 5_000;
@@ -20,7 +21,7 @@ pub(crate) enum Working {
         result: Option<String>,
         steps: Vec<Working>,
     },
-    /// `KIDS5 = (65 + 80 + 90 + 50) / 5 = 57`.
+    /// `KIDS5 = (65 + 80 + 90 + 50) / 5 = 57`, or a labelled term such as `difficulty = -23`.
     Formula(String),
     Dice(Rolled),
     /// The table's name, the key looked up, the row's keys as written, and the row's value.
@@ -68,6 +69,20 @@ impl Machine<'_> {
                 trace.steps.push(step);
             }
         }
+    }
+
+    /// Adds a step for `explained(value, label)`. The label may not roll, since it is worked out only
+    /// when the working is kept.
+    pub(super) fn note_term(&mut self, value: &Value, label: &Roll) -> Eval<()> {
+        if self.seen.trace.is_none() || value.as_number().is_some_and(Number::is_zero) {
+            return Ok(());
+        }
+        let label = self.aside(Mode::Quiet, |machine| {
+            let label = machine.seal("a label", |machine| machine.roll(label))?;
+            machine.to_text(&label)
+        })?;
+        self.note(|machine| Working::Formula(format!("{label} = {}", machine.brief(value))));
+        Ok(())
     }
 
     /// [`Self::enter`], with a step for the call. A private helper gets none, so what it does shows

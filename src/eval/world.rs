@@ -50,6 +50,10 @@ impl<'p> Machine<'p> {
         self.context.world
     }
 
+    pub fn world_name(&self) -> Option<&'p str> {
+        self.context.world.id.map(|id| self.program[id].name.as_str())
+    }
+
     pub fn set_world(&mut self, world: WorldKey) {
         let number = world.id.map_or(0, |id| id.0 as u64 + 1) << 1 | u64::from(world.in_where);
         self.context.world = world;

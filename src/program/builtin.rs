@@ -54,6 +54,9 @@ builtins! {
         r#"print("Damage:", 2d6)"#;
     Fail fail(message) "Stops the script with an error that points at the user's own call."
         r#"fail("a spell needs a school")"#;
+    Explained explained(value, label: Roll)
+        "Gives `value` unchanged. When a result is explained, it shows under its label, unless it is 0."
+        r#"50 + explained(10, "high ground")"# => "60";
     TypeOf type_of(value) "The name of a value's type, scale or kind, as a text."
         "type_of(3)" => r#""Number""#;
 

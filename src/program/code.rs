@@ -114,6 +114,14 @@ impl Type {
         }
     }
 
+    /// Whether it is `Fn` or `Fn?`.
+    pub fn is_function(&self) -> bool {
+        match self {
+            Type::Optional(inner) => inner.is_function(),
+            _ => *self == Type::Fn,
+        }
+    }
+
     pub fn may_be_callable(&self) -> bool {
         match self {
             Type::Any | Type::Fn | Type::Formula => true,
@@ -292,6 +300,8 @@ pub(crate) struct Method {
     pub span: Span,
     /// Whether what stands before the dot is a name or a field.
     pub on_place: bool,
+    /// Whether the name means a function that beats a field which a library has gained.
+    pub beats_later_field: bool,
 }
 
 /// An argument that waits if the function called turns out to take a Roll there.

@@ -11,6 +11,7 @@ use crate::syntax::ast::BinaryOp;
 pub(crate) struct Kind {
     pub name: String,
     pub doc: String,
+    pub is_library: bool,
     /// This kind, the one that it is like, and so on.
     pub lineage: Vec<KindId>,
     /// `name` and `doc` come first.
@@ -43,6 +44,10 @@ pub(crate) struct Field {
     pub required: bool,
     /// No entry may give it.
     pub derived: bool,
+    /// A library added it after the kind was released, so it gives way to a script's own names.
+    pub is_later: bool,
+    /// A script has its own field of this name, which takes its place everywhere but in the library.
+    pub is_displaced: bool,
 }
 
 /// A `require`, or else an `advise`.

@@ -1,21 +1,33 @@
 //! Fields, entries and worlds by name, and what to say when one is not there.
 
-use super::{KindId, Program, Symbol, lookup_key};
+use super::{Field, KindId, Program, Symbol, lookup_key};
 use crate::diagnostic::{Fallible, Fault, Span, article, error, join_words, nearest};
 
 impl Program {
-    /// The names of a kind's fields, without the private ones.
+    /// Whether listings show a field: it is neither private, nor displaced by a script's own.
+    pub fn is_public(&self, field: &Field) -> bool {
+        !field.is_displaced && !self[field.name].starts_with('_')
+    }
+
+    /// The names of a kind's public fields.
     pub fn public_fields(&self, kind: KindId) -> impl Iterator<Item = &str> {
-        self[kind]
-            .fields
-            .iter()
-            .map(|field| &self[field.name])
-            .filter(|name| !name.starts_with('_'))
+        let fields = self[kind].fields.iter().filter(|field| self.is_public(field));
+        fields.map(|field| &self[field.name])
+    }
+
+    /// The field that a text names, for a library's code or else for everyone else.
+    pub fn field_called(&self, kind: KindId, name: &str, for_library: bool) -> Option<&Field> {
+        let field = self[kind].field(self.symbols.find(name)?)?;
+        match field.is_displaced && !for_library {
+            true => self[kind].field(self.symbols.twin(field.name)?),
+            false => Some(field),
+        }
     }
 
     /// The index of a field that an entry, a patch, `with` or `new` may set.
     pub fn settable_field(&self, kind: KindId, name: &str, span: Span) -> Fallible<usize> {
-        self.settable(kind, self.symbols.find(name), name, span)
+        let field = self.field_called(kind, name, self.sources.is_library(span));
+        self.settable(kind, field.map(|field| field.name), name, span)
     }
 
     /// The same for a name in a script, which may mean a user's field beside a library's.
@@ -34,11 +46,14 @@ impl Program {
         let index = symbol.and_then(|symbol| def.field_index.get(&symbol));
         let Some(&index) = index else {
             let is_settable = |name: &&str| {
-                self.symbols.find(name).and_then(|n| def.field(n)).is_some_and(|f| !f.derived)
+                self.field_called(kind, name, false).is_some_and(|field| !field.derived)
             };
             let fields = || self.public_fields(kind).filter(is_settable);
             let listed = join_words(fields().skip(2).map(|name| format!("`{name}`")), "and");
-            let extend = format!("`extend {} {{ {name}: … }}` adds a field.", def.name);
+            let extend = format!(
+                "`extend {} {{ {name}: … }}` adds a field, which only your own code will read.",
+                def.name
+            );
             let help =
                 if listed.is_empty() { extend } else { format!("It has {listed}. {extend}") };
             let message = format!("There is no field `{name}` in {}.", article(&def.name));
@@ -56,6 +71,18 @@ impl Program {
             return Err(fault.related(def.fields[index].span, "it is worked out here"));
         }
         Ok(index)
+    }
+
+    /// Names the fields of a kind that hold a function for a library's rules to call, if it has any.
+    pub fn hooks_hint(&self, kind: KindId) -> Option<String> {
+        let is_hook = |field: &&Field| {
+            field.ty.is_function() && self.is_public(field) && self.sources.is_library(field.span)
+        };
+        let hooks = self[kind].fields.iter().filter(is_hook);
+        let hooks = join_words(hooks.map(|field| format!("`{}`", &self[field.name])), "or");
+        let kind = article(&self[kind].name);
+        (!hooks.is_empty())
+            .then(|| format!("The rules call the code of {kind} only if it is in {hooks}."))
     }
 
     /// The fault of naming an entry that a kind does not have. `span` may be wider than the name.

@@ -7,6 +7,7 @@ mod builtin;
 mod code;
 mod content;
 mod lookup;
+mod original;
 mod signature;
 mod symbols;
 mod walk;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 pub(crate) use builtin::*;
 pub(crate) use code::*;
 pub(crate) use content::*;
+pub(crate) use original::is_later_name;
 pub(crate) use signature::{Binder, Signature};
 pub(crate) use symbols::{Symbol, Symbols};
 

@@ -145,6 +145,20 @@ impl<'a> Binder<'a> {
         if signature.is_variadic() {
             return fault.help("Give it values without names.");
         }
+        // A kind's name, as in `spell: "Doom"`, is no misspelling of a parameter's.
+        if let Signature::Code { program, .. } = signature
+            && program.kinds.iter().any(|kind| kind.name == name)
+            && self.positional < signature.len()
+            && self.named.is_empty()
+        {
+            let before: String =
+                signature.param_names().take(self.positional).map(|it| format!("{it}, ")).collect();
+            return fault.help(format!(
+                "Give the {name} without `{name}:` in front, as in `{}({before}\"Name\")`. {}",
+                signature.name(),
+                signature.usage()
+            ));
+        }
         fault.help(signature.usage()).suggest(name, span, signature.param_names())
     }
 }

@@ -8,8 +8,8 @@ use crate::diagnostic::{Span, error};
 use crate::program::{
     Code, Global, GlobalValue, Kind, Member, OptionDef, Scale, Type, World, lookup_key,
 };
-use crate::syntax::ast::{Expr, ExprKind, Name, Pattern, Stmt, StmtKind};
-use crate::syntax::{self, Heading};
+use crate::syntax::ast::{Expr, ExprKind, KindBody, Name, Pattern, Stmt, StmtKind};
+use crate::syntax::{self, Heading, Parsed};
 
 /// A statement that runs, with its declaration if it is a `let`.
 pub(super) type TopStatement = (Arc<Stmt>, Option<DeclId>);
@@ -20,9 +20,11 @@ impl Loader {
         let target = match heading.word {
             "use" | "test" => return,
             "fn" | "table" => Target::Function(None),
-            "kind" => Target::Kind(
-                self.program.add(Kind { name: heading.name.into(), ..Kind::default() }),
-            ),
+            "kind" => Target::Kind(self.program.add(Kind {
+                name: heading.name.into(),
+                is_library: true,
+                ..Kind::default()
+            })),
             "letter" => self.new_letter(heading.name, heading.span),
             "option" => self.new_option(heading.name, heading.span),
             "world" => Target::World(self.program.add(World::default())),
@@ -54,7 +56,11 @@ impl Loader {
     }
 
     fn parse_declaration(&mut self, span: Span) -> Arc<Stmt> {
-        let mut parsed = syntax::parse_at(&self.program.sources.get(span.file).text, span);
+        self.only_statement(syntax::parse_at(&self.program.sources.get(span.file).text, span), span)
+    }
+
+    /// The declaration that was parsed at `span`. Its faults are reported.
+    pub(super) fn only_statement(&mut self, mut parsed: Parsed, span: Span) -> Arc<Stmt> {
         self.found.faults.append(&mut parsed.faults);
         let broken = || Stmt { kind: StmtKind::Broken(Vec::new()), span, doc: String::new() };
         Arc::new(parsed.statements.into_iter().next().unwrap_or_else(broken))
@@ -96,7 +102,10 @@ impl Loader {
                 self.earlier_target(module, &stmt)
                     .unwrap_or_else(|| self.new_option(&name.text, name.span)),
             ),
-            StmtKind::Kind { name, .. } => {
+            StmtKind::Kind { name, like, body } => {
+                if like.is_some() {
+                    self.declare_own_fields(module, body);
+                }
                 let new = |loader: &mut Self| {
                     Target::Kind(
                         loader.program.add(Kind { name: name.text.clone(), ..Kind::default() }),
@@ -105,10 +114,7 @@ impl Loader {
                 (Some(name), self.earlier_target(module, &stmt).unwrap_or_else(|| new(self)))
             }
             StmtKind::Extend { body, .. } => {
-                for name in body.fields.iter().map(|field| &field.name.text) {
-                    let twin = self.program.symbols.intern_twin(name);
-                    self.module_mut(module).extended.insert(name.clone(), twin);
-                }
+                self.declare_own_fields(module, body);
                 (None, Target::Extend)
             }
             StmtKind::Entry { .. } => (None, Target::Entry),
@@ -141,6 +147,14 @@ impl Loader {
             }
         }
         None
+    }
+
+    /// Gives symbols of their own to the fields that a user adds to what may be a library's kind.
+    fn declare_own_fields(&mut self, module: ModuleId, body: &KindBody) {
+        for name in body.fields.iter().map(|field| &field.name.text) {
+            let twin = self.program.symbols.intern_twin(name);
+            self.module_mut(module).extended.insert(name.clone(), twin);
+        }
     }
 
     fn add_decl(

@@ -81,12 +81,16 @@ impl Loader {
 
     pub(super) fn link(&mut self) {
         loop {
-            while let Some(decl) = self.queue.pop() {
-                self.resolve_declaration(decl);
-            }
+            self.resolve_wanted();
             if !self.link_content() && self.queue.is_empty() {
                 return;
             }
+        }
+    }
+
+    pub(super) fn resolve_wanted(&mut self) {
+        while let Some(decl) = self.queue.pop() {
+            self.resolve_declaration(decl);
         }
     }
 

@@ -12,6 +12,7 @@ mod link;
 mod module;
 mod names;
 mod script;
+mod trials;
 mod types;
 mod unknown;
 
@@ -24,6 +25,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use library::library_names;
 pub(crate) use names::Named;
 pub(crate) use script::{Export, Input, Main, Request};
+pub(crate) use trials::Trial;
 
 use self::content::Content;
 use self::module::{Decl, DeclId, Module, ModuleId};
@@ -58,12 +60,16 @@ pub(crate) struct Loader {
     /// Whether the user's code can give a record a key that is written nowhere.
     makes_keys: bool,
     keeps_links: bool,
+    /// How many threads may work at once; 0 means one for each core.
+    threads: usize,
 }
 
 /// What resolving the latest input turned up.
 #[derive(Clone, Default)]
 pub(crate) struct Found {
     pub faults: Vec<Fault>,
+    /// Warnings that only a check reports.
+    pub advice: Vec<Fault>,
     /// Each use of a name in the user's files, and its definition.
     pub links: Vec<(Span, Span)>,
     /// The user's code, and whether its last value is thrown away.
@@ -72,6 +78,8 @@ pub(crate) struct Found {
     pub rolled_tables: Vec<(CodeId, Span)>,
     /// The gaps of those tables, by the place of the name. Their rolls may excuse them.
     pub gaps: FxHashMap<Span, Vec<Gap>>,
+    /// The functions with which a check tries entries and worlds.
+    pub trials: Vec<Trial>,
     /// Whether the kinds, entries or worlds were put together anew.
     pub has_new_content: bool,
 }
@@ -100,6 +108,7 @@ impl Default for Loader {
             unsure_methods: Vec::new(),
             makes_keys: false,
             keeps_links: false,
+            threads: 1,
         }
     }
 }

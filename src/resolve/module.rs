@@ -7,7 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Loader;
 use crate::diagnostic::Span;
-use crate::program::{CodeId, GlobalId, KindId, Member, OptionId, ScaleId, Symbol, Type, WorldId};
+use crate::program::{
+    Builtin, CodeId, GlobalId, KindId, Member, OptionId, ScaleId, Symbol, Type, WorldId,
+    is_later_name,
+};
 use crate::syntax::ast::Stmt;
 
 pub(super) type ModuleId = usize;
@@ -28,7 +31,7 @@ pub(super) struct Module {
     pub search: Vec<ModuleId>,
     /// Every module that it uses, directly or not, with or without `as`.
     pub reach: FxHashSet<ModuleId>,
-    /// The fields that a user's `extend` adds, here or in a file that it uses.
+    /// The fields that a user's `extend` or `like` kind adds, here or in a file that it uses.
     pub extended: FxHashMap<String, Symbol>,
     pub decls: Vec<DeclId>,
     /// A `use` failed, so unknown names are to be expected.
@@ -121,16 +124,37 @@ pub(super) enum Lets {
 }
 
 impl Loader {
-    /// All that a name may mean inside a module, best first. Private names stay in their file.
+    /// All that a name may mean inside a module, best first. Private names stay in their file. In
+    /// a user's file, the names that libraries have gained since their release come last.
     pub(super) fn meanings<'a>(
         &'a self,
         module: ModuleId,
         name: &'a str,
         lets: Lets,
     ) -> impl Iterator<Item = Meaning> + 'a {
-        let search = &self.modules[module].search;
-        let count = if name.starts_with('_') { 1 } else { search.len() };
-        search[..count].iter().flat_map(move |&id| {
+        let later =
+            (!self.modules[module].is_library).then(|| self.meanings_in(module, name, lets, true));
+        self.meanings_in(module, name, lets, false).chain(later.into_iter().flatten())
+    }
+
+    /// Whether a user's file could have meant something by a name before any library gained it.
+    pub(super) fn has_prior_meaning(&self, module: ModuleId, name: &str) -> bool {
+        !self.modules[module].is_library
+            && (self.meanings_in(module, name, Lets::All, false).next().is_some()
+                || Builtin::named(name).is_some())
+    }
+
+    /// Either the meanings that give way to all others, or all the others.
+    fn meanings_in<'a>(
+        &'a self,
+        module: ModuleId,
+        name: &'a str,
+        lets: Lets,
+        giving_way: bool,
+    ) -> impl Iterator<Item = Meaning> + 'a {
+        let own = &self.modules[module];
+        let count = if name.starts_with('_') { 1 } else { own.search.len() };
+        own.search[..count].iter().flat_map(move |&id| {
             let (found, lets) = (&self.modules[id], if id == module { lets } else { Lets::All });
             let is_seen = |top: &&TopLet| match lets {
                 Lets::All => true,
@@ -139,7 +163,13 @@ impl Loader {
             };
             let top = found.lets.get(name).filter(is_seen).or(found.kept.get(name).filter(is_seen));
             let bound = found.names.get(name).copied().map(Meaning::Bound);
-            top.cloned().map(Meaning::Let).into_iter().chain(bound)
+            let gives_way =
+                move || !own.is_library && found.is_library && is_later_name(&found.name, name);
+            top.cloned()
+                .map(Meaning::Let)
+                .into_iter()
+                .chain(bound)
+                .filter(move |_| gives_way() == giving_way)
         })
     }
 

@@ -35,6 +35,10 @@ pub(crate) struct Request<'a> {
     pub wants_lets: bool,
     /// Every declaration of every library is wanted, and so are the links between names.
     pub wants_all: bool,
+    /// It is to be checked, so the trials of its entries and worlds are wanted.
+    pub wants_trials: bool,
+    /// How many threads may work at once; 0 means one for each core.
+    pub threads: usize,
 }
 
 #[derive(Default)]
@@ -63,6 +67,7 @@ impl Loader {
     pub fn resolve(&mut self, host: &dyn Host, request: &Request) -> Main {
         self.found = Found::default();
         self.keeps_links = request.wants_all;
+        self.threads = request.threads;
         let first_file = FileId(self.program.sources.iter().count() as u32);
         let Some(input) = self.read_input(host, request) else {
             return Main { first_file, ..Main::default() };
@@ -96,6 +101,10 @@ impl Loader {
             false => draft,
         };
         self.link();
+        if request.wants_trials && self.found.has_new_content {
+            self.want_trials();
+            self.link();
+        }
         self.report_unknown_methods();
         self.found.user_code.push((script.code, false));
         let export = |(name, var): (String, super::code::Var)| {

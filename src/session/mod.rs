@@ -28,7 +28,7 @@ pub(crate) enum Purpose {
     Run,
     /// Its `let`s and its tests.
     Test,
-    /// Also reports each failed `advise`.
+    /// Also reports each failed `advise`, runs the trials, and looks for code that cannot take effect.
     Check,
     /// Loads every declaration of every library, and links each name to its definition.
     Browse,
@@ -103,6 +103,8 @@ impl Session {
             keeps,
             wants_lets: purpose == Purpose::Test,
             wants_all: purpose == Purpose::Browse,
+            wants_trials: purpose == Purpose::Check,
+            threads: settings.threads,
         };
         let mut loader = self.loader.clone();
         let main = loader.resolve(&*self.host, &request);

@@ -20,7 +20,7 @@ pub struct Settings {
     pub seed: u64,
     /// The faces that the dice show, in order, instead of rolling them.
     pub dice: Option<Vec<i64>>,
-    /// How many threads sampling may use. 0 means one for each core.
+    /// How many threads sampling and loading may use. 0 means one for each core.
     pub threads: usize,
     /// How many columns charts and tables may take.
     pub width: usize,

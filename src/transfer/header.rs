@@ -37,7 +37,7 @@ impl<'a> Family<'a> {
     pub fn fields(&self) -> impl Iterator<Item = &'a Field> {
         let program = self.program;
         let fields = self.kinds.iter().flat_map(move |&kind| &program[kind].fields);
-        fields.filter(move |field| !program[field.name].starts_with('_'))
+        fields.filter(move |field| program.is_public(field))
     }
 
     /// The heading of the column that says which kind a row is.

@@ -32,6 +32,7 @@ impl Machine<'_> {
         match builtin {
             Builtin::Print => self.print_values(call.args),
             Builtin::Fail => Err(error("failed", self.to_text(&call[0])?).into()),
+            Builtin::Explained => self.note_term(&call[0], &call.roll(1)).map(|()| call[0].clone()),
             Builtin::TypeOf => Ok(Value::Text(self.shared_text(self.type_name(&call[0])))),
 
             Builtin::Abs => self.change_number(call, Number::abs),

@@ -33,8 +33,8 @@ impl Machine<'_> {
     /// An entry's fields, but for the private ones.
     fn shown_fields(&self, call: Call) -> Fallible<Vec<Symbol>> {
         let Value::Entry(entry) = &call[0] else { return Err(self.unfit(call, 0, "a record")) };
-        let names = self.program[entry.kind()].fields.iter().map(|field| field.name);
-        Ok(names.filter(|&name| !self.program[name].starts_with('_')).collect())
+        let fields = self.program[entry.kind()].fields.iter();
+        Ok(fields.filter(|field| self.program.is_public(field)).map(|field| field.name).collect())
     }
 
     pub(super) fn get_or_default(&mut self, call: Call) -> Eval<Value> {

@@ -142,7 +142,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             ExprKind::Index(_) => match self.item_of_pool(&values[0], &values[1])? {
                 Some(item) => Ok(item),
                 None => self.pass_lazily(values, |solver, sides| {
-                    solver.operate(|machine| machine.index(&sides[0], &sides[1]))
+                    solver.operate(|machine| machine.index_at(&sides[0], &sides[1], expr.span))
                 }),
             },
             ExprKind::Check(value, expected) => {

@@ -102,7 +102,16 @@ impl Resolver<'_> {
         }
         let receiver =
             Arg { name: None, value: self.waiting(object.span, |resolver| resolver.expr(object)) };
-        let method = Method { name: self.field_symbol(&name.text), span: name.span, on_place };
+        let is_local =
+            self.vars(&name.text).next().is_some() && !self.loader.modules[self.module].is_library;
+        let beats_later_field = !candidates.is_empty()
+            && (is_local || self.loader.has_prior_meaning(self.module, &name.text));
+        let method = Method {
+            name: self.field_symbol(&name.text),
+            span: name.span,
+            on_place,
+            beats_later_field,
+        };
         if candidates.is_empty() && self.loader.doubts_method(self.module, &name.text) {
             let fault = self.loader.unknown_method(self.module, name, &self.local_names());
             self.loader.unsure_methods.push((method.name, *fault));

@@ -2,7 +2,7 @@
 
 use super::scope::{Storage, Var};
 use super::{ENTRY, Resolver, node};
-use crate::diagnostic::{Fault, Span, error};
+use crate::diagnostic::{Fault, Span, error, warning};
 use crate::number::Number;
 use crate::program::{Builtin, Constant, Expr, ExprKind, Field, FormulaWord, GlobalId, Type};
 use crate::resolve::Loader;
@@ -23,6 +23,7 @@ impl Resolver<'_> {
             self.loader.note_link(name.span, field.span);
             return node(ExprKind::Field(Box::new(self.entry(name.span)), field.name), name.span);
         }
+        self.advise_of_hidden_field(name);
         if name.text == "self" && self.fields.is_some() {
             return self.entry(name.span);
         }
@@ -42,8 +43,27 @@ impl Resolver<'_> {
         node(ExprKind::Local(self.read(level, 0)), span)
     }
 
+    /// A field hides the names outside its entry, unless a library gained it after its release.
     pub(super) fn bare_field(&self, name: &str) -> Option<Field> {
-        self.loader.visible_field(self.fields?.0, name, self.module).cloned()
+        let field = self.loader.visible_field(self.fields?.0, name, self.module)?;
+        let gives_way = field.is_later && self.loader.has_prior_meaning(self.module, name);
+        (!gives_way).then(|| field.clone())
+    }
+
+    /// For a name that is no bare field here, although the kind has a field of that name.
+    fn advise_of_hidden_field(&mut self, name: &Name) {
+        let (Some((kind, _)), word) = (self.fields, &name.text) else { return };
+        if self.loader.visible_field(kind, word, self.module).is_some() && !word.starts_with('_') {
+            let message = format!(
+                "The library now has a field `{word}` too. Here the name keeps the meaning that it has outside this entry."
+            );
+            let help =
+                format!("Write `self.{word}` for the field, or else give yours another name.");
+            self.loader
+                .found
+                .advice
+                .push(*warning("name-beside-field", message).at(name.span).help(help));
+        }
     }
 
     fn lets_in(&self, module: ModuleId) -> Lets {
@@ -259,7 +279,7 @@ impl Resolver<'_> {
         let being_defined = self.fields.and_then(|(_, field)| field);
         if let Some(field) = self.bare_field(&name.text)
             && field.ty.may_be_callable()
-            && Some(field.name) != being_defined
+            && being_defined.is_none_or(|defined| self.loader.program[defined] != name.text)
         {
             candidates.push(node(
                 ExprKind::Field(Box::new(self.entry(name.span)), field.name),

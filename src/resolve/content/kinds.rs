@@ -126,6 +126,7 @@ impl Loader {
             default: written.value.as_ref().map(|_| self.program.add(Code::default())),
             required: written.value.is_none() && !is_optional,
             derived: written.ty.is_none(),
+            ..Field::default()
         }
     }
 
@@ -164,6 +165,7 @@ impl Loader {
         let mut kind = Kind {
             name: name.text.clone(),
             doc: body.stmt.doc.clone(),
+            is_library: self.program[id].is_library,
             lineage,
             ..Kind::default()
         };
@@ -195,42 +197,57 @@ impl Loader {
                 kind.rules.extend(body.rules.iter().cloned());
             }
         }
-        for (index, field) in kind.fields.iter().enumerate() {
+        for (index, field) in kind.fields.iter_mut().enumerate() {
             if let Some(twin) = self.program.symbols.twin(field.name) {
-                kind.field_index.entry(twin).or_insert(index);
+                let stands_apart = *kind.field_index.entry(twin).or_insert(index) != index;
+                field.is_displaced = field.is_later && stands_apart;
             }
         }
         self.program[id] = kind;
     }
 
-    /// Whether one of two fields of one name is a library's, and the other a user's extension. Each
-    /// side then keeps its own, so a field that a library gains never breaks a script.
+    /// Whether one of two fields of one name is a library's, and the other is a user's that does not
+    /// state it again. Each side then keeps its own, so a field that a library gains breaks no script.
     fn stand_apart(&mut self, kind: KindId, earlier: &Field, field: &Field, body: &Body) -> bool {
         let is_library = |field: &Field| self.program.sources.is_library(field.span);
-        let own = match (is_library(earlier), is_library(field)) {
-            (true, false) if body.is_extension => field,
-            (false, true) => earlier,
+        let (own, theirs) = match (is_library(earlier), is_library(field)) {
+            (true, false) if body.is_extension || earlier.is_later => (field, earlier),
+            (false, true) => (earlier, field),
             _ => return false,
         };
         let (name, kind) = (&self.program[own.name], &self.program[kind].name);
-        if !name.starts_with('_') {
-            let message = format!(
-                "The library has a field `{name}` here too. Its rules go on reading that one."
-            );
-            let help = format!(
-                "Rename yours, or change theirs in a world: `patch {kind} {{ {name}: … }}`."
-            );
-            self.report(warning("field-beside-library", message).at(own.span).help(help));
+        if name.starts_with('_') {
+            return true;
+        }
+        let doubt =
+            |message, help| warning("field-beside-library", message).at(own.span).help(help);
+        if theirs.is_later {
+            self.found.advice.push(*doubt(
+                format!("The library now has a field `{name}` too. Yours keeps its meaning, and the library's rules see only the default of theirs."),
+                format!("To use the library's `{name}`, remove this field or give it another name."),
+            ));
+        } else {
+            self.report(doubt(
+                format!(
+                    "The library has a field `{name}` here too. Its rules go on reading that one."
+                ),
+                format!(
+                    "Rename yours, or change theirs in a world: `patch {kind} {{ {name}: … }}`."
+                ),
+            ));
         }
         true
     }
 
     /// A field that is stated again keeps its place, and its doc unless it has a new one.
     fn add_field(&mut self, id: KindId, kind: &mut Kind, field: &Field, body: &Body) {
+        let is_later =
+            self.program.is_later_field(&kind.lineage, &self.program[field.name], field.span);
+        let field = Field { is_later, ..field.clone() };
         let namesake =
             self.program.symbols.twin(field.name).and_then(|twin| kind.field_index.get(&twin));
         let shared =
-            namesake.copied().filter(|&at| !self.stand_apart(id, &kind.fields[at], field, body));
+            namesake.copied().filter(|&at| !self.stand_apart(id, &kind.fields[at], &field, body));
         let index =
             *kind.field_index.entry(field.name).or_insert(shared.unwrap_or(kind.fields.len()));
         match kind.fields.get_mut(index) {
@@ -238,16 +255,16 @@ impl Loader {
                 let doc =
                     if field.doc.is_empty() { earlier.doc.clone() } else { field.doc.clone() };
                 let ty = if field.derived { earlier.ty.clone() } else { field.ty.clone() };
-                *earlier = Field { name: earlier.name, doc, ty, ..field.clone() };
+                *earlier = Field { name: earlier.name, doc, ty, ..field };
                 if !body.is_extension {
                     self.content.field_homes.remove(&(id, earlier.name));
                 }
             }
             None => {
-                kind.fields.push(field.clone());
                 self.content
                     .field_homes
                     .extend(body.is_extension.then_some(((id, field.name), body.module)));
+                kind.fields.push(field);
             }
         }
     }

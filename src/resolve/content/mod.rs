@@ -12,8 +12,10 @@ use super::Loader;
 use super::code::{Resolver, repeated_fields};
 use super::module::{DeclId, Lets, ModuleId, Target};
 use crate::diagnostic::{Fault, error};
+use crate::limits::deep_thread;
 use crate::program::{CodeId, EntryId, KindId, Part, Setting, Symbol};
 use crate::syntax::ast::{self, FieldValue, Name};
+use crate::syntax::parse_at;
 
 #[derive(Clone, Default)]
 pub(super) struct Content {
@@ -60,12 +62,40 @@ impl Loader {
         let mut decls: Vec<DeclId> =
             self.modules.iter().flat_map(|module| &module.decls).copied().collect();
         decls.sort_unstable();
-        self.link_kinds(&decls);
+        self.while_parsing_entries(&decls, |loader| {
+            loader.link_kinds(&decls);
+            loader.resolve_wanted();
+        });
         self.link_entries(&decls);
         if self.content.wants_worlds {
             self.link_worlds(&decls);
         }
         true
+    }
+
+    /// Does some work while a spare thread, if there is one, parses the libraries' entries. That is
+    /// a third of the time that it takes to load a library.
+    fn while_parsing_entries(&mut self, decls: &[DeclId], work: impl FnOnce(&mut Self)) {
+        let unparsed = decls.iter().map(|&id| (id, &self.decls[id]));
+        let unparsed: Vec<_> = unparsed
+            .filter(|(_, decl)| matches!(decl.target, Target::Entry) && decl.syntax.is_none())
+            .map(|(id, decl)| (id, decl.span, self.program.sources.get(decl.span.file).clone()))
+            .collect();
+        let has_cores = || std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
+        if unparsed.is_empty() || !(self.threads > 1 || self.threads == 0 && has_cores()) {
+            return work(self);
+        }
+        let parse = || -> Vec<_> {
+            unparsed.iter().map(|(id, span, file)| (*id, parse_at(&file.text, *span))).collect()
+        };
+        let parsed = std::thread::scope(|scope| {
+            let helper = deep_thread(scope, parse);
+            work(self);
+            helper.ok().and_then(|helper| helper.join().ok())
+        });
+        for (decl, parsed) in parsed.into_iter().flatten() {
+            self.decls[decl].syntax = Some(self.only_statement(parsed, self.decls[decl].span));
+        }
     }
 
     /// Resolves code that reads an entry's fields, into a place that it may have been given already.
@@ -101,7 +131,10 @@ impl Loader {
             |written: &FieldValue| {
                 let Name { text, span } = &written.name;
                 let symbol = self.field_symbol(module, text);
-                let index = self.program.settable_symbol(kind, symbol, *span);
+                let index = self
+                    .program
+                    .settable_symbol(kind, symbol, *span)
+                    .map_err(|fault| self.explain_hook(fault, kind, written));
                 let field =
                     &self.attempt(index).map(|index| self.program[kind].fields[index].clone())?;
                 if field.name == Symbol::NAME {
@@ -128,6 +161,18 @@ impl Loader {
                 Some(Setting { field: field.name, path, op: written.op, value })
             };
         fields.iter().filter_map(setting).collect()
+    }
+
+    /// A function under an unknown name is meant for the rules to call, which `extend` cannot arrange.
+    fn explain_hook(&self, fault: Box<Fault>, kind: KindId, written: &FieldValue) -> Box<Fault> {
+        let is_hook =
+            fault.code == "unknown-field" && matches!(written.value.kind, ast::ExprKind::Fn(_));
+        let Some(hooks) = self.program.hooks_hint(kind).filter(|_| is_hook) else { return fault };
+        let help = match (&fault.fix, &fault.help) {
+            (Some(_), Some(near)) => format!("{near} {hooks}"),
+            _ => hooks,
+        };
+        fault.help(help)
     }
 
     /// Of several declarations of one name, those that no other replaces by using its file.

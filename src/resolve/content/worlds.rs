@@ -14,12 +14,20 @@ use crate::syntax::ast::{self, Name, Selection, StmtKind, WorldLineKind};
 
 impl Loader {
     /// A later world hides an earlier one of its name, and `like` its own name means that one.
+    /// Those that a library has gained since its release count as the earliest.
     pub(super) fn link_worlds(&mut self, decls: &[DeclId]) {
         let mut catalog: FxHashMap<String, (WorldId, ModuleId)> = FxHashMap::default();
         let mut likes = Vec::new();
+        let mut worlds = Vec::new();
         for &decl in decls {
-            let Target::World(id) = self.decls[decl].target else { continue };
-            let (stmt, module) = (self.syntax(decl), self.decls[decl].module);
+            if let Target::World(id) = self.decls[decl].target {
+                worlds.push((id, self.syntax(decl), self.decls[decl].module));
+            }
+        }
+        worlds.sort_by_key(|(_, stmt, _)| {
+            !matches!(&stmt.kind, StmtKind::World { name, .. } if self.program.is_later_world(&name.text, name.span))
+        });
+        for (id, stmt, module) in worlds {
             let StmtKind::World { name, like, lines } = &stmt.kind else { continue };
             let mut world = World {
                 name: name.text.clone(),
@@ -138,6 +146,9 @@ impl Loader {
     fn add_set(&mut self, module: ModuleId, world: &mut World, path: &[Name], value: &ast::Expr) {
         let is_option = |target: Target| matches!(target, Target::Option(_));
         let code = Resolver::new(self, module, Lets::All).expression(value);
+        if !self.modules[module].is_library {
+            self.found.user_code.push((code, false));
+        }
         match self.declaration(module, path, is_option) {
             Some(Target::Option(option)) => world.sets.push((option, code)),
             _ => {
