@@ -9,8 +9,8 @@ use crate::diagnostic::FileId;
 use crate::engine::{Answer, Engine, Failure, Question, Script, Settings, find_kind, look};
 use crate::host::{Host, Interrupt};
 use crate::report::book::{Selection, gather};
-use crate::session::{Loaded, Purpose};
-use crate::transfer::{self, Upload};
+use crate::session::Purpose;
+use crate::transfer::{self, Import};
 use crate::{Diagnostic, syntax};
 
 /// A kind with a field of every type that a spreadsheet's cell can be read as.
@@ -39,9 +39,19 @@ impl Host for Budget {
     }
 }
 
-struct Unlimited;
+/// Has one file, which declares the kinds that a sheet is read as.
+#[derive(Default)]
+struct Kinds(Budget);
 
-impl Host for Unlimited {}
+impl Host for Kinds {
+    fn read(&self, _path: &std::path::Path) -> std::io::Result<Vec<u8>> {
+        Ok(KINDS.into())
+    }
+
+    fn interrupt(&self) -> Option<Interrupt> {
+        self.0.interrupt()
+    }
+}
 
 fn engine() -> Engine {
     Engine::new(Arc::new(Budget::default()), Settings { threads: 1, ..Settings::default() })
@@ -78,29 +88,20 @@ pub fn format(bytes: &[u8]) {
     }
 }
 
-/// Reads a spreadsheet as entries and as a table, and checks the scripts that it becomes.
+/// Reads a file in any format as entries, as a new kind and as a table. Its length chooses its
+/// ending.
 pub fn import(bytes: &[u8]) {
-    thread_local! {
-        /// Loaded once, since that takes far longer than reading a sheet.
-        static LOADED: Loaded = {
-            let engine = Engine::new(Arc::new(Unlimited), Settings::default());
-            engine.analyse(&Script::unsaved("kinds.toad", KINDS), Purpose::Browse)
-        };
-    }
-    let Ok(upload) = Upload::new("fuzz.csv", bytes, None) else { return };
-    let entries = LOADED.with(|loaded| {
-        let names = loaded.names();
-        let kind = find_kind(&names, "spell").expect("the kind is declared above");
-        look(loaded, |machine| transfer::import_entries(machine, &names, kind, &upload))
-    });
-    let drafts = entries.into_iter().map(|draft| (draft, KINDS));
-    for (draft, kinds) in drafts.chain([(transfer::import_table(&upload, "t", None), "")]) {
-        let found = match draft.script.is_empty() {
-            true => Vec::new(),
-            false => engine().check(&Script::unsaved("draft", draft.script.clone() + kinds)),
-        };
-        let diagnostics = draft.diagnostics(&upload, "draft", &found);
+    let ending = ["csv", "md", "txt"][bytes.len() % 3];
+    let settings = Settings { uses: vec!["kinds.toad".into()], threads: 1, ..Settings::default() };
+    let mut engine = Engine::new(Arc::new(Kinds::default()), settings);
+    let (mut table, mut new_kind) = (Import::new("table"), Import::new("thing"));
+    (table.inline_dice, new_kind.new_kind) = (bytes.len() % 2 == 0, true);
+    for options in [Import::new("spell"), new_kind, table] {
+        let imported = engine.import(&format!("fuzz.{ending}"), bytes, &options);
+        let diagnostics = imported.diagnostics();
+        assert_eq!(imported.script().is_none(), diagnostics.iter().any(Diagnostic::is_error));
         diagnostics.iter().take(3).for_each(|diagnostic| _ = diagnostic.render(80, false));
+        serde_json::to_string(&imported).expect("the preview is plain data");
     }
 }
 

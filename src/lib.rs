@@ -67,3 +67,4 @@ pub use engine::{BookOptions, Rulebook};
 pub use host::{Host, Interrupt};
 pub use limits::with_deep_stack;
 pub use report::json::{Odds, Outcome};
+pub use transfer::{DecimalMark, Import, Imported, Workbook};

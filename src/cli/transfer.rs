@@ -8,21 +8,21 @@ use clap::Args;
 use super::files::{is_script, is_stdin, path_from, read_bytes};
 use super::tools::{deliver, keep_scripts};
 use super::{Console, Context, Done, Fail, Shared};
-use crate::diagnostic::{Diagnostic, Fallible, error};
-use crate::display::safe;
-use crate::engine::{Script, find_kind, look};
-use crate::host::Host;
-use crate::transfer::{self, Decimal, Upload};
-
-/// What the checker calls the script that an import has made.
-const DRAFT: &str = "<import>";
+use crate::diagnostic::{Fallible, error};
+use crate::{DecimalMark, Host, Import};
 
 #[derive(Args)]
 pub(super) struct ImportArgs {
     /// What the rows are, such as spell; or `table` for rolls and their results
     kind: String,
-    /// The spreadsheet saved as CSV, or - for standard input
+    /// A spreadsheet (.xlsx, .ods, CSV), Markdown, JSON or plain text, or - for standard input
     file: PathBuf,
+    /// Read only this tab of a workbook, or this table of a page
+    #[arg(long, value_name = "NAME|NUMBER")]
+    sheet: Option<String>,
+    /// Write the kind too, with a field for each column
+    #[arg(long)]
+    new_kind: bool,
     /// Leave out the column with this heading or letter; may be repeated
     #[arg(long, value_name = "COLUMN")]
     ignore: Vec<String>,
@@ -35,6 +35,9 @@ pub(super) struct ImportArgs {
     /// For a table: its dice, such as 2d6
     #[arg(long, value_name = "DICE")]
     roll: Option<String>,
+    /// For a table: roll the dice inside results, as in "2d6 wolves"
+    #[arg(long)]
+    inline_dice: bool,
     #[command(flatten)]
     target: Target,
     #[command(flatten)]
@@ -43,8 +46,11 @@ pub(super) struct ImportArgs {
 
 #[derive(Args)]
 pub(super) struct ExportArgs {
-    /// The kind, such as spell
+    /// The kind, such as spell; or with --foundry, a table
     kind: String,
+    /// Write a table as a roll table for Foundry Virtual Tabletop
+    #[arg(long)]
+    foundry: bool,
     #[command(flatten)]
     target: Target,
     #[command(flatten)]
@@ -64,92 +70,73 @@ struct Target {
 }
 
 pub(super) fn import(console: &Arc<Console>, args: &ImportArgs) -> Done {
-    let is_table = ["table", "tables"].contains(&args.kind.to_lowercase().as_str());
-    if !is_table && (args.name.is_some() || args.roll.is_some()) {
-        let fault = error("usage", "`--name` and `--roll` are only for `toad import table`.");
-        return Err(Fail::Usage(fault.help("Entries take their names from the `name` column.")));
-    }
-    args.target.check()?;
-    let mut context = Context::new(console, &args.shared);
-    let name =
-        if is_stdin(&args.file) { "<stdin>".into() } else { args.file.display().to_string() };
-    let mut upload =
-        Upload::new(&name, &read_bytes(console, &args.file)?, args.shared.encoding.as_deref())?;
-    upload.ignored.clone_from(&args.ignore);
-    upload.decimal = args
-        .decimal
-        .as_deref()
-        .map(|mark| if mark == "comma" { Decimal::Comma } else { Decimal::Point });
-    let (draft, uses) = if is_table {
-        let stem = args
-            .file
-            .file_stem()
-            .filter(|_| !is_stdin(&args.file))
-            .map(|stem| stem.to_string_lossy().to_lowercase());
-        let name = args.name.clone().or(stem).unwrap_or("imported".into());
-        (transfer::import_table(&upload, &name, args.roll.as_deref()), String::new())
-    } else {
-        let loaded = context.engine.browse()?;
-        let names = loaded.names();
-        let kind = find_kind(&names, &args.kind)?;
-        (
-            look(&loaded, |machine| transfer::import_entries(machine, &names, kind, &upload))?,
-            use_lines(args),
-        )
+    let mut options = Import::new(&args.kind);
+    (options.new_kind, options.inline_dice) = (args.new_kind, args.inline_dice);
+    (options.name, options.roll) = (args.name.clone(), args.roll.clone());
+    (options.sheet, options.ignore) = (args.sheet.clone(), args.ignore.clone());
+    options.decimal = args.decimal.as_deref().map(|mark| match mark {
+        "comma" => DecimalMark::Comma,
+        _ => DecimalMark::Point,
+    });
+    options.uses = Some(args.shared.uses.iter().map(|used| args.target.way_to(used)).collect());
+    options.check().map_err(Fail::Usage)?;
+    let mut engine = Context::new(console, &args.shared).engine;
+    let (name, file) = match is_stdin(&args.file) {
+        true => ("<stdin>".into(), "/dev/stdin".into()),
+        false => (args.file.display().to_string(), args.file.clone()),
     };
-    let found = context.engine.check(&Script::code(draft.script.clone()).named(DRAFT));
-    let diagnostics = draft.diagnostics(&upload, DRAFT, &found);
-    if diagnostics.iter().any(Diagnostic::is_error) {
-        return Err(diagnostics.into());
-    }
-    diagnostics.iter().for_each(|warning| console.warn(warning));
-    deliver(console, args.target.output.as_deref(), "script", &(uses + &draft.script))
-}
-
-/// The lines that make a script load what this command did.
-fn use_lines(args: &ImportArgs) -> String {
-    let folder = args
-        .target
-        .output
-        .as_deref()
-        .and_then(Path::parent)
-        .filter(|it| !it.as_os_str().is_empty());
-    let line = |target: &String| match folder {
-        _ if !is_script(Path::new(target)) => format!("use {}\n", safe(target)),
-        Some(folder) => {
-            format!("use {}\n", crate::syntax::quote(&path_from(folder, Path::new(target))))
-        }
-        None => format!(
-            "use {}\n",
-            crate::syntax::quote(&target.replace(std::path::MAIN_SEPARATOR, "/"))
-        ),
+    args.target.check(|| [vec![file], engine.files()].concat())?;
+    let imported = engine.import(&name, &read_bytes(console, &args.file)?, &options);
+    let Some(script) = imported.script() else {
+        return Err(imported.diagnostics().to_vec().into());
     };
-    let lines: String = args.shared.uses.iter().map(line).collect();
-    if lines.is_empty() { "use toad\n\n".into() } else { lines + "\n" }
+    imported.diagnostics().iter().for_each(|warning| console.warn(warning));
+    deliver(console, args.target.output.as_deref(), "script", script)
 }
 
 pub(super) fn export(console: &Arc<Console>, args: &ExportArgs) -> Done {
-    args.target.check()?;
     let output = args.target.output.as_deref();
-    keep_scripts(output, "csv")?;
-    let loaded = Context::new(console, &args.shared).engine.browse()?;
-    let names = loaded.names();
-    let kind = find_kind(&names, &args.kind)?;
-    let csv = look(&loaded, |machine| transfer::export(machine, &names, kind))?;
+    let mut engine = Context::new(console, &args.shared).engine;
+    keep_scripts(output, if args.foundry { "json" } else { "csv" })?;
+    args.target.check(|| engine.files())?;
+    if args.foundry {
+        return deliver(console, output, "foundry", &engine.export_foundry(&args.kind)?);
+    }
+    let ending = output.and_then(Path::extension).map(|ending| ending.to_ascii_lowercase());
+    if ending.is_some_and(|ending| ending == "xlsx" || ending == "ods") {
+        let help = "Write it to a file that ends in `.csv`, which every spreadsheet opens.";
+        return Err(Fail::Usage(error("usage", "An export is CSV, not a workbook.").help(help)));
+    }
+    let csv = engine.export(&args.kind)?;
     // Without a byte order mark, Excel misreads every accent.
     let mark = if output.is_some_and(|path| !is_stdin(path)) { "\u{feff}" } else { "" };
     deliver(console, output, "csv", &format!("{mark}{csv}"))
 }
 
 impl Target {
-    fn check(&self) -> Fallible<()> {
-        let Some(path) = self.output.as_ref().filter(|path| path.is_file() && !self.replace) else {
-            return Ok(());
-        };
-        let fault = error(
-            "file-exists",
-            format!("`{}` exists already, and was left as it is.", path.display()),
-        );
-        Err(fault.help("Choose another name, or add `--replace` to write over it."))
+    /// Refuses a file that exists, unless it may be replaced and is none of the command's `inputs`.
+    fn check(&self, inputs: impl FnOnce() -> Vec<PathBuf>) -> Fallible<()> {
+        let Some(path) = self.output.as_ref().filter(|path| path.is_file()) else { return Ok(()) };
+        let (name, real) = (path.display(), path.canonicalize().ok());
+        if inputs().iter().any(|input| real.is_some() && input.canonicalize().ok() == real) {
+            let message =
+                format!("`{name}` is a file that this command reads, so it was left as it is.");
+            return Err(error("file-exists", message).help("Choose another name."));
+        }
+        let fault =
+            error("file-exists", format!("`{name}` exists already, and was left as it is."));
+        match self.replace {
+            true => Ok(()),
+            false => Err(fault.help("Choose another name, or add `--replace` to write over it.")),
+        }
+    }
+
+    /// How a script that is written here must name a library or a file that the command uses.
+    fn way_to(&self, used: &str) -> String {
+        let folder = self.output.as_deref().and_then(Path::parent);
+        match folder.filter(|it| !it.as_os_str().is_empty() && is_script(Path::new(used))) {
+            Some(folder) => path_from(folder, Path::new(used)),
+            None => used.into(),
+        }
     }
 }

@@ -13,6 +13,7 @@ mod measure;
 mod question;
 mod reach;
 mod reference;
+mod transfer;
 mod vary;
 
 use std::ops::Range;

@@ -37,6 +37,16 @@ pub(crate) struct Code {
 }
 
 impl Code {
+    /// The dice that a table rolls if it is given no key.
+    pub fn table_dice(&self) -> Option<&Expr> {
+        let subject = &self.table_rows()?.subject;
+        let steps = if let ExprKind::Block(steps) = &self.body.kind { &steps[..] } else { &[] };
+        let default = steps.iter().find_map(|step| {
+            if let ExprKind::Default(_, dice) = &step.kind { Some(&**dice) } else { None }
+        });
+        default.or(matches!(subject.kind, ExprKind::Weighted(_)).then_some(subject))
+    }
+
     /// The rows of a table.
     pub fn table_rows(&self) -> Option<&Match> {
         let last = match &self.body.kind {

@@ -10,13 +10,15 @@ use crate::syntax::{dice_for, parse_expression};
 pub(super) struct Terms {
     pub names: Vec<String>,
     pub has_dice: bool,
+    /// It subtracts or divides, as a range or a date seems to.
+    pub has_dash_or_slash: bool,
 }
 
 /// Tidy code for a cell that holds only numbers, dice, names and arithmetic, with its terms.
 /// `what` and `help` are for the message if it holds anything else.
 pub(super) fn arithmetic(text: &str, what: &str, help: &str) -> Read<(String, Terms)> {
     let refusal = |help: &str| -> Problem { problem(text, &format!("is not {what}"), help) };
-    let code = with_decimal_points(plain(text).trim_start_matches('+'));
+    let code = with_decimal_points(plain(text).trim_start_matches('+')).replace(" x ", " * ");
     // Without quotes, braces or `#`, nothing can hide from the parser or reach past the cell.
     if !code.chars().all(|c| c.is_alphanumeric() || " _.%+-*/^()!<>=".contains(c)) {
         return Err(refusal(help));
@@ -34,9 +36,9 @@ pub(super) fn arithmetic(text: &str, what: &str, help: &str) -> Read<(String, Te
 }
 
 /// Help for a cell such as `2-20`, which is how old rulebooks print `2d10`.
-fn range_as_dice(code: &str) -> Option<String> {
+pub(super) fn range_as_dice(code: &str) -> Option<String> {
     let (low, high) = code.split_once('-')?;
-    let dice = dice_for(low.parse().ok()?, high.parse().ok()?)?;
+    let dice = dice_for(low.trim().parse().ok()?, high.trim().parse().ok()?)?;
     Some(format!("Write the dice, such as `{dice}`."))
 }
 
@@ -51,6 +53,11 @@ impl Terms {
             }
             ExprKind::Negate(inner) => self.gather(inner)?,
             ExprKind::Binary(op, left, right) if !op.is_comparison() && *op != BinaryOp::Range => {
+                // Nobody divides by dice: `1d8/1d10` is a choice of two.
+                if *op == BinaryOp::Divide && matches!(right.kind, ExprKind::Dice(_)) {
+                    return None;
+                }
+                self.has_dash_or_slash |= matches!(op, BinaryOp::Subtract | BinaryOp::Divide);
                 self.gather(left)?;
                 self.gather(right)?;
             }

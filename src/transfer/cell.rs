@@ -4,9 +4,12 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use super::arithmetic::arithmetic;
+use super::arithmetic::{arithmetic, range_as_dice};
+use super::brackets::split_outside;
+use super::keys::is_date;
 use super::literal::Literal;
 use super::number::Numbers;
+use super::sheet::is_spreadsheet_error;
 use super::{Read, loosely, plain, problem};
 use crate::diagnostic::{did_you_mean, join_words, nearest};
 use crate::program::{KindId, Member, Program, ScaleId, Type, lookup_key};
@@ -146,6 +149,19 @@ impl<'a> Reader<'a> {
         }
         let (what, help) = ("a number or dice", "Write it as `3`, `2d4` or `d10 + 2`.");
         let (code, terms) = arithmetic(text, what, help)?;
+        if terms.has_dash_or_slash && !terms.has_dice && terms.names.is_empty() {
+            let dated = "A spreadsheet takes a range such as `1-6` for a date. Write the dice, such as `d6`.";
+            let better = if is_date(text) && text.len() > 5 {
+                Some(dated.into())
+            } else {
+                range_as_dice(&code)
+            };
+            return Err(problem(
+                text,
+                &format!("is not {what}"),
+                better.as_deref().unwrap_or(help),
+            ));
+        }
         let is_field =
             |name: &String| self.program.public_fields(self.kind).any(|field| field == name);
         match terms.names.iter().all(is_field) {
@@ -175,18 +191,21 @@ impl<'a> Reader<'a> {
         let mut known: Vec<&str> =
             self.scope.iter().filter(|it| *it.1 == "letter").map(|it| *it.0).collect();
         known.sort_unstable();
-        let help = match known.is_empty() {
-            true => "Load the file that declares the letters, with `--use`.".into(),
-            false => format!("The letters are {}.", join_words(known, "and")),
-        };
-        Err(problem(text, &format!("has `{unknown}`, which is not a letter of a formula"), help))
+        let cause = format!("has `{unknown}`, which is not a letter of a formula");
+        Err(match known.is_empty() {
+            true => problem(text, &cause, "Load the file that declares the letters.")
+                .for_command("Load the file that declares the letters, with `--use`."),
+            false => {
+                problem(text, &cause, format!("The letters are {}.", join_words(known, "and")))
+            }
+        })
     }
 
     fn function(&self, text: &str) -> Read<Literal> {
         if matches!(self.scope.get(text), Some(&"function" | &"table")) {
             return Ok(Literal::Word(text.into()));
         }
-        let help = "A cell cannot hold code. Declare a function in a script, load that with `--use`, and write its name here.";
+        let help = "A cell cannot hold code. Declare a function in a script, load that script too, and write its name here.";
         Err(problem(text, "is not the name of a function or a table", help))
     }
 
@@ -252,44 +271,66 @@ impl<'a> Reader<'a> {
         let (def, asked) =
             (&self.program[kind], self.suggestions.replace(self.suggestions.get() + 1));
         let names = def.entries.iter().map(|&entry| self.program[entry].name.as_str());
-        let help = match (asked < MOST_SUGGESTIONS).then(|| nearest(text, names)).flatten() {
-            Some(near) => format!("Did you mean \"{near}\"?"),
-            None => format!(
+        let cause = format!("is not the name of any {}", def.name);
+        Err(match (asked < MOST_SUGGESTIONS).then(|| nearest(text, names)).flatten() {
+            Some(near) => problem(text, &cause, format!("Did you mean \"{near}\"?")),
+            None => problem(text, &cause, "If it is your own, load its file too.").for_command(format!(
                 "`toad list {}` shows those there are. If it is your own, load its file with `--use`.",
                 def.name
-            ),
-        };
-        Err(problem(text, &format!("is not the name of any {}", def.name), help))
+            )),
+        })
+    }
+
+    /// JSON can only write dice or a scale's member as a text, so a text is read as its type asks.
+    fn fitted(&self, literal: Literal, ty: &Type) -> Read<Literal> {
+        match (literal, ty) {
+            (Literal::Text(text), Type::Number | Type::Roll | Type::Formula | Type::Scale(_)) => {
+                self.read(&text, ty)
+            }
+            (Literal::Number(code), Type::Text) => Ok(Literal::Text(code)),
+            (literal, _) => Ok(literal),
+        }
     }
 
     fn list(&self, text: &str, item: &Type) -> Read<Literal> {
         let mut text = text;
         if let Some(inside) = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-            if let Some(list @ Literal::List(_)) = self.literal(text) {
-                return Ok(list);
+            if let Some(Literal::List(items)) = self.literal(text) {
+                let items = items.into_iter().map(|one| self.fitted(one, item));
+                return items.collect::<Read<_>>().map(Literal::List);
             }
             text = inside;
         }
         let has_slashes = matches!(item, Type::Number | Type::Roll)
             || *item == Type::Any && text.matches('/').count() >= 3;
-        let mut separators =
-            [';', '\n', '|', '/'].into_iter().filter(|&mark| mark != '/' || has_slashes);
-        let parts: Vec<String> = match (separators.find(|&mark| text.contains(mark)), item) {
-            (_, Type::Kind(kind)) if self.spelling(text, *kind).is_some() => vec![text.into()],
-            (Some(mark), _) => text.split(mark).map(String::from).collect(),
-            (None, Type::Kind(kind)) => self.names_between_commas(text, *kind),
-            (None, Type::Number) if text.contains(", ") => {
-                text.split(", ").map(String::from).collect()
-            }
-            (None, _) => text.split(',').map(String::from).collect(),
+        let split = |mark: &str| -> Vec<String> {
+            split_outside(text, &[mark]).into_iter().map(String::from).collect()
         };
-        let parts = parts.iter().filter(|part| !part.trim().is_empty());
-        parts.map(|part| self.read(part, item)).collect::<Read<_>>().map(Literal::List)
+        let marks = [";", "\n", "|", "/"].into_iter().filter(|&mark| mark != "/" || has_slashes);
+        let parts = match (marks.map(split).find(|parts| parts.len() > 1), item) {
+            (_, Type::Kind(kind)) if self.spelling(text, *kind).is_some() => vec![text.into()],
+            (Some(parts), _) => parts,
+            (None, Type::Kind(kind)) => self.names_between_commas(text, *kind),
+            (None, Type::Number) if text.contains(", ") => split(", "),
+            (None, _) => split(","),
+        };
+        let read = |part: &str| {
+            // These quotes only keep the item in one piece.
+            let inside = part.strip_prefix(['"', '“']).and_then(|it| it.strip_suffix(['"', '”']));
+            match inside.filter(|it| {
+                *item == Type::Text && it.contains([',', ';', '|']) && !it.contains('"')
+            }) {
+                Some(inside) => Ok(Literal::Text(inside.into())),
+                None => self.read(part, item),
+            }
+        };
+        let parts = parts.iter().map(|part| part.trim()).filter(|part| !part.is_empty());
+        parts.map(read).collect::<Read<_>>().map(Literal::List)
     }
 
     /// Splits at commas, except those inside a name.
     fn names_between_commas(&self, text: &str, kind: KindId) -> Vec<String> {
-        let parts: Vec<&str> = text.split(',').collect();
+        let parts = split_outside(text, &[","]);
         let (mut names, mut rest) = (Vec::new(), &parts[..]);
         while !rest.is_empty() {
             let is_name = |&count: &usize| self.spelling(&rest[..count].join(","), kind).is_some();
@@ -301,10 +342,11 @@ impl<'a> Reader<'a> {
     }
 
     fn record(&self, text: &str, key_type: &Type, item: &Type) -> Read<Literal> {
-        if let Some(record @ Literal::Record(_)) =
+        if let Some(Literal::Record(fields)) =
             text.starts_with('{').then(|| self.literal(text)).flatten()
         {
-            return Ok(record);
+            let fields = fields.into_iter().map(|(key, one)| Ok((key, self.fitted(one, item)?)));
+            return fields.collect::<Read<_>>().map(Literal::Record);
         }
         let mut fields = indexmap::IndexMap::new();
         for pair in
@@ -331,17 +373,14 @@ impl<'a> Reader<'a> {
 
 /// The `name: value` parts of a cell. A comma inside a name or a number separates nothing.
 fn pairs(text: &str) -> Vec<String> {
-    if text.contains([';', '\n']) {
-        return text
-            .split([';', '\n'])
-            .map(str::trim)
-            .filter(|pair| !pair.is_empty())
-            .map(String::from)
-            .collect();
+    let lines = split_outside(text, &[";", "\n"]);
+    if lines.len() > 1 {
+        let pairs = lines.into_iter().map(str::trim).filter(|pair| !pair.is_empty());
+        return pairs.map(String::from).collect();
     }
     let mut pairs: Vec<String> = Vec::new();
     let mut has_value = true;
-    for part in text.split(',').filter(|part| !part.trim().is_empty()) {
+    for part in split_outside(text, &[","]).into_iter().filter(|part| !part.trim().is_empty()) {
         let is_pair = part.contains([':', '=']);
         let is_decimals = !is_pair && part.starts_with(|c: char| c.is_ascii_digit());
         match pairs.last_mut().filter(|_| is_decimals || !has_value) {
@@ -353,7 +392,7 @@ fn pairs(text: &str) -> Vec<String> {
     pairs
 }
 
-fn yes_or_no(text: &str) -> Read<Literal> {
+pub(super) fn yes_or_no(text: &str) -> Read<Literal> {
     let word = plain(text).to_lowercase();
     match (YES.contains(&&*word), NO.contains(&&*word)) {
         (false, false) => Err(problem(text, "is neither yes nor no", "Write `yes` or `no`.")),
@@ -371,6 +410,7 @@ pub(super) fn unquoted(cell: &str) -> Option<String> {
 pub(super) fn needs_quotes(text: &str) -> bool {
     text.is_empty()
         || text != text.trim()
+        || is_spreadsheet_error(text)
         || text.eq_ignore_ascii_case("none")
         || text.contains(crate::display::is_unsafe)
         || unquoted(text).is_some()

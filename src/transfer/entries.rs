@@ -2,15 +2,17 @@
 
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::cell::{Reader, unquoted};
 use super::export::{fixed_default, written};
 use super::header::{Column, Family};
+use super::listing::Listing;
 use super::literal::{Literal, quoted};
 use super::number::Numbers;
-use super::sheet::{Cell, Draft, Row, Upload};
-use super::{Problem, loosely, problem};
+use super::sheet::{Cell, Form, Row, unread_above};
+use super::{Draft, Problem, Upload, doc_lines, loosely, problem};
 use crate::diagnostic::{Eval, Fault, Span, error, join_words, warning};
 use crate::display::{field_name, safe, width_of};
 use crate::eval::Machine;
@@ -21,33 +23,46 @@ use crate::value::{Entry, Value};
 /// An entry that fits in this many columns takes one line.
 const LINE_WIDTH: usize = 100;
 
-/// Reads a sheet of entries of one kind.
+/// Reads the sheet whose header fits a kind best, as entries of that kind.
 pub(crate) fn import_entries(
     machine: &mut Machine,
     names: &[Named],
     kind: KindId,
     upload: &Upload,
 ) -> Eval<Draft> {
-    let mut draft = Draft::default();
     let family = Family::of(machine.program, kind);
-    let (separator, header_row) = match family.find_header(upload) {
-        Ok(found) => found,
-        Err(fault) => {
-            draft.faults.push(*fault);
-            return Ok(draft);
-        }
-    };
-    let rows: Vec<Row> = upload.rows(separator).skip_while(|row| row.number < header_row).collect();
-    let Some((header, rows)) = rows.split_first() else { return Ok(draft) };
-    if let Err(fault) = header.check_width() {
-        draft.faults.push(*fault);
-        return Ok(draft);
-    }
-    draft.faults.extend(family.earlier_header(upload, separator, header).map(|fault| *fault));
-    let columns = family.columns(header, upload, &mut draft.faults);
-    let reader = Reader::new(machine.program, names, kind);
-    let mut import = Import {
+    let mut draft = Draft::default();
+    match Listing::find(
         upload,
+        |sheet| family.find_header(sheet),
+        || family.no_header(),
+        &mut draft,
+    ) {
+        Some(listing) => import_under(machine, names, kind, upload, listing, draft),
+        None => Ok(draft),
+    }
+}
+
+/// Adds the rows under a header to the draft, as entries of a kind.
+pub(crate) fn import_under(
+    machine: &mut Machine,
+    names: &[Named],
+    kind: KindId,
+    upload: &Upload,
+    listing: Listing,
+    mut draft: Draft,
+) -> Eval<Draft> {
+    let family = Family::of(machine.program, kind);
+    let Listing { above, header, rows, format } = &listing;
+    match family.earlier_header(above, header) {
+        Some(fault) => draft.faults.push(*fault),
+        None => draft.faults.extend(unread_above(above)),
+    }
+    let columns = family.columns(header, &upload.options, &mut draft.faults);
+    let reader = Reader::new(machine.program, names, kind);
+    let mut entries = Entries {
+        upload,
+        form: format.0,
         header,
         columns,
         family,
@@ -58,21 +73,21 @@ pub(crate) fn import_entries(
         refusals: FxHashMap::default(),
         refused: 0,
     };
-    let rows: Vec<&Row> = rows.iter().filter(|row| !row.has_same_cells(header)).collect();
-    import.survey(&rows, separator);
+    entries.survey(rows, format.1);
     let mut was_line = false;
     for row in rows {
         machine.work(header.cells.len())?;
-        if let Some(entry) = import.entry(machine, row)? {
-            was_line = import.write(row, &entry, was_line);
+        if let Some(entry) = entries.entry(machine, row)? {
+            was_line = entries.write(row, &entry, was_line);
         }
     }
-    import.name_repeats();
-    Ok(import.draft)
+    entries.name_repeats();
+    Ok(entries.draft)
 }
 
-struct Import<'a> {
+struct Entries<'a> {
     upload: &'a Upload,
+    form: Form,
     header: &'a Row,
     /// One for each cell of the header.
     columns: Vec<Column>,
@@ -101,7 +116,7 @@ fn entry_name(cell: &Cell) -> String {
     unquoted(&cell.text).unwrap_or_else(|| cell.text.replace(char::is_whitespace, " "))
 }
 
-impl<'a> Import<'a> {
+impl<'a> Entries<'a> {
     fn cell<'r>(&self, row: &'r Row, wanted: Column) -> Option<&'r Cell> {
         row.cell(
             self.header.cells[self.columns.iter().position(|&column| column == wanted)?].column,
@@ -109,7 +124,7 @@ impl<'a> Import<'a> {
     }
 
     /// Learns what single rows need to know about the whole sheet.
-    fn survey(&mut self, rows: &[&Row], separator: char) {
+    fn survey(&mut self, rows: &[Row], separator: char) {
         let names = rows
             .iter()
             .filter_map(|row| self.cell(row, Column::Field(Symbol::NAME)))
@@ -123,8 +138,20 @@ impl<'a> Import<'a> {
         let cells = numeric.flat_map(|field| {
             rows.iter().filter_map(|row| self.cell(row, Column::Field(field.name)))
         });
-        self.reader.numbers =
-            Numbers::of(self.upload.decimal, separator, cells.map(|cell| cell.text.as_str()));
+        self.reader.numbers = Numbers::of(
+            self.upload.options.decimal,
+            (self.form, separator),
+            cells.map(|cell| cell.text.as_str()),
+        );
+        // A field that is not a `Number` gives no reason to take `2/5` for one.
+        let untyped =
+            self.family.fields().filter(|field| matches!(field.ty, Type::Any | Type::Roll));
+        for name in untyped.map(|field| field.name).collect::<IndexSet<_>>() {
+            let mut cells =
+                rows.iter().filter_map(|row| Some((row, self.cell(row, Column::Field(name))?)));
+            let doubt = cells.find_map(|(row, cell)| self.reader.numbers.doubt(row, cell));
+            self.draft.faults.extend(doubt);
+        }
         let last_name = rows.last().and_then(|row| self.cell(row, Column::Field(Symbol::NAME)));
         if let Some(cell) =
             last_name.filter(|cell| ["total", "totals", "sum"].contains(&&*loosely(&cell.text)))
@@ -167,13 +194,17 @@ impl<'a> Import<'a> {
 
     /// The entry of a row, unless the row has faults, which are then all noted.
     fn entry(&mut self, machine: &mut Machine, row: &Row) -> Eval<Option<NewEntry>> {
-        if let Some(fault) = row.damage() {
+        let is_read = |cell: &Cell| {
+            let heading = self.header.cell(cell.column).map_or("", |heading| &heading.text);
+            !self.upload.options.ignores(heading, cell.column)
+        };
+        if let Some(fault) = row.damage(is_read) {
             self.draft.faults.push(*fault);
             return Ok(None);
         }
         let earlier = self.draft.faults.len();
         let is_stray = |cell: &&Cell| {
-            self.header.cell(cell.column).is_none() && !self.upload.ignores("", cell.column)
+            self.header.cell(cell.column).is_none() && !self.upload.options.ignores("", cell.column)
         };
         let strays: Vec<Fault> =
             row.cells.iter().filter(is_stray).take(3).map(|cell| *row.stray_cell(cell)).collect();
@@ -183,7 +214,7 @@ impl<'a> Import<'a> {
         let name = self.name_of(row);
         let doc = self
             .cell(row, Column::Field(Symbol::DOC))
-            .map(|cell| unquoted(&cell.text).unwrap_or(cell.text.clone()));
+            .map(|cell| unquoted(&cell.text).unwrap_or_else(|| self.upload.prose(self.form, cell)));
         let mut entry =
             NewEntry { name, doc: doc.unwrap_or_default(), is_like_old: false, fields: Vec::new() };
         let old = match machine
@@ -348,10 +379,7 @@ impl<'a> Import<'a> {
         if !(is_line && follows_line || draft.script.is_empty()) {
             draft.script.push('\n');
         }
-        for line in safe(&entry.doc).lines() {
-            draft.script += format!("## {line}").trim_end();
-            draft.script.push('\n');
-        }
+        draft.script += &doc_lines(&entry.doc);
         draft.trace(row, row.span);
         draft.script += &format!("{head} {{");
         for (index, (code, span)) in settings.iter().enumerate() {

@@ -1,7 +1,7 @@
 //! Finding the header of a sheet of entries, and the field that each column is for.
 
-use super::loosely;
-use super::sheet::{Cell, MOST_COLUMNS, OPENING_ROWS, Row, SEPARATORS, Upload, column_letters};
+use super::sheet::{Cell, MOST_COLUMNS, OPENING_ROWS, Row, Sheet, column_letters};
+use super::{Import, loosely};
 use crate::diagnostic::{Fallible, Fault, did_you_mean, error, join_words, nearest};
 use crate::display::clip;
 use crate::program::{Field, KindId, Program, Symbol, Type};
@@ -14,6 +14,14 @@ pub(super) enum Column {
     Kind,
     /// Left out, at the user's wish or after a fault.
     Skipped,
+}
+
+/// The row of a sheet that is taken for its header.
+pub(super) struct Header {
+    pub row: Row,
+    pub separator: char,
+    /// How many of its headings name fields, and whether `name` is one.
+    pub fit: (usize, bool),
 }
 
 /// A kind and those that are like it, whose entries may share a sheet.
@@ -73,42 +81,38 @@ impl<'a> Family<'a> {
         }
     }
 
-    /// The separator, and the number of the row, that give the most headings of known fields.
-    pub fn find_header(&self, upload: &Upload) -> Fallible<(char, usize)> {
-        let mut best = None;
-        for separator in SEPARATORS {
-            for row in upload.rows(separator).take(OPENING_ROWS) {
-                let known = row
-                    .cells
-                    .iter()
-                    .take(MOST_COLUMNS)
-                    .filter(|cell| self.column(&cell.text).is_some())
-                    .count();
+    /// The separator, and the row, that give the most headings of known fields.
+    pub fn find_header(&self, sheet: &Sheet) -> Option<Header> {
+        let mut best: Option<Header> = None;
+        for &separator in sheet.separators() {
+            for row in
+                sheet.rows(separator).take(if sheet.form.has_header() { 1 } else { OPENING_ROWS })
+            {
+                let cells = row.cells.iter().take(MOST_COLUMNS);
+                let known = cells.filter(|cell| self.column(&cell.text).is_some()).count();
                 let has_name = row.cells.iter().any(|cell| loosely(&cell.text) == "name");
-                let score = (known, has_name);
-                if known > 0 && best.is_none_or(|(best, _)| score > best) {
-                    best = Some((score, (separator, row.number)));
+                let fit = (known, has_name);
+                if known > 0 && best.as_ref().is_none_or(|best| fit > best.fit) {
+                    best = Some(Header { row, separator, fit });
                 }
             }
         }
-        best.map(|(_, found)| found).ok_or_else(|| {
-            let message = format!(
-                "This sheet has no header row that names fields of `{}`.",
-                self.head().name
-            );
-            let help =
-                format!("Put headings above the entries. The fields are {}.", self.field_list());
-            error("no-header", message).at(upload.start()).help(help)
-        })
+        best
+    }
+
+    pub fn no_header(&self) -> Box<Fault> {
+        let message =
+            format!("This sheet has no header row that names fields of `{}`.", self.head().name);
+        let help = format!("Put headings above the entries. The fields are {}.", self.field_list());
+        error("no-header", message)
+            .help(format!("{help} Or have a new kind made from the columns."))
+            .command_help(format!(
+                "{help} Or add `--new-kind`, to have a kind made from the columns."
+            ))
     }
 
     /// What stands above the header is taken for a title, so a table there must not pass unseen.
-    pub fn earlier_header(
-        &self,
-        upload: &Upload,
-        separator: char,
-        header: &Row,
-    ) -> Option<Box<Fault>> {
+    pub fn earlier_header(&self, above: &[Row], header: &Row) -> Option<Box<Fault>> {
         let is_header = |row: &Row| {
             let columns: Vec<Column> = row
                 .cells
@@ -118,10 +122,8 @@ impl<'a> Family<'a> {
                 .collect();
             columns.len() > 1 && columns.contains(&Column::Field(Symbol::NAME))
         };
-        let earlier = upload
-            .rows(separator)
-            .take_while(|row| row.number + 1 < header.number)
-            .find(is_header)?;
+        let earlier =
+            above.iter().filter(|row| row.number + 1 < header.number).find(|row| is_header(row))?;
         let message =
             format!("Rows {} and {} are different headers.", earlier.number, header.number);
         Some(
@@ -142,12 +144,12 @@ impl<'a> Family<'a> {
     }
 
     /// What each cell of the header stands for.
-    pub fn columns(&self, header: &Row, upload: &Upload, faults: &mut Vec<Fault>) -> Vec<Column> {
+    pub fn columns(&self, header: &Row, options: &Import, faults: &mut Vec<Fault>) -> Vec<Column> {
         let mut taken: Vec<(Column, &Cell)> = Vec::new();
         let mut columns = Vec::new();
         for cell in &header.cells {
             let column = match self.column(&cell.text) {
-                _ if upload.ignores(&cell.text, cell.column) => Ok(Column::Skipped),
+                _ if options.ignores(&cell.text, cell.column) => Ok(Column::Skipped),
                 Some(column) => {
                     self.admit(column, cell, &taken).inspect(|_| taken.push((column, cell)))
                 }
@@ -161,7 +163,7 @@ impl<'a> Family<'a> {
         let needed =
             self.head().fields.iter().filter(|field| field.required || field.name == Symbol::NAME);
         let unknown = header.cells.iter().filter(|cell| {
-            self.column(&cell.text).is_none() && !upload.ignores(&cell.text, cell.column)
+            self.column(&cell.text).is_none() && !options.ignores(&cell.text, cell.column)
         });
         // A misspelt heading has been reported already.
         let meant: Vec<_> =
@@ -190,7 +192,9 @@ impl<'a> Family<'a> {
                 "Remove one, or leave this one out with `--ignore {}`.",
                 column_letters(cell.column)
             );
-            return Err(error("repeated-column", message).help(help));
+            return Err(error("repeated-column", message)
+                .help("Remove one, or leave it out.")
+                .command_help(help));
         }
         if self.fields().any(|field| Column::Field(field.name) == column && field.derived) {
             let message = format!(
@@ -198,21 +202,33 @@ impl<'a> Family<'a> {
                 called(cell)
             );
             return Err(error("derived-column", message)
-                .help(format!("Leave it out with {}.", ignore_flag(cell))));
+                .help("Leave the column out.")
+                .command_help(format!("Leave it out with {}.", ignore_flag(cell))));
         }
         Ok(column)
     }
 
     fn unknown(&self, cell: &Cell) -> Box<Fault> {
         let (kind, flag) = (&self.head().name, ignore_flag(cell));
-        let help = match did_you_mean(&cell.text, self.settable()) {
-            Some(question) => format!("{question} To leave the column out, add {flag}."),
-            None => format!(
-                "The fields are {}. Leave the column out with {flag}, or add a field with `extend {kind} {{ … }}` in a file that you `--use`.",
-                self.field_list()
-            ),
+        let extend = format!("add a field with `extend {kind} {{ … }}`");
+        let (help, command_help) = match did_you_mean(&cell.text, self.settable()) {
+            Some(question) => {
+                (question.clone(), format!("{question} To leave the column out, add {flag}."))
+            }
+            None => {
+                let fields = format!("The fields are {}.", self.field_list());
+                (
+                    format!(
+                        "{fields} Leave the column out, {extend}, or have a new kind made from the columns."
+                    ),
+                    format!(
+                        "{fields} Leave the column out with {flag}, {extend} in a file that you `--use`, or have a kind made from the columns with `--new-kind`."
+                    ),
+                )
+            }
         };
-        error("unknown-column", format!("{} is not a field of `{kind}`.", called(cell))).help(help)
+        let message = format!("{} is not a field of `{kind}`.", called(cell));
+        error("unknown-column", message).help(help).command_help(command_help)
     }
 }
 

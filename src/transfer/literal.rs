@@ -67,6 +67,11 @@ impl Literal {
         Literal::of(&parse_expression(FileId::default(), code).ok()?, member)
     }
 
+    /// The number that code such as `0.25` or `1 / 3` stands for.
+    pub fn constant(code: &str) -> Option<Number> {
+        constant(&parse_expression(FileId::default(), code).ok()?)
+    }
+
     fn of(expr: &Expr, member: &impl Fn(&str) -> Option<String>) -> Option<Literal> {
         let field = |(key, value): &(Expr, Expr)| {
             Some((key.plain_text()?.into(), Literal::of(value, member)?))

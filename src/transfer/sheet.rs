@@ -1,104 +1,132 @@
-//! A spreadsheet saved as text: its rows and cells, each with its place in the file.
-//!
-//! The file is scanned here, not by a CSV library, because faults must point at single cells, count
-//! empty rows as a spreadsheet does, and catch a quotation mark that is never closed.
+//! One table of a file, whatever its format: rows and cells, each with its place in the file.
 
-use std::ops::Range;
+use std::sync::Arc;
 
-use super::{Decimal, Problem, loosely};
-use crate::diagnostic::{
-    Diagnostic, Fallible, Fault, FileId, Source, Sources, Span, error, warning,
-};
+use serde::Serialize;
+
+use super::Problem;
+use super::delimited::{NO_SEPARATOR, SEPARATORS, scan};
+use crate::diagnostic::{Fallible, Fault, Source, Span, error, warning};
 use crate::display::clip;
-use crate::report::looks_like_formula;
-use crate::syntax::decode_as;
 
-/// In order of preference, when several would do.
-pub(super) const SEPARATORS: [char; 4] = ['\t', ';', ',', '|'];
 /// The header is looked for among this many rows that are not empty.
 pub(super) const OPENING_ROWS: usize = 50;
 /// Every row is read under every heading, so this bounds the work that a small file can cause.
 pub(super) const MOST_COLUMNS: usize = 500;
-/// What a spreadsheet shows for a formula that went wrong.
-const SPREADSHEET_ERRORS: [&str; 6] = ["#REF!", "#N/A", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!"];
 
-/// A file to import, and what the user has said about it.
-pub(crate) struct Upload {
-    pub decimal: Option<Decimal>,
-    /// The headings of columns to leave out.
-    pub ignored: Vec<String>,
-    sources: Sources,
-    is_guess: bool,
+/// A whole CSV file, a tab of a workbook, or a table or list inside a page or a JSON file.
+pub(super) struct Sheet {
+    /// Empty if the file gives it none.
+    pub name: String,
+    pub doc: String,
+    pub form: Form,
+    pub is_hidden: bool,
+    /// The place of a fault of the whole sheet.
+    pub start: Span,
+    /// What the reader has to say about it, which matters only if it is imported.
+    pub faults: Vec<Fault>,
+    content: Content,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    /// Text that was saved from a spreadsheet.
+    Saved,
+    /// Any other text, in which a comma may be only a comma.
+    Typed,
+    Tab,
+    Markdown,
+    /// A list in Markdown or JSON, every item of which is a result.
+    List,
+    Json,
+    Foundry,
+}
+
+enum Content {
+    /// Text whose separator depends on what it is read as.
+    Text(Arc<Source>),
+    Rows(Vec<Row>),
+}
+
+#[derive(Clone, Debug, Serialize)]
 pub(super) struct Row {
     /// From 1, as a spreadsheet shows it.
     pub number: usize,
-    pub span: Span,
     /// Those that are not empty, in order.
     pub cells: Vec<Cell>,
+    #[serde(skip)]
+    pub span: Span,
     /// Where a quotation mark opens a cell that nothing closes properly.
-    unclosed: Option<Span>,
+    #[serde(skip)]
+    pub unclosed: Option<Span>,
+    /// How far the cells were moved left, if they come from the right half of a folded table.
+    #[serde(skip)]
+    pub shift: usize,
 }
 
+#[derive(Clone, Debug, Serialize)]
 pub(super) struct Cell {
     /// From 0.
     pub column: usize,
     /// Without the spaces around it.
     pub text: String,
+    #[serde(skip)]
     pub span: Span,
 }
 
-impl Upload {
-    pub fn new(name: &str, bytes: &[u8], encoding: Option<&str>) -> Fallible<Upload> {
-        let decoded = decode_as(bytes, encoding).map_err(|mut fault| {
-            fault.message = fault.message.replace("This file", &format!("`{name}`"));
-            fault
-        })?;
-        let mut sources = Sources::default();
-        sources.add(Source::new(name, decoded.text, false));
-        Ok(Upload { decimal: None, ignored: Vec::new(), sources, is_guess: decoded.is_guess })
+impl Form {
+    /// Whether the format itself says that the first row is the header.
+    pub fn has_header(self) -> bool {
+        matches!(self, Form::Markdown | Form::Json | Form::Foundry)
     }
 
-    /// Points at the first letter that another encoding would read differently.
-    fn guessed_encoding(&self) -> Option<Fault> {
-        let mut letters = self.text().char_indices().filter(|_| self.is_guess);
-        let (at, letter) = letters.find(|(_, letter)| !letter.is_ascii())?;
-        let message =
-            "This file is not Unicode, so it was read as Windows-1252 (Western European).";
-        let fault = warning("guessed-encoding", message)
-            .at(span(at..at + letter.len_utf8()))
-            .help("If its letters look wrong, save it again as UTF-8.")
-            .command_help("If its letters look wrong, name its encoding, as in `--encoding windows-1251`, or save it again as UTF-8.");
-        Some(*fault)
-    }
-
-    fn text(&self) -> &str {
-        &self.sources.get(FileId::default()).text
-    }
-
-    pub(super) fn start(&self) -> Span {
-        span(0..self.text().find('\n').unwrap_or(self.text().len()))
-    }
-
-    /// The rows that are not empty.
-    pub(super) fn rows(&self, separator: char) -> impl Iterator<Item = Row> {
-        let mut scanner = Scanner { text: self.text(), at: 0, separator, rows: 0 };
-        std::iter::from_fn(move || scanner.row())
-            .filter(|row| !row.cells.is_empty() && !row.is_rule())
-    }
-
-    pub(super) fn ignores(&self, heading: &str, column: usize) -> bool {
-        let names = |given: &String| {
-            loosely(given) == loosely(heading) && !heading.is_empty()
-                || *given == column_letters(column)
-        };
-        self.ignored.iter().any(names)
+    /// Whether the format stores numbers as numbers, which then always have a decimal point.
+    pub fn has_numbers(self) -> bool {
+        matches!(self, Form::Tab | Form::Json | Form::Foundry)
     }
 }
 
-fn span(range: Range<usize>) -> Span {
-    Span::new(FileId::default(), range.start, range.end)
+impl Sheet {
+    pub fn of_rows(name: &str, form: Form, start: Span, rows: Vec<Row>) -> Sheet {
+        let (name, doc, content) = (name.into(), String::new(), Content::Rows(rows));
+        Sheet { name, doc, form, is_hidden: false, start, faults: Vec::new(), content }
+    }
+
+    pub fn of_text(source: Arc<Source>, form: Form, start: Span) -> Sheet {
+        Sheet { content: Content::Text(source), ..Sheet::of_rows("", form, start, Vec::new()) }
+    }
+
+    /// The separators that its cells may have, in order of preference.
+    pub fn separators(&self) -> &'static [char] {
+        if matches!(self.content, Content::Text(_)) { &SEPARATORS } else { &['|'] }
+    }
+
+    /// The rows that are not empty.
+    pub fn rows(&self, separator: char) -> Box<dyn Iterator<Item = Row> + '_> {
+        match &self.content {
+            Content::Text(source) => Box::new(scan(&source.text, self.start.file, separator)),
+            Content::Rows(rows) => Box::new(rows.iter().cloned()),
+        }
+    }
+
+    /// The rows with one cell each, unless the format has split them further.
+    pub fn lines(&self) -> Box<dyn Iterator<Item = Row> + '_> {
+        // A spreadsheet pads a lone column with separators if other columns were ever touched.
+        let only_pads = |&separator: &char| {
+            let is_padded = |row: Row| row.cells[0].span != row.span;
+            self.rows(separator).all(|row| row.cells.len() == 1)
+                && self.rows(separator).take(OPENING_ROWS).all(is_padded)
+        };
+        self.rows(self.separators().iter().copied().find(only_pads).unwrap_or(NO_SEPARATOR))
+    }
+
+    /// The separator that splits the most of the opening rows.
+    pub fn likeliest_separator(&self) -> char {
+        let split = |&separator: &char| {
+            self.rows(separator).take(OPENING_ROWS).filter(|row| row.cells.len() > 1).count()
+        };
+        self.separators().iter().copied().rev().max_by_key(split).unwrap_or(',')
+    }
 }
 
 /// `A` for the first column, and `AA` for the 27th.
@@ -108,15 +136,26 @@ pub(super) fn column_letters(column: usize) -> String {
 }
 
 impl Row {
-    pub fn cell(&self, column: usize) -> Option<&Cell> {
-        self.cells.binary_search_by_key(&column, |cell| cell.column).ok().map(|at| &self.cells[at])
+    pub fn new(number: usize, span: Span) -> Row {
+        Row { number, span, cells: Vec::new(), unclosed: None, shift: 0 }
     }
 
-    /// A line of dashes under a header, or the fence around a block pasted from a web page.
-    fn is_rule(&self) -> bool {
-        let is_dashes =
-            |cell: &Cell| cell.text.len() > 2 && cell.text.chars().all(|c| "-=:_".contains(c));
-        self.cells.iter().all(|cell| is_dashes(cell) || cell.text.starts_with("```"))
+    /// Adds a cell to the right of the others, unless it is empty.
+    pub fn push(&mut self, column: usize, text: &str, span: Span) {
+        let text = trimmed(text);
+        if !text.is_empty() {
+            self.cells.push(Cell { column, text: text.into(), span });
+        }
+    }
+
+    /// The start of the row, for a message.
+    pub fn summary(&self) -> String {
+        let texts: Vec<&str> = self.cells.iter().take(30).map(|cell| cell.text.as_str()).collect();
+        clip(&texts.join(", "), 60)
+    }
+
+    pub fn cell(&self, column: usize) -> Option<&Cell> {
+        self.cells.binary_search_by_key(&column, |cell| cell.column).ok().map(|at| &self.cells[at])
     }
 
     pub fn has_same_cells(&self, other: &Row) -> bool {
@@ -124,7 +163,7 @@ impl Row {
     }
 
     /// A fault of the file itself, after which the row's cells cannot be trusted.
-    pub fn damage(&self) -> Option<Box<Fault>> {
+    pub fn damage(&self, is_read: impl Fn(&Cell) -> bool) -> Option<Box<Fault>> {
         if let Some(quote) = self.unclosed {
             let message = format!(
                 "A quotation mark in row {} opens a cell that is never closed.",
@@ -134,11 +173,11 @@ impl Row {
             return Some(error("unclosed-cell", message).at(quote).help(help));
         }
         let cell =
-            self.cells.iter().find(|cell| SPREADSHEET_ERRORS.contains(&cell.text.as_str()))?;
+            self.cells.iter().find(|cell| is_spreadsheet_error(&cell.text) && is_read(cell))?;
         let problem = super::problem(
             &cell.text,
             "is a spreadsheet's error",
-            "Mend the formula there, and save the file again.",
+            "Open the file in the spreadsheet, mend the formula there, and save it again.",
         );
         Some(self.bad_cell(cell, "", problem))
     }
@@ -155,206 +194,59 @@ impl Row {
 
     pub fn bad_cell(&self, cell: &Cell, heading: &str, problem: Problem) -> Box<Fault> {
         let message = format!("In {}, {}.", self.address(cell.column, heading), problem.cause);
-        error("bad-cell", message).at(cell.span).help(problem.help)
+        error("bad-cell", message)
+            .at(cell.span)
+            .help(problem.help)
+            .command_help(problem.command_help)
     }
 
     /// Such as "row 3, column C (cost)".
     pub fn address(&self, column: usize, heading: &str) -> String {
         let heading =
             if heading.is_empty() { String::new() } else { format!(" ({})", clip(heading, 40)) };
-        format!("row {}, column {}{heading}", self.number, column_letters(column))
+        format!("row {}, column {}{heading}", self.number, column_letters(column + self.shift))
     }
 
     /// The fault of a cell that stands under no heading.
     pub fn stray_cell(&self, cell: &Cell) -> Box<Fault> {
-        let help = format!(
-            "Give the column a heading, or leave it out with `--ignore {}`. If the cell before it holds a comma, put that cell in quotes.",
-            column_letters(cell.column)
+        let quote = "If the cell before it holds a comma, put that cell in quotes.";
+        let help = format!("Give the column a heading, or leave it out. {quote}");
+        let flag = format!("`--ignore {}`", column_letters(cell.column));
+        let problem = super::problem(&cell.text, "stands under no heading", help).for_command(
+            format!("Give the column a heading, or leave it out with {flag}. {quote}"),
         );
-        self.bad_cell(cell, "", super::problem(&cell.text, "stands under no heading", help))
+        self.bad_cell(cell, "", problem)
     }
 }
 
-struct Scanner<'a> {
-    text: &'a str,
-    at: usize,
-    separator: char,
-    rows: usize,
+/// Only a title may be passed over in silence, and a title is a row of one cell.
+pub(super) fn unread_above(rows: &[Row]) -> impl Iterator<Item = Fault> {
+    rows.iter().filter(|row| row.cells.len() > 1).map(|row| {
+        let message = format!(
+            "Row {}, `{}`, stands above the header and is left out.",
+            row.number,
+            row.summary()
+        );
+        *warning("unread-row", message)
+            .at(row.span)
+            .help("If it belongs in, move it below the header.")
+    })
 }
 
-impl Scanner<'_> {
-    fn row(&mut self) -> Option<Row> {
-        let start = self.at;
-        self.text.get(start..).filter(|rest| !rest.is_empty())?;
-        self.rows += 1;
-        let mut row =
-            Row { number: self.rows, span: span(start..start), cells: Vec::new(), unclosed: None };
-        for column in 0.. {
-            let (text, range) = self.cell(&mut row);
-            let text = text
-                .trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}');
-            // An export, or a spreadsheet, puts an apostrophe before text that looks like a formula.
-            let text = text.strip_prefix('\'').filter(|_| looks_like_formula(text)).unwrap_or(text);
-            if !text.is_empty() {
-                row.cells.push(Cell { column, text: text.into(), span: span(range) });
-            }
-            let goes_on = self.text[self.at..].starts_with(self.separator);
-            row.span = span(start..self.at);
-            self.at += 1;
-            if !goes_on {
-                break;
-            }
-        }
-        Some(row)
-    }
-
-    /// Reads up to the next separator or the end of the row.
-    fn cell(&mut self, row: &mut Row) -> (String, Range<usize>) {
-        let start = self.after_spaces(self.at);
-        let rest = &self.text[start..];
-        let bare = &rest[..rest.find([self.separator, '\n']).unwrap_or(rest.len())];
-        if let Some(inside) = rest.strip_prefix('"') {
-            let close = closing_quote(inside);
-            let end = close.map(|close| self.after_spaces(start + close + 2));
-            if let Some((close, end)) = close.zip(end).filter(|&(_, end)| self.ends_cell(end)) {
-                self.at = end;
-                return (inside[..close].replace("\"\"", "\""), start..start + close + 2);
-            }
-            // A cell typed by hand, such as `"Old" Maps`, closes its quotes and goes on.
-            if close.is_none_or(|close| close >= bare.len()) {
-                row.unclosed.get_or_insert(span(start..start + 1));
-            }
-        }
-        self.at = start + bare.len();
-        (bare.into(), start..start + bare.trim_end().len())
-    }
-
-    fn after_spaces(&self, at: usize) -> usize {
-        self.text.len() - self.text[at..].trim_start_matches(' ').len()
-    }
-
-    fn ends_cell(&self, at: usize) -> bool {
-        self.text[at..].chars().next().is_none_or(|c| c == self.separator || c == '\n')
-    }
+/// What a spreadsheet shows, in any language, for a formula that went wrong or a narrow column.
+pub(super) fn is_spreadsheet_error(text: &str) -> bool {
+    let is_code = |code: &str| code.len() == 3 && code.bytes().all(|byte| byte.is_ascii_digit());
+    let Some(word) = text.strip_prefix('#') else {
+        return ["Err:", "Fehler:"].iter().any(|it| text.strip_prefix(it).is_some_and(is_code));
+    };
+    let is_shouted =
+        word.len() > 2 && word.chars().all(|c| c.is_uppercase() || "/0_!?¡¿".contains(c));
+    is_shouted && word.ends_with(['!', '?'])
+        || ["N/A", "N/D", "N/B", "NV", "Н/Д", "GETTING_DATA"].contains(&word)
+        || word.len() > 2 && word.bytes().all(|byte| byte == b'#')
 }
 
-/// The first quotation mark that is not doubled.
-fn closing_quote(inside: &str) -> Option<usize> {
-    let mut from = 0;
-    loop {
-        let at = from + inside[from..].find('"')?;
-        if !inside[at + 1..].starts_with('"') {
-            return Some(at);
-        }
-        from = at + 2;
-    }
-}
-
-/// A script made from a sheet, before the checker has seen it.
-#[derive(Default)]
-pub(crate) struct Draft {
-    pub script: String,
-    pub(super) faults: Vec<Fault>,
-    /// For each piece of the script, in order: its offset, its row, and its cell or row in the file.
-    origins: Vec<(usize, usize, Span)>,
-}
-
-impl Draft {
-    /// What is written from here on comes from this place in the sheet.
-    pub(super) fn trace(&mut self, row: &Row, place: Span) {
-        self.origins.push((self.script.len(), row.number, place));
-    }
-
-    /// The sheet's own faults, and those that the checker `found` in the script, which it knows as
-    /// `name`, each moved to the cell that it came from.
-    pub fn diagnostics(
-        &self,
-        upload: &Upload,
-        name: &str,
-        found: &[Diagnostic],
-    ) -> Vec<Diagnostic> {
-        let mut faults = self.faults.clone();
-        faults.extend(upload.guessed_encoding());
-        // Rows with bad cells are missing from the script, which would look like further faults.
-        let is_partial = faults.iter().any(Fault::is_error);
-        let (own, elsewhere): (Vec<_>, Vec<_>) =
-            found.iter().partition(|one| one.file() == Some(name));
-        let own = own.into_iter().filter(|one| !is_partial || one.code() == "failed-require");
-        faults.extend(own.map(|one| self.moved(one, upload)));
-        faults.sort_by_key(|fault| fault.span);
-        let elsewhere = elsewhere.into_iter().filter(|one| one.is_error()).cloned();
-        faults
-            .into_iter()
-            .map(|fault| Diagnostic::new(fault, &upload.sources))
-            .chain(elsewhere)
-            .collect()
-    }
-
-    fn moved(&self, found: &Diagnostic, upload: &Upload) -> Fault {
-        let offset = found.span().map_or(0, |span| span.start as usize);
-        let after = self.origins.partition_point(|&(start, ..)| start <= offset);
-        let mut fault = found.without_places();
-        fault.span = Some(upload.start());
-        if let Some(&(_, row, place)) = after.checked_sub(1).and_then(|at| self.origins.get(at)) {
-            let mut letters = fault.message.chars();
-            let first: String = letters.next().into_iter().flat_map(char::to_lowercase).collect();
-            fault.message = format!("In row {row}, {first}{}", letters.as_str());
-            fault.span = Some(place);
-        }
-        fault
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::dice::Rng;
-    use crate::report::{push_row, text_cell};
-
-    /// Rows of three cells, full of all that needs quoting. None has spaces around it to trim.
-    fn awkward_rows(seed: u64) -> Vec<Vec<String>> {
-        const SCRAPS: [&str; 10] = ["a", "é", "\"", "\"\"", ",", ";", "\t", "|", "\n", " "];
-        let mut rng = Rng::new(seed);
-        let mut cell = |_| {
-            let scraps = (0..rng.below(6)).map(|_| SCRAPS[rng.below(10) as usize]);
-            scraps.collect::<String>().trim().to_string()
-        };
-        (0..20).map(|_| (0..3).map(&mut cell).collect()).collect()
-    }
-
-    #[test]
-    fn reads_what_the_csv_crate_writes() {
-        for (seed, &separator) in (0..200).zip(SEPARATORS.iter().cycle()) {
-            let rows = awkward_rows(seed);
-            let mut writer = csv::WriterBuilder::new()
-                .delimiter(separator as u8)
-                .terminator(csv::Terminator::CRLF)
-                .quote_style(
-                    [csv::QuoteStyle::Necessary, csv::QuoteStyle::Always][seed as usize / 100],
-                )
-                .from_writer(Vec::new());
-            rows.iter().for_each(|row| writer.write_record(row).unwrap());
-            let upload = Upload::new("a.csv", &writer.into_inner().unwrap(), None).unwrap();
-            let mut read = vec![vec![String::new(); 3]; rows.len()];
-            for row in upload.rows(separator) {
-                assert!(row.unclosed.is_none(), "seed {seed}");
-                row.cells
-                    .into_iter()
-                    .for_each(|cell| read[row.number - 1][cell.column] = cell.text);
-            }
-            assert_eq!(read, rows, "seed {seed}");
-        }
-    }
-
-    #[test]
-    fn the_csv_crate_reads_what_is_written() {
-        for seed in 0..200 {
-            let (rows, mut text) = (awkward_rows(seed), String::new());
-            rows.iter().for_each(|row| push_row(&mut text, row.iter().map(|cell| text_cell(cell))));
-            let mut reader =
-                csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());
-            let read: Vec<_> = reader.records().map(Result::unwrap).collect();
-            assert_eq!(read, rows, "seed {seed}");
-        }
-    }
+/// Without the spaces around it, even invisible ones.
+pub(super) fn trimmed(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}')
 }

@@ -1,0 +1,202 @@
+//! The tables inside a page of Markdown, or its lists if it has no table.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::sheet::{Form, Row, Sheet};
+use crate::diagnostic::{Fault, FileId, Span, warning};
+
+/// A paragraph that is no longer than this may be the caption of the table under it.
+const LONGEST_CAPTION: usize = 60;
+/// HTML that only styles its text. Any other tag is kept, since `<name>` may be a blank to fill in.
+const STYLES: [&str; 12] =
+    ["a", "b", "i", "u", "s", "em", "strong", "span", "sup", "sub", "small", "center"];
+
+/// The sheets of a text, if it is a page of Markdown.
+pub(super) fn sheets(
+    text: &str,
+    file: FileId,
+    ending: &str,
+    faults: &mut Vec<Fault>,
+) -> Option<Vec<Sheet>> {
+    let is_named = ["md", "markdown", "mdx"].contains(&ending);
+    let is_rule = |line: &str| {
+        line.contains('|') && line.contains('-') && line.chars().all(|c| "|-: \t>".contains(c))
+    };
+    if !is_named && !text.lines().any(is_rule) {
+        return None;
+    }
+    let line_starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
+    let mut page = Page { text, file, line_starts, ..Page::default() };
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_WIKILINKS
+        | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
+    Parser::new_ext(text, options)
+        .into_offset_iter()
+        .for_each(|(event, range)| page.take(event, range));
+    let Some(first) = page.tables.first() else {
+        // Rows between bars that Markdown would not draw as a table are still read as cells.
+        return Some(page.lists)
+            .filter(|lists| is_named && !lists.is_empty() && page.loose_rows.is_empty());
+    };
+    let is_in_a_cell =
+        !is_named && text[..first.start.start as usize].matches('"').count() % 2 == 1;
+    let is_one_table = page.tables.len() == 1
+        && text.lines().all(|line| line.contains('|') || line.trim().is_empty());
+    if is_in_a_cell || is_one_table && !page.loose_rows.is_empty() {
+        return None;
+    }
+    faults.extend(page.loose_rows.iter().map(|&span| {
+        let help = "A table needs a header, then a rule such as `|---|---|` with as many cells, and no empty line inside.";
+        *warning("unread-row", "This looks like a row, but it is in no table and is left out.").at(span).help(help)
+    }));
+    Some(page.tables)
+}
+
+/// A cell with its Markdown, but without what only a table needs.
+pub(super) fn as_written(cell: &str) -> String {
+    ["<br>", "<br/>", "<br />"]
+        .iter()
+        .fold(cell.replace("\\|", "|"), |text, tag| text.replace(tag, "\n"))
+}
+
+#[derive(Default)]
+struct Page<'a> {
+    text: &'a str,
+    file: FileId,
+    line_starts: Vec<usize>,
+    tables: Vec<Sheet>,
+    lists: Vec<Sheet>,
+    /// The first line with bars in each paragraph that has one.
+    loose_rows: Vec<Span>,
+    /// The last heading or caption.
+    title: String,
+    /// The words of the cell, item, heading or paragraph that is being read.
+    words: String,
+    /// The rows of the open table, and the cells of its open row, each with its text.
+    rows: Vec<Row>,
+    cells: Vec<(String, Range<usize>)>,
+    /// The items of the open list, and how many lists are open.
+    items: Vec<Row>,
+    depth: usize,
+}
+
+impl Page<'_> {
+    fn take(&mut self, event: Event, range: Range<usize>) {
+        match event {
+            Event::Text(text) => self.words += &text,
+            Event::Code(code) => self.words += without_roller(&code),
+            Event::SoftBreak => self.words.push(' '),
+            Event::HardBreak => self.words.push('\n'),
+            Event::InlineHtml(tag) => self.tag(&tag),
+            Event::Start(Tag::Emphasis) | Event::End(TagEnd::Emphasis) => self.emphasis(range, 1),
+            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) => self.emphasis(range, 2),
+            Event::Start(Tag::TableCell) => self.words.clear(),
+            Event::End(TagEnd::TableCell) => {
+                self.cells.push((std::mem::take(&mut self.words), range))
+            }
+            Event::End(TagEnd::TableHead | TagEnd::TableRow) => self.end_row(range),
+            Event::End(TagEnd::Table) => {
+                let rows = std::mem::take(&mut self.rows);
+                let table = self.sheet(Form::Markdown, rows);
+                self.tables.extend(table);
+            }
+            Event::Start(Tag::List(_)) => self.depth += 1,
+            Event::End(TagEnd::List(_)) => {
+                self.depth -= 1;
+                if self.depth == 0 {
+                    let items = std::mem::take(&mut self.items);
+                    let list = self.sheet(Form::List, items);
+                    self.lists.extend(list);
+                }
+            }
+            Event::Start(Tag::Item) if self.depth == 1 => self.words.clear(),
+            Event::End(TagEnd::Item) if self.depth == 1 => {
+                let mut row = self.row(range);
+                row.push(0, &self.words, row.span);
+                self.items.extend((!row.cells.is_empty()).then_some(row));
+            }
+            // What is nested in an item is part of its result.
+            Event::Start(Tag::Item | Tag::Paragraph) if self.depth > 0 => self.words.push('\n'),
+            Event::Start(Tag::Heading { .. } | Tag::Paragraph) => self.words.clear(),
+            Event::End(TagEnd::Heading(_)) => self.title = self.words.trim().into(),
+            Event::End(TagEnd::Paragraph) if self.depth == 0 => self.end_paragraph(range),
+            _ => {}
+        }
+    }
+
+    fn tag(&mut self, tag: &str) {
+        let name =
+            tag.split(|c: char| !c.is_alphanumeric()).find(|it| !it.is_empty()).unwrap_or("");
+        match name.to_lowercase().as_str() {
+            "br" => self.words.push('\n'),
+            name if STYLES.contains(&name) || tag.starts_with("<!--") => {}
+            _ => self.words += tag,
+        }
+    }
+
+    /// Keeps the stars of `1d6*10 or 1d4*100`, which Markdown would take for emphasis.
+    fn emphasis(&mut self, range: Range<usize>, marks: usize) {
+        let (before, inside) = (&self.text[..range.start], &self.text[range.start + marks..]);
+        if before.ends_with(char::is_alphanumeric) && inside.starts_with(char::is_alphanumeric) {
+            self.words += &self.text[range.start..range.start + marks];
+        }
+    }
+
+    fn end_paragraph(&mut self, range: Range<usize>) {
+        let source = &self.text[range.clone()];
+        if let Some(line) =
+            source.lines().find(|line| line.trim_start().starts_with('|') || line.contains("-|-"))
+        {
+            let start = range.start + source.find(line).unwrap_or(0);
+            self.loose_rows.push(self.span(start..start + line.len()));
+        } else if source.starts_with(['*', '_'])
+            && source.trim_end().ends_with(['*', '_'])
+            && self.words.len() <= LONGEST_CAPTION
+        {
+            self.title = self.words.trim().into();
+        }
+    }
+
+    fn end_row(&mut self, range: Range<usize>) {
+        let mut row = self.row(range.clone());
+        let mut cells = std::mem::take(&mut self.cells);
+        // Markdown drops the cells that the header has no room for, but an import must not.
+        let end = cells.last().map_or(range.end, |(_, last)| last.end.min(range.end));
+        cells.push((self.text[end..range.end].trim().trim_matches('|').into(), end..range.end));
+        for (column, (text, range)) in cells.into_iter().enumerate() {
+            row.push(column, &text, self.span(range));
+        }
+        // Obsidian's `^id`, Homebrewery's `}}` and `\page`, and HTML may follow with no empty line.
+        let line = self.text[row.span.range()].trim();
+        let is_markup = !line.contains('|') && line.starts_with(['^', '{', '}', '\\', ':', '<']);
+        if !row.cells.is_empty() && !is_markup {
+            self.rows.push(row);
+        }
+    }
+
+    fn sheet(&self, form: Form, rows: Vec<Row>) -> Option<Sheet> {
+        Some(Sheet::of_rows(&self.title, form, rows.first()?.span, rows))
+    }
+
+    /// An empty row whose number is that of its line.
+    fn row(&self, range: Range<usize>) -> Row {
+        Row::new(
+            self.line_starts.partition_point(|&start| start <= range.start) + 1,
+            self.span(range),
+        )
+    }
+
+    fn span(&self, range: Range<usize>) -> Span {
+        let text = self.text.get(range.clone()).unwrap_or_default();
+        let start = range.start + text.len() - text.trim_start().len();
+        Span::new(self.file, start, start + text.trim().len())
+    }
+}
+
+/// `dice: 2d6|avg`, as Obsidian's dice roller writes it, is `2d6`.
+fn without_roller(code: &str) -> &str {
+    let dice = code.strip_prefix("dice:").filter(|rest| !rest.contains('['));
+    dice.and_then(|rest| rest.split('|').next()).map_or(code, str::trim)
+}
