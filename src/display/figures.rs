@@ -25,9 +25,14 @@ impl Chance {
         Some(((centre - half).clamp(0.0, p), (centre + half).clamp(p, 1.0)))
     }
 
+    /// How far the further end of the interval lies from the estimate.
+    pub fn margin(&self) -> Option<f64> {
+        self.interval().map(|(low, high)| (high - self.p).max(self.p - low))
+    }
+
     /// What follows the percentage: a margin in points that covers the interval, or the fraction.
     pub fn detail(&self) -> Option<String> {
-        let margin = self.interval().map(|(low, high)| (high - self.p).max(self.p - low));
+        let margin = self.margin();
         margin.map(|margin| format!("±{}", points(margin * 100.0))).or(self.fraction.clone())
     }
 }

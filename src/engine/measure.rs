@@ -45,7 +45,7 @@ pub(super) struct Reckoning {
 
 impl Reckoning {
     pub fn estimate(&self) -> Estimate {
-        Estimate::mean(&self.trials).unwrap_or(Estimate::exact(self.mean))
+        Estimate::mean(&self.trials, self.is_chance).unwrap_or(Estimate::exact(self.mean))
     }
 
     pub fn above(&self, baseline: &Reckoning) -> Estimate {

@@ -78,7 +78,7 @@ impl Engine {
             Base::Exact(figure, _) => (Estimate::exact(*figure), None),
             Base::Sampled { trials, .. } => {
                 let all = trials.len() as u64;
-                (Estimate::mean(trials).unwrap_or_default(), Some((all, screening(all))))
+                (Estimate::mean(trials, is_chance).unwrap_or_default(), Some((all, screening(all))))
             }
         };
         let (source, name, effects) = (label.clone(), name.into(), effects.collect());
@@ -244,7 +244,7 @@ impl Base {
         look(loaded, |machine| {
             let mut trials = Vec::new();
             let is_chance = add_trials(machine, &loaded.main(), seed, 0..count, &mut trials)?;
-            Estimate::mean(&trials).ok_or_else(nothing_given)?;
+            Estimate::mean(&trials, is_chance).ok_or_else(nothing_given)?;
             Ok((Base::Sampled { seed, trials }, is_chance))
         })
     }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::trials::{Halt, Runner, sampling};
 use crate::diagnostic::Eval;
 use crate::dice::{Chance, Rng};
-use crate::display::Z_95;
+use crate::display::{self, Z_95};
 use crate::eval::Machine;
 use crate::value::{Roll, Value};
 
@@ -56,9 +56,15 @@ impl Estimate {
         Estimate { value, margin: None }
     }
 
-    /// The mean of some trials. One that was discarded is NaN. There is none if all were.
-    pub fn mean(trials: &[f64]) -> Option<Estimate> {
+    /// The mean of some trials, or the chance of a condition that came up in some of them. A trial
+    /// that was discarded is NaN. There is no estimate if all were.
+    pub fn mean(trials: &[f64], is_chance: bool) -> Option<Estimate> {
         let (value, pulls) = pulls(trials)?;
+        if is_chance && value > 0.0 {
+            let kept = trials.iter().filter(|figure| !figure.is_nan()).count() as u64;
+            let chance = display::Chance { p: value, fraction: None, trials: Some(kept) };
+            return Some(Estimate { value, margin: chance.margin() });
+        }
         let margin = without_dust(margin(pulls, trials.len()), value);
         Some(Estimate { value, margin: Some(margin) })
     }
@@ -129,14 +135,20 @@ mod tests {
     #[test]
     fn a_small_sample_has_students_interval() {
         // The standard error is 0.7638, and t is 2.571 for five degrees of freedom.
-        let mean = Estimate::mean(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]).unwrap();
+        let mean = Estimate::mean(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0], false).unwrap();
         assert!(mean.value == 3.5 && (mean.margin.unwrap() - 1.963).abs() < 0.02, "{mean:?}");
+    }
+
+    #[test]
+    fn a_condition_that_always_held_is_still_not_certain() {
+        let chance = Estimate::mean(&[1.0; 100], true).unwrap();
+        assert!((chance.margin.unwrap() - 0.037).abs() < 0.001, "{chance:?}");
     }
 
     #[test]
     fn shared_luck_cancels_and_discarded_trials_do_not_count() {
         let change = Estimate::difference(&[3.0, f64::NAN, 52.0], &[1.0, f64::NAN, 50.0]);
         assert_eq!(change, Some(Estimate { value: 2.0, margin: Some(0.0) }));
-        assert_eq!(Estimate::mean(&[f64::NAN]), None);
+        assert_eq!(Estimate::mean(&[f64::NAN], false), None);
     }
 }

@@ -92,6 +92,18 @@ fn what_is_loaded_is_shown() -> Result<(), Failure> {
 }
 
 #[test]
+fn studies_are_answers() -> Result<(), Failure> {
+    let sweep = Question::new("n", Script::code("d4 + n")).for_each("n", "1..9");
+    assert!(engine().odds(&sweep.reach(5.0))?.text().contains("n = 3"));
+    let question = Question::new("aim", Script::code("let hero = { aim: 1 }; d4 + hero.aim"));
+    assert!(engine().simulate(&question.vary("hero", 2.0), 10)?.text().contains("+2"));
+    let measured = Script::code("option pet_measures = { name: 'size', trial: fn(pet) => d2 }");
+    let request = toadscript::Balance::default().kind("pet").trials(10).script(measured);
+    assert!(engine().balance(&request)?.svg()?.contains("Newt"));
+    Ok(())
+}
+
+#[test]
 fn faults_have_places() -> Result<(), Failure> {
     let mut engine = Engine::new(Arc::new(Bare), Settings::default());
     let text: String = Engine::decode(b"1 + clamb(2)")?;

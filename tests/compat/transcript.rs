@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::common::{Folder, Ran, words};
 
 /// The JSON keys whose texts are prose, which may be reworded.
-const PROSE: [&str; 4] = ["message", "help", "doc", "book"];
+const PROSE: [&str; 7] = ["message", "help", "doc", "book", "summary", "fault", "notes"];
 
 /// The transcript with the output that each of its commands gives today.
 pub fn replay(transcript: &str) -> String {

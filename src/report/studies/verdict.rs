@@ -148,7 +148,7 @@ impl KindReport {
         }
     }
 
-    /// Such as "Doom gives 4× the damage of Sunburst for a ninth of the toll, and is 1st of 3."
+    /// Such as "Doom gives 4× the damage of Sunburst for a ninth of the toll.", and then its ranks.
     fn compare(&self, row: &Row, Match { column, rival, own, .. }: Match) -> String {
         let cost = |(at, own, other): (usize, f64, f64)| match (
             &self.columns[at].name,
@@ -161,15 +161,22 @@ impl KindReport {
             (name, true, true) => Some(format!("{} {name}", times(own / other))),
         };
         let costs = join_words(self.costs(row, rival).filter_map(cost), "and");
+        let rank = |at: usize| {
+            let count = self.rows.iter().filter(|other| other.gain(at).is_some()).count();
+            Some(format!(
+                "{} of {count} in {}",
+                ordinal(self.rank(row, at)?),
+                self.columns[at].name
+            ))
+        };
         let gain = times(own.value / rival.gain(column).map_or(1.0, |it| it.value));
         format!(
-            "{} gives {gain} {name} {} {}{}{costs}. It is {} of {} in {name}.",
+            "{} gives {gain} {name} {} {}{}{costs}. It is {}.",
             row.name,
             if gain == SAME { "as" } else { "of" },
             rival.name,
             if costs.is_empty() { "" } else { " for " },
-            ordinal(self.rank(row, column).unwrap_or(1)),
-            self.rows.iter().filter(|other| other.gain(column).is_some()).count(),
+            join_words(self.gains().filter_map(rank), "and"),
             name = self.columns[column].name,
         )
     }
