@@ -211,3 +211,21 @@ fn one_entry_given_for_a_list_is_shown_as_code() {
     let source = "fight(character('Orc Guard'), [character('Baaz')])";
     refuses(&[(source, "wrong-type", r#"`[\"Orc Guard\"]`"#)]);
 }
+
+#[test]
+fn hands_and_slices_that_do_not_fit() {
+    refuses(&[
+        ("deal(1..5, [3, 3])", "too-few-items", "6 from a list of 5"),
+        ("deal(1..5, 3)", "wrong-type", "[5, 5]"),
+        ("deal(1..5, [-1])", "wrong-type", "0 or more"),
+        ("remove([1, 2], 1)", "wrong-type", "[x]"),
+        ("subsets(1..40)", "too-large", ""),
+        ("max(1, 2, by: 3)", "wrong-type", "a function for `by`"),
+        ("highest([1, 2], fn(x) => x)", "wrong-type", "by: f"),
+        ("[1, 2][2..3]", "bad-index", "no item 3"),
+        ("[1, 2][-1..1]", "bad-index", "no item 0"),
+        ("[1, 2][2..-1]", "bad-index", "len(xs)"),
+        ("sum([{ a: 1 }, 2])", "wrong-type", "to a record"),
+        ("sum([{ a: 'x' }])", "wrong-type", "`a`"),
+    ]);
+}

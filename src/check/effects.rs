@@ -25,7 +25,7 @@ impl<'p> Search<'p> {
             ExprKind::Field(_, name) => program.kinds.iter().any(|kind| {
                 kind.field(*name).is_some_and(|field| field.ty == crate::program::Type::Roll)
             }),
-            _ => names_builtin(expr, &["pick", "shuffle", "draw"]),
+            _ => names_builtin(expr, &["pick", "shuffle", "draw", "deal"]),
         };
         Search { program, is_sought, known: FxHashMap::default() }
     }

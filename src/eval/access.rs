@@ -190,6 +190,9 @@ impl Machine<'_> {
             return Ok(item.copy());
         }
         if let Some(items) = value.as_items() {
+            if let Some(places) = index.as_items() {
+                return self.slice(items, places);
+            }
             return Ok(items.get(self.position(index, items.len())?).unwrap_or_default());
         }
         match (value, index) {
@@ -235,7 +238,7 @@ impl Machine<'_> {
                 ),
                 match index {
                     Value::List(_) | Value::Range(_) => {
-                        "For a part of a list, use `take` and `drop`.".into()
+                        "Give one place at a time, as in `xs[2]`.".into()
                     }
                     _ if index.as_number().is_some() => "Make it whole with `round`.".into(),
                     _ => self.number_hint(index),

@@ -317,10 +317,11 @@ impl<'p> Machine<'p> {
         builtin: Builtin,
         args: &mut [Passed],
     ) -> Eval<SmallVec<[Value; 4]>> {
-        let count = if builtin.is_variadic() { args.len() } else { builtin.params().len() };
+        let count = builtin.slot_count(None);
         let mut values = SmallVec::new();
         (0..count).for_each(|_| values.push(Value::Unset));
         self.bind(Signature::Builtin(builtin), args, |_, index, value, _| {
+            values.resize(values.len().max(index + 1), Value::Unset);
             values[index] = value;
             Ok(())
         })?;

@@ -123,7 +123,7 @@ impl Machine<'_> {
         if let (Builtin::Explained, [(0, value), _], None) = (builtin, args, &self.seen.trace) {
             return self.eval(value);
         }
-        let count = if builtin.is_variadic() { args.len() } else { builtin.params().len() };
+        let count = builtin.slot_count(args.last().map(|&(slot, _)| slot));
         match count {
             1 => self.call_builtin(builtin, args, [const { Value::Unset }; 1], call),
             2 => self.call_builtin(builtin, args, [const { Value::Unset }; 2], call),

@@ -61,9 +61,11 @@ builtins! {
         "type_of(3)" => r#""Number""#;
 
     Abs abs(x) "A number without its sign." "abs(-3)" => "3";
-    Min min(values) "The smallest of several values, or of the items of one list."
+    Min min(values) "The smallest of several values, or of the items of one list. \
+        With `by: f`, the first for which the function `f` gives least."
         "min(4, 2, 9)" => "2";
-    Max max(values) "The largest of several values, or of the items of one list."
+    Max max(values) "The largest of several values, or of the items of one list. \
+        With `by: f`, the first for which the function `f` gives most."
         "max(4, 2, 9)" => "9";
     Clamp clamp(x, low, high) "`x`, but no less than `low` and no more than `high`."
         "clamp(120, 1, 100)" => "100";
@@ -74,7 +76,8 @@ builtins! {
     Sqrt sqrt(x) "The square root, which is approximate." "sqrt(16)" => "4";
     Near near(a, b, by = "0.000000001") "Whether two numbers differ by at most `by`."
         "near(sqrt(2), 1.41, by: 0.01)" => "true";
-    Sum sum(xs) "The numbers of a list added up; 0 for an empty list." "sum([1, 2, 3])" => "6";
+    Sum sum(xs) "The numbers of a list added up; 0 for an empty list. Records are added field by field."
+        "sum([1, 2, 3])" => "6";
     Product product(xs) "The numbers of a list multiplied; 1 for an empty list."
         "product([2, 3, 4])" => "24";
 
@@ -93,6 +96,15 @@ builtins! {
         "zip([1, 2], [5, 6, 7])" => "[[1, 5], [2, 6]]";
     Unique unique(xs) "A list without its repeats, in the order of first appearance."
         "unique([3, 1, 3])" => "[3, 1]";
+    Remove remove(xs, ys) "A list without one copy of each item of `ys` that it has."
+        "remove([6, 6, 2, 1], [6, 5, 1])" => "[6, 2]";
+    Common common(xs, ys) "The items that two lists share, copy for copy, in the order of the first."
+        "common([6, 6, 2, 1], [1, 5, 6])" => "[6, 1]";
+    Tally tally(xs)
+        "Each different item as a record of its `value` and `count`: commonest first, then highest."
+        "tally([2, 5, 2])" => "[{ value: 2, count: 2 }, { value: 5, count: 1 }]";
+    Subsets subsets(xs) "Every different selection from a list, from none of its items to all."
+        "subsets([4, 4, 1])" => "[[], [4], [4, 4], [1], [4, 1], [4, 4, 1]]";
     Sort sort(xs, by = "none")
         "A list from lowest to highest, or by what the function `by` gives. Ties keep their order."
         "sort([2, 9, 4], by: fn(x) => -x)" => "[9, 4, 2]";
@@ -137,13 +149,15 @@ builtins! {
     Number number(value) "The number that a text spells; 1 for `true` and 0 for `false`."
         r#"number("12.5%")"# => "12.5";
 
-    Pool pool(dice) "The kept dice of one dice term, written in place, as a list, highest first."
+    Pool pool(dice) "The kept dice of a term such as `4d6kh3` or `2d6 + d8`, as a list, highest first."
         "pool(4d6kh3)";
-    Highest highest(xs, n = "none")
-        "The highest item of a list, or a list of the `n` highest, highest first."
+    Highest highest(xs, n = "none", by = "none")
+        "The highest item of a list, or a list of the `n` highest, highest first. \
+        With `by`, items are ranked by what that function gives."
         "highest([2, 9, 4], 2)" => "[9, 4]";
-    Lowest lowest(xs, n = "none")
-        "The lowest item of a list, or a list of the `n` lowest, lowest first."
+    Lowest lowest(xs, n = "none", by = "none")
+        "The lowest item of a list, or a list of the `n` lowest, lowest first. \
+        With `by`, items are ranked by what that function gives."
         "lowest([2, 9, 4], 2)" => "[2, 4]";
     LargestSet largest_set(xs) "How often the most common item of a list occurs."
         "largest_set([3, 1, 3, 3, 1])" => "3";
@@ -158,6 +172,8 @@ builtins! {
     Draw draw(xs, n)
         "A list of `n` items of a list, or rows of a table, at random and without putting any back."
         "draw(1..52, 5)";
+    Deal deal(xs, sizes) "Shuffles a list and deals a hand of each size. Gives the hands, and then the rest."
+        "deal(1..52, [5, 4])";
     Repeat repeat(n, roll: Roll) "A list of `n` rolls, each made anew." "repeat(6, 4d6kh3)";
 
     Odds odds(roll: Roll)
@@ -229,6 +245,17 @@ impl Builtin {
 
     pub fn is_variadic(self) -> bool {
         matches!(self, Builtin::Print | Builtin::Min | Builtin::Max)
+    }
+
+    /// Whether it is variadic and also takes `by`. That value goes last, after an empty slot.
+    pub fn takes_trailing_by(self) -> bool {
+        matches!(self, Builtin::Min | Builtin::Max)
+    }
+
+    /// How many values it is called with, when the last argument written goes to this slot.
+    #[inline(always)]
+    pub fn slot_count(self, last_slot: Option<usize>) -> usize {
+        if self.is_variadic() { last_slot.map_or(0, |slot| slot + 1) } else { self.params().len() }
     }
 
     /// Whether it is reached only after the dot of a kind, a scale or odds.

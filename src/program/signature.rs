@@ -102,7 +102,12 @@ impl<'a> Binder<'a> {
             self.positional += 1;
             return Ok(self.positional - 1);
         };
-        let index = self.signature.position(name).ok_or_else(|| self.unknown(name, span))?;
+        let index = match self.signature {
+            Signature::Builtin(builtin) if name == "by" && builtin.takes_trailing_by() => {
+                self.positional + 1
+            }
+            signature => signature.position(name).ok_or_else(|| self.unknown(name, span))?,
+        };
         if index < self.positional || self.named.contains(&index) {
             let twice = error("argument-twice", format!("`{name}` is given twice in this call."));
             return Err(twice.at(span).help(self.signature.usage()));
@@ -142,6 +147,9 @@ impl<'a> Binder<'a> {
         let signature = self.signature;
         let message = format!("{} takes nothing called `{name}`.", signature.subject());
         let fault = error("unknown-argument", message).at(span);
+        if matches!(signature, Signature::Builtin(builtin) if builtin.takes_trailing_by()) {
+            return fault.help("Give it values without names, and a function as `by: f`.");
+        }
         if signature.is_variadic() {
             return fault.help("Give it values without names.");
         }

@@ -1,10 +1,6 @@
 //! Measuring, cutting and joining lists. Those that also take a text count its characters.
 
-use std::hash::Hasher;
 use std::rc::Rc;
-
-use rustc_hash::{FxHashMap, FxHasher};
-use smallvec::SmallVec;
 
 use super::Call;
 use crate::diagnostic::{Eval, Fallible};
@@ -99,43 +95,25 @@ impl Machine<'_> {
         Ok(pairs.into())
     }
 
-    pub(super) fn unique_items(&mut self, call: Call) -> Eval<Value> {
-        let Items::List(items) = self.items_at(call, 0)? else { return Ok(call[0].clone()) };
-        let sets = self.sets_in(items.iter().map(|item| (item, 1)))?;
-        Ok(Value::list(sets.into_iter().map(|(item, _)| item.clone()).collect())?)
-    }
-
-    pub(super) fn largest_set(&mut self, call: Call) -> Eval<Value> {
-        Ok(Value::Int(match self.items_at(call, 0)? {
-            Items::List(items) => {
-                let sets = self.sets_in(items.iter().map(|item| (item, 1)))?;
-                sets.iter().map(|set| set.1).max().unwrap_or(0) as i64
+    /// `list[places]`, where the places are a range or a list.
+    pub fn slice(&mut self, items: Items, places: Items) -> Eval<Value> {
+        if let (Items::Range(range), Some(first), Some(last)) =
+            (places, places.get(0), places.iter().next_back())
+        {
+            let from = self.position(&first, items.len())?;
+            self.position(&last, items.len())?;
+            if range.first < 0 && range.count > range.first.unsigned_abs() {
+                self.position(&Value::Int(0), items.len())?;
             }
-            Items::Range(range) => range.count.min(1) as i64,
-        }))
-    }
-
-    /// Adds up the counts of items that are `==`. Each set keeps the place of its first item.
-    pub fn sets_in<'a>(
-        &mut self,
-        items: impl Iterator<Item = (&'a Value, u64)>,
-    ) -> Eval<Vec<(&'a Value, u64)>> {
-        let mut sets: Vec<(&Value, u64)> = Vec::new();
-        let mut by_hash: FxHashMap<u64, SmallVec<[usize; 2]>> = FxHashMap::default();
-        'items: for (item, count) in items {
-            let mut hasher = FxHasher::default();
-            item.hash_loosely(&mut hasher);
-            let alike = by_hash.entry(hasher.finish()).or_default();
-            self.work(item.bulk().size() + alike.len())?;
-            for &at in alike.iter() {
-                if self.equal(sets[at].0, item)? {
-                    sets[at].1 += count;
-                    continue 'items;
-                }
-            }
-            alike.push(sets.len());
-            sets.push((item, count));
+            let part = part_of(items, from, range.count)?;
+            self.work(part.bulk().size())?;
+            return Ok(part);
         }
-        Ok(sets)
+        let mut part = List::default();
+        for place in places.iter() {
+            self.work(1)?;
+            part.push(items.get(self.position(&place, items.len())?).unwrap_or_default())?;
+        }
+        Ok(part.into())
     }
 }

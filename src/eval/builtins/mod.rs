@@ -9,6 +9,7 @@ mod numbers;
 mod random;
 mod ranking;
 mod records;
+mod sets;
 #[cfg(test)]
 mod tests;
 mod texts;
@@ -59,6 +60,9 @@ impl Machine<'_> {
             Builtin::Zip => self.zip_lists(call),
             Builtin::Unique => self.unique_items(call),
             Builtin::LargestSet => self.largest_set(call),
+            Builtin::Tally => self.tally_items(call),
+            Builtin::Remove | Builtin::Common => self.match_copies(call),
+            Builtin::Subsets => self.subsets_of(call),
 
             Builtin::Map => self.map_list(call),
             Builtin::Filter => self.filter_list(call),
@@ -85,6 +89,7 @@ impl Machine<'_> {
             Builtin::Pool => Err(random::pool_out_of_place().into()),
             Builtin::Pick => self.pick_item(call),
             Builtin::Shuffle | Builtin::Draw => self.draw_items(call),
+            Builtin::Deal => self.deal_hands(call),
             Builtin::Repeat => self.repeat_roll(call),
 
             Builtin::Odds => self.exact_odds(call),

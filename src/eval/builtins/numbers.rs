@@ -1,12 +1,14 @@
 //! Arithmetic on one number, or on a list of them.
 
+use indexmap::IndexMap;
+
 use super::Call;
 use crate::diagnostic::{Eval, Fallible, Fault};
 use crate::eval::Machine;
 use crate::number::{Number, overflow};
 use crate::program::Builtin;
 use crate::syntax::ast::BinaryOp;
-use crate::value::{Items, Range, Value};
+use crate::value::{Items, Range, Text, Value};
 
 const NEAR_ENOUGH: Number = Number::Ratio(1, 1_000_000_000);
 
@@ -49,6 +51,9 @@ impl Machine<'_> {
         let items = self.items_at(call, 0)?;
         let (op, start) = match (call.builtin, items) {
             (Builtin::Sum, Items::Range(range)) => return Ok(sum_of_range(range)?),
+            (Builtin::Sum, Items::List(records @ [Value::Record(_), ..])) => {
+                return self.sum_of_records(call, records);
+            }
             (Builtin::Sum, _) => (BinaryOp::Add, 0),
             // Any other long range overflows within a few items.
             (_, Items::Range(range)) if range.count > 21 && matches!(range.first, -20..=0) => {
@@ -68,6 +73,38 @@ impl Machine<'_> {
             });
         }
         Ok(total.unwrap_or(Value::Int(start)))
+    }
+
+    /// Adds up each field. If the records differ in their fields, those of the sum are in
+    /// alphabetical order, so that the order of the list makes no difference.
+    fn sum_of_records(&mut self, call: Call, items: &[Value]) -> Eval<Value> {
+        let (mut totals, mut are_alike) = (IndexMap::<Text, Value>::new(), true);
+        for item in items {
+            let (Value::Record(record), Value::Record(first)) = (item, &items[0]) else {
+                let got = self.describe(item);
+                let message = format!("`sum` cannot add {got} to a record.");
+                let help = "Make every item a record. An empty one, `{}`, adds nothing.";
+                return Err(call.fault("wrong-type", message).help(help).into());
+            };
+            self.work(1 + record.len())?;
+            are_alike &= record.has_shape_of(first);
+            for (key, amount) in record.iter() {
+                if amount.as_number().is_none() {
+                    let (key, got) = (&**key, self.describe(amount));
+                    let message =
+                        format!("`sum` needs numbers, but the field `{key}` holds {got}.");
+                    let help =
+                        "Take a number from each item first, as in `xs.map(fn(x) => x.weight)`.";
+                    return Err(call.fault("wrong-type", message).help(help).into());
+                }
+                let total = totals.entry(key.clone()).or_insert(Value::Int(0));
+                *total = self.binary(BinaryOp::Add, std::mem::take(total), amount.clone())?;
+            }
+        }
+        if !are_alike {
+            totals.sort_keys();
+        }
+        Ok(Value::record(totals)?)
     }
 
     fn cannot_total(&self, call: Call, item: &Value) -> Box<Fault> {

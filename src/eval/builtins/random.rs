@@ -1,16 +1,17 @@
 //! Picking, drawing and repeating.
 
 use super::Call;
+use super::lists::part_of;
 use crate::diagnostic::{Eval, Fallible, Fault, error, plural};
 use crate::eval::Machine;
 use crate::limits::{VALUE_SIZE, too_large};
 use crate::number::Number;
 use crate::program::Builtin;
-use crate::value::{List, Value};
+use crate::value::{Items, List, Value};
 
 /// The resolver turns every proper `pool(…)` into a node of its own, so a call is a misuse.
 pub(super) fn pool_out_of_place() -> Box<Fault> {
-    error("bad-pool", "`pool` needs one dice term, written right inside its brackets.")
+    error("bad-pool", "`pool` needs dice, written right inside its brackets.")
         .help("Write `pool(4d6)` or `pool((n)d6)`; for a list of other rolls, `repeat(n, roll)`.")
 }
 
@@ -64,6 +65,38 @@ impl Machine<'_> {
         }
         let places = self.draw_places(call.name(), length, count)?;
         Ok(Value::list(places.into_iter().filter_map(|place| items.get(place)).collect())?)
+    }
+
+    /// Shuffles, and cuts the result into the hands and the rest.
+    pub(super) fn deal_hands(&mut self, call: Call) -> Eval<Value> {
+        let deck = self.items_at(call, 0)?;
+        let sizes = self.sizes_to_deal(deck.len(), &call[1])?;
+        let places = self.draw_places(call.name(), deck.len(), deck.expanded_len()? as u64)?;
+        let cards: Vec<Value> = places.into_iter().filter_map(|place| deck.get(place)).collect();
+        let (mut hands, mut dealt) = (List::default(), 0);
+        for size in sizes {
+            hands.push(part_of(Items::List(&cards), dealt, size)?)?;
+            dealt += size;
+        }
+        Ok(hands.into())
+    }
+
+    /// The size of each hand that `deal` is asked for, and then that of the rest.
+    pub fn sizes_to_deal(&self, cards: u64, sizes: &Value) -> Fallible<Vec<u64>> {
+        let call = Call { builtin: Builtin::Deal, args: &[Value::None, sizes.clone()] };
+        let Some(sizes) = sizes.as_items() else {
+            let help = "Give the size of each hand in a list, as in `deal(deck, [5, 5])`.";
+            return Err(self.unfit(call, 1, "a list").help(help));
+        };
+        let size = |size| self.amount_at(Call { args: &[Value::None, size], ..call }, 1);
+        let mut sizes = sizes.to_vec()?.into_iter().map(size).collect::<Fallible<Vec<u64>>>()?;
+        let dealt = sizes.iter().copied().fold(0, u64::saturating_add);
+        if dealt > cards {
+            let message = format!("`deal` cannot take {dealt} from a list of {cards}.");
+            return Err(error("too-few-items", message).help("Deal fewer or smaller hands."));
+        }
+        sizes.push(cards - dealt);
+        Ok(sizes)
     }
 
     pub(super) fn repeat_roll(&mut self, call: Call) -> Eval<Value> {

@@ -6,7 +6,7 @@ use super::Call;
 use super::lists::part_of;
 use crate::diagnostic::Eval;
 use crate::eval::Machine;
-use crate::value::{Items, Value};
+use crate::value::{Items, List, Value};
 
 impl Machine<'_> {
     /// `best` is how the wanted value compares with the others.
@@ -14,6 +14,17 @@ impl Machine<'_> {
         match call.args {
             [Value::Int(a), Value::Int(b)] => {
                 Ok(Value::Int(if b.cmp(a) == best { *b } else { *a }))
+            }
+            // The value for `by` comes last, after a gap.
+            [values @ .., Value::Unset, by] => {
+                let call = Call { args: values, ..call };
+                match (values, by) {
+                    ([], _) | ([Value::Int(_)], _) | (_, Value::None) => {
+                        self.min_or_max(call, best)
+                    }
+                    ([_], _) => self.best_by(call, self.items_at(call, 0)?, by, best),
+                    _ => self.best_by(call, Items::List(values), by, best),
+                }
             }
             [] => {
                 let message = format!("`{}` needs a list, or several values.", call.name());
@@ -25,6 +36,11 @@ impl Machine<'_> {
                     call.name()
                 );
                 Err(self.unfit(call, 0, "a list or several values").help(help).into())
+            }
+            [Value::List(_) | Value::Range(_), Value::Function(_) | Value::Closure(_)] => {
+                let message = format!("`{}` cannot compare a list with a function.", call.name());
+                let help = format!("Name the function, as in `{}(xs, by: f)`.", call.name());
+                Err(call.fault("mixed-types", message).help(help).into())
             }
             [_] => self.best_of(call, self.items_at(call, 0)?, best),
             several => self.best_of(call, Items::List(several), best),
@@ -47,13 +63,46 @@ impl Machine<'_> {
         Ok(found.clone())
     }
 
+    /// What the function `by` gives for each item.
+    fn keys_by(&mut self, call: Call, items: Items, by: &Value) -> Eval<List> {
+        if !by.is_callable() {
+            let (name, got) = (call.name(), self.describe(by));
+            let message = format!("`{name}` needs a function for `by`, not {got}.");
+            let help = format!("Say what counts, as in `{name}(xs, by: fn(x) => x.weight)`.");
+            return Err(call.fault("wrong-type", message).help(help).into());
+        }
+        self.mapped(items, by)
+    }
+
+    /// The first item with the best key.
+    fn best_by(&mut self, call: Call, items: Items, by: &Value, best: Ordering) -> Eval<Value> {
+        let (keys, mut found) = (self.keys_by(call, items, by)?, 0);
+        for (place, key) in keys.items().iter().enumerate().skip(1) {
+            if self.order(key, &keys.items()[found])? == best {
+                found = place;
+            }
+        }
+        Ok(items.get(found as u64).ok_or_else(|| call.empty_list())?)
+    }
+
     /// `highest` and `lowest`.
     pub(super) fn best_items(&mut self, call: Call, best: Ordering) -> Eval<Value> {
         let items = self.items_at(call, 0)?;
         if call.given(1).is_none() {
-            return self.best_of(call, items, best);
+            return match call.given(2) {
+                Some(by) => self.best_by(call, items, by, best),
+                None => self.best_of(call, items, best),
+            };
+        }
+        if call[1].is_callable() {
+            let help = format!("Name the function, as in `{}(xs, by: f)`.", call.name());
+            return Err(self.unfit(call, 1, "a number").help(help).into());
         }
         let wanted = self.amount_at(call, 1)?.min(items.len());
+        if let Some(by) = call.given(2) {
+            let keys = self.keys_by(call, items, by)?;
+            return self.arranged(&items.to_vec()?, keys.items(), best, wanted as usize);
+        }
         match items {
             Items::List(items) => self.arranged(items, items, best, wanted as usize),
             Items::Range(_) if best.is_lt() => Ok(part_of(items, 0, wanted)?),

@@ -56,8 +56,9 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             ExprKind::KeyedRecord(_) => {
                 self.gather(facts.id, operands, |_, parts| Ok(keyed_record(parts)?))
             }
-            ExprKind::Builtin(builtin @ (Builtin::Max | Builtin::Min), _)
+            ExprKind::Builtin(builtin @ (Builtin::Max | Builtin::Min), args)
                 if operands.len() > 1
+                    && args.last().is_some_and(|&(slot, _)| slot < args.len())
                     && combinations > 16.0
                     && operands.iter().all(arithmetic::is_whole) =>
             {
@@ -124,7 +125,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 self.call_from(facts, *code, &frame).map_err(|halt| halt.through(expr.span))
             }
             ExprKind::Builtin(builtin, args) => {
-                let count = if builtin.is_variadic() { args.len() } else { builtin.params().len() };
+                let count = builtin.slot_count(args.last().map(|&(slot, _)| slot));
                 let mut bound: SmallVec<[Value; 4]> = smallvec![Value::Unset; count];
                 args.iter()
                     .zip(values)

@@ -215,20 +215,50 @@ impl Resolver<'_> {
         }
     }
 
+    /// `xs[2..-1]` looks like the rest of a list, but its range is empty.
+    pub(super) fn index(&mut self, object: &ast::Expr, index: &ast::Expr) -> ExprKind {
+        let is_negative = |end: &ast::Expr| matches!(end.kind, ast::ExprKind::Negate(_));
+        if let ast::ExprKind::Binary(ast::BinaryOp::Range, first, last) = &index.kind
+            && is_negative(last)
+            && matches!(first.kind, ast::ExprKind::Number { .. })
+        {
+            let fault = error("bad-index", "This range counts down, so it holds no places.")
+                .help("Count both ends the same way, as in `xs[2..len(xs)]` or `xs[-3..-1]`.");
+            self.loader.report(fault.at(index.span));
+        }
+        ExprKind::Index(Box::new([self.expr(object), self.expr(index)]))
+    }
+
+    /// The pool of a sum of dice is that of each term, joined and sorted.
     fn pool(&mut self, term: &ast::Expr) -> ExprKind {
+        let joined = self.joined_pools(term);
+        if !matches!(joined, ExprKind::Binary(..)) {
+            return joined;
+        }
+        [Builtin::Sort, Builtin::Reverse].into_iter().fold(joined, |kind, builtin| {
+            ExprKind::Builtin(builtin, vec![(0, Expr { kind, span: term.span })])
+        })
+    }
+
+    fn joined_pools(&mut self, term: &ast::Expr) -> ExprKind {
         let (message, help) = match &term.kind {
             ast::ExprKind::Dice(dice)
                 if !dice.modifiers.iter().any(|m| matches!(m, ast::Modifier::Count(..))) =>
             {
                 return ExprKind::Pool(self.dice(dice, term.span));
             }
+            ast::ExprKind::Binary(op @ ast::BinaryOp::Add, left, right) => {
+                let side =
+                    |side: &ast::Expr| Expr { kind: self.joined_pools(side), span: side.span };
+                return ExprKind::Binary(*op, Box::new([&**left, &**right].map(side)));
+            }
             ast::ExprKind::Dice(_) => (
                 "`cs` counts the dice, so there is no list of them for `pool` to give.",
                 "Leave out `cs` and count the list: `pool(8d10).count(fn(die) => die >= 8)`.",
             ),
             _ => (
-                "`pool` takes one dice term, written in its brackets.",
-                "Write `pool(4d6)` or `pool((n)d6)`. Join two pools with `pool(2d6) + pool(d8)`.",
+                "`pool` takes only dice, written in its brackets.",
+                "Write `pool(4d6)`, `pool((n)d6)` or `pool(2d6 + d8)`. Add a bonus to its `.sum()`.",
             ),
         };
         self.fail(error("bad-pool", message).at(term.span).help(help)).kind

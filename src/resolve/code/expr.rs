@@ -35,7 +35,7 @@ impl Resolver<'_> {
             Written::Or(left, right) => ExprKind::Or(self.both(left, right)),
             Written::Binary(op, left, right) => self.binary(*op, left, right),
             Written::Field(object, name) => self.field(object, name),
-            Written::Index(object, index) => ExprKind::Index(self.both(object, index)),
+            Written::Index(object, index) => self.index(object, index),
             Written::Call(callee, args) => self.call(callee, args, expr.span),
             Written::With(object, changes) => self.with(object, changes, expr.span),
             Written::Fn(function) => return self.closure(function, None, expr.span),
