@@ -36,3 +36,26 @@ fn a_users_own_calls_and_fields_show() {
         .mentions("VV4 = (10 + 10) / 4 = 5")
         .mentions("double(n: 5) = 10");
 }
+
+#[test]
+fn a_score_shows_every_term() {
+    let source = "talent 'Keen' { to_hit: fn(c, points, used) => points }
+        score(character('Baaz') with { talents['Keen']: 4 }, 'Sunburst')";
+    toad(["explain", source])
+        .succeeds()
+        .mentions("FKIIT6 = (70 + 65 + 80 + 80 + 90) / 6 = 64.1667")
+        .mentions("skill bonus in Erythinaeus = 19")
+        .mentions("score in Erythinaeus = 83")
+        .mentions("difficulty of Sunburst = -23")
+        .mentions("to hit from Keen = 4")
+        .mentions("= 64\n");
+}
+
+#[test]
+fn a_label_is_worked_out_only_when_it_is_shown() {
+    let source = "explained(2, fail('asked')) + explained(0, 'nothing')";
+    toad(["run", source]).succeeds().mentions("2");
+    explain("explained(d6, 'a die') + explained(0, 'nothing')", "3")
+        .mentions("a die = 3")
+        .omits("nothing");
+}

@@ -148,6 +148,14 @@ fn whatever_follows_a_term_its_hint_runs_without_a_word() {
     assert!(tried > 300, "{tried}");
 }
 
+/// What is wrong with some code, apart from its naming things that only its author has. A part that
+/// is left to the reader, as `…`, cannot be judged.
+fn malformed(code: &str) -> Option<String> {
+    let is_wrong = |it: &Diagnostic| it.is_error() && !it.code().starts_with("unknown-");
+    let fault = said_of(code).into_iter().find(is_wrong).filter(|_| !code.contains('…'))?;
+    Some(format!("`{code}`: {}", fault.message()))
+}
+
 /// The texts of the sources, without their comments and with the escapes of Rust undone.
 fn texts_of_messages() -> impl Iterator<Item = String> {
     let sources = project_files("src", "rs").into_iter();
@@ -174,17 +182,24 @@ fn every_call_and_dice_term_in_any_hint_is_well_formed() {
         {
             let code = code.0;
             let is_call = code.ends_with(')') && code.starts_with(char::is_alphabetic);
-            if (is_call || has_dice(code))
-                && !code.contains(['{', '…'])
-                && !code.starts_with("toad ")
-            {
-                let is_about_names = |it: &Diagnostic| it.code().starts_with("unknown-");
-                let said =
-                    said_of(code).into_iter().find(|it| it.is_error() && !is_about_names(it));
-                wrong.extend(said.map(|fault| format!("`{code}`: {}", fault.message())));
+            if (is_call || has_dice(code)) && !code.contains('{') && !code.starts_with("toad ") {
+                wrong.extend(malformed(code));
                 tried += 1;
             }
         }
     }
     assert!(tried > 50 && wrong.is_empty(), "of {tried}:\n{}", wrong.join("\n"));
+}
+
+#[test]
+fn the_dice_in_the_hint_for_any_slip_are_well_formed() {
+    let slips = std::fs::read_to_string(root().join("src/syntax/tests/slips.txt")).unwrap();
+    let typed = slips.lines().map(|line| line.replace('⏎', "\n"));
+    let spellings: Vec<_> = typed.flat_map(|typed| suggested(&typed)).collect();
+    let whole = |code: &String| match code.starts_with("roll ") {
+        true => format!("table t {code} {{ else => 1 }}"),
+        false => code.clone(),
+    };
+    let wrong: Vec<_> = spellings.iter().filter_map(|code| malformed(&whole(code))).collect();
+    assert!(spellings.len() > 50 && wrong.is_empty(), "{}", wrong.join("\n"));
 }

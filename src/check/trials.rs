@@ -12,7 +12,7 @@ use super::{Checker, MOST_FAULTS};
 use crate::diagnostic::{Eval, Fault, Severity, Span, Stop, error, warning};
 use crate::dice::Chance;
 use crate::eval::{Machine, WorldKey, through_call};
-use crate::program::{EntryId, Setting, WorldId, lookup_key};
+use crate::program::{Action, EntryId, Setting, WorldId, lookup_key};
 use crate::resolve::Trial;
 use crate::syntax::is_name;
 use crate::value::{Entry, Value};
@@ -77,13 +77,15 @@ impl<'p> Checker<'_, 'p> {
         let subject = Subject { args: Vec::new(), name: world.name.clone(), span: world.span };
         self.run_trials(&subject, trials.iter().filter(|trial| trial.kind.is_none()), seen);
         let hooks: Vec<_> = trials.iter().filter(|trial| !trial.gives_doubts).copied().collect();
-        let mut settled = FxHashSet::default();
+        let patches = world.lines.iter().filter(|line| matches!(line.action, Action::Patch(_)));
+        let mut untold: FxHashSet<Span> = patches.map(|line| line.span).collect();
         for &id in listed {
+            if untold.is_empty() {
+                break;
+            }
             let Some(entry) = self.offered_entry(id) else { continue };
             for patch in entry.origin.patches.iter().map(|&patch| &program[patch]) {
-                if !world.lines.iter().any(|line| line.span == patch.span)
-                    || settled.contains(&patch.span)
-                {
+                if !untold.contains(&patch.span) {
                     continue;
                 }
                 let before = self.errors.len() + self.warnings.len();
@@ -94,7 +96,7 @@ impl<'p> Checker<'_, 'p> {
                 }
                 // One faulty patch fails for entry after entry, and once is enough.
                 if self.errors.len() + self.warnings.len() > before {
-                    settled.insert(patch.span);
+                    untold.remove(&patch.span);
                 }
             }
         }

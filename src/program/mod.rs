@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub(crate) use builtin::*;
 pub(crate) use code::*;
 pub(crate) use content::*;
-pub(crate) use original::is_later_name;
+pub(crate) use original::{is_later_name, is_original_field};
 pub(crate) use signature::{Binder, Signature};
 pub(crate) use symbols::{Symbol, Symbols};
 

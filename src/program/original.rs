@@ -34,6 +34,11 @@ pub(crate) fn is_later_name(path: &str, name: &str) -> bool {
     lacks(library_of(path), "(names)", name) == Some(true)
 }
 
+/// Whether some library's kind of this name had a field when it was first released.
+pub(crate) fn is_original_field(kind: &str, name: &str) -> bool {
+    ORIGINAL.iter().any(|((_, heading), names)| *heading == kind && names.contains(name))
+}
+
 fn library_of(path: &str) -> &str {
     path.split('/').next().unwrap_or_default()
 }

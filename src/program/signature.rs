@@ -153,20 +153,31 @@ impl<'a> Binder<'a> {
         if signature.is_variadic() {
             return fault.help("Give it values without names.");
         }
-        // A kind's name, as in `spell: "Doom"`, is no misspelling of a parameter's.
-        if let Signature::Code { program, .. } = signature
-            && program.kinds.iter().any(|kind| kind.name == name)
-            && self.positional < signature.len()
-            && self.named.is_empty()
-        {
-            let before: String =
-                signature.param_names().take(self.positional).map(|it| format!("{it}, ")).collect();
-            return fault.help(format!(
-                "Give the {name} without `{name}:` in front, as in `{}({before}\"Name\")`. {}",
-                signature.name(),
-                signature.usage()
-            ));
+        if let Some(help) = self.kind_hint(name) {
+            return fault.help(help);
         }
         fault.help(signature.usage()).suggest(name, span, signature.param_names())
+    }
+
+    /// Help for an argument that is named after its kind, as in `spell: "Doom"`.
+    fn kind_hint(&self, name: &str) -> Option<String> {
+        let Signature::Code { name: function, params, program } = self.signature else {
+            return None;
+        };
+        program.kinds.iter().find(|kind| kind.name == name)?;
+        let takes_it = |param: &&Param| {
+            let ty = if let Type::Optional(inner) = &param.ty { inner } else { &param.ty };
+            matches!(ty, Type::Kind(kind) if program[*kind].name == name)
+        };
+        if let Some(param) = params.iter().skip(self.positional).find(takes_it) {
+            return Some(format!("Give the {name} as `{}: …`.", &program[param.name]));
+        }
+        params.get(self.positional).filter(|next| next.ty == Type::Any)?;
+        let before: Vec<_> =
+            self.signature.param_names().take(self.positional).chain(["\"Name\""]).collect();
+        Some(format!(
+            "Give the {name} without `{name}:` in front, as in `{function}({})`.",
+            before.join(", ")
+        ))
     }
 }

@@ -6,7 +6,8 @@ use super::module::{Binding, Decl, DeclId, ModuleId, Target, TopLet};
 use super::{Loader, ROOT};
 use crate::diagnostic::{Span, error};
 use crate::program::{
-    Code, Global, GlobalValue, Kind, Member, OptionDef, Scale, Type, World, lookup_key,
+    Code, Global, GlobalValue, Kind, Member, OptionDef, Scale, Type, World, is_original_field,
+    lookup_key,
 };
 use crate::syntax::ast::{Expr, ExprKind, KindBody, Name, Pattern, Stmt, StmtKind};
 use crate::syntax::{self, Heading, Parsed};
@@ -103,8 +104,8 @@ impl Loader {
                     .unwrap_or_else(|| self.new_option(&name.text, name.span)),
             ),
             StmtKind::Kind { name, like, body } => {
-                if like.is_some() {
-                    self.declare_own_fields(module, body);
+                if let Some(parent) = like {
+                    self.declare_own_fields(module, parent, body);
                 }
                 let new = |loader: &mut Self| {
                     Target::Kind(
@@ -113,8 +114,8 @@ impl Loader {
                 };
                 (Some(name), self.earlier_target(module, &stmt).unwrap_or_else(|| new(self)))
             }
-            StmtKind::Extend { body, .. } => {
-                self.declare_own_fields(module, body);
+            StmtKind::Extend { kind, body } => {
+                self.declare_own_fields(module, kind, body);
                 (None, Target::Extend)
             }
             StmtKind::Entry { .. } => (None, Target::Entry),
@@ -150,10 +151,13 @@ impl Loader {
     }
 
     /// Gives symbols of their own to the fields that a user adds to what may be a library's kind.
-    fn declare_own_fields(&mut self, module: ModuleId, body: &KindBody) {
+    fn declare_own_fields(&mut self, module: ModuleId, kind: &[Name], body: &KindBody) {
         for name in body.fields.iter().map(|field| &field.name.text) {
             let twin = self.program.symbols.intern_twin(name);
             self.module_mut(module).extended.insert(name.clone(), twin);
+            if !kind.last().is_some_and(|kind| is_original_field(&kind.text, name)) {
+                Arc::make_mut(&mut self.added_fields).insert(name.clone(), twin);
+            }
         }
     }
 

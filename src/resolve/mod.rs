@@ -53,6 +53,9 @@ pub(crate) struct Loader {
     /// Declarations that are wanted but not yet resolved.
     queue: Vec<DeclId>,
     content: Content,
+    /// The fields that the user has added and that their kinds did not have when first released.
+    /// All the user's files mean these by their names, even files that do not use the adding one.
+    added_fields: Arc<FxHashMap<String, Symbol>>,
     /// What statements with syntax errors seem to declare. Their absence is no second fault.
     broken: FxHashSet<String>,
     /// Calls such as `x.name()` for which only a field could be meant, each with its fault.
@@ -104,6 +107,7 @@ impl Default for Loader {
             decls: Vec::new(),
             queue: Vec::new(),
             content: Content::default(),
+            added_fields: Arc::default(),
             broken: FxHashSet::default(),
             unsure_methods: Vec::new(),
             makes_keys: false,

@@ -200,7 +200,9 @@ impl Loader {
 
     /// The symbol by which a module's code means a field.
     pub(super) fn field_symbol(&mut self, module: ModuleId, name: &str) -> Symbol {
-        let extended = self.modules[module].extended.get(name).copied();
+        let own = &self.modules[module];
+        let added = || self.added_fields.get(name).filter(|_| !own.is_library);
+        let extended = own.extended.get(name).or_else(added).copied();
         extended.unwrap_or_else(|| self.program.symbols.intern(name))
     }
 

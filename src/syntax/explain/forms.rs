@@ -48,7 +48,7 @@ fn equals(spot: &Spot) -> Found {
         let mended = format!("{}:", spot.word(-1));
         let help = format!(
             "Write `{}: {}`.",
-            spot.shown(-1, -1),
+            spot.shown(if spot.wants(Rule::want_colon) { spot.first() } else { -1 }, -1),
             if spot.ends_value(1) && !spot.is(1, Kind::Close) { spot.shown(1, 1) } else { "…" }
         );
         spot.fault("wrong-sign", 0, message).help(help).fix(spot.spans(-1, 0), mended)
@@ -140,6 +140,14 @@ fn comma(spot: &Spot) -> Found {
     let fault = |message: &str| spot.fault("wrong-sign", 0, message);
     let is_bare = spot.ends_value(-1);
     Some(match spot.word(0) {
+        "," if spot.wants(Rule::want_arrow)
+            && !spot.statement.clone().any(|at| spot.layout.word(at) == "=>") =>
+        {
+            fault("These rows have no keys for the dice or the weights to choose by.").help(
+                "Give each row its key, as in `1-3 => \"rain\"`. For rows that are all as likely, \
+                 write only the table's name before the `{`.",
+            )
+        }
         "," if spot.wants(Rule::want_arrow) => {
             fault("Several keys for one row are joined by `or`, not by commas.")
                 .help("Write `1 or 2 => …`, or the range `1..2 => …`.")
