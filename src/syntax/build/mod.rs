@@ -69,7 +69,6 @@ impl<'a> Builder<'a> {
             .unwrap_or(otherwise)
     }
 
-    #[expect(clippy::boxed_local, reason = "faults are built in boxes")]
     fn report(&mut self, fault: Box<Fault>) {
         let is_first_error =
             || fault.is_error() && !self.faults.last().is_some_and(Fault::is_error);
