@@ -64,6 +64,18 @@ pub(crate) fn tidy_path(path: &Path) -> PathBuf {
     tidy
 }
 
+/// The way from a folder to a file, with the `/` that every system reads. Both paths must be tidy
+/// and start from the same place.
+pub(crate) fn path_between(folder: &Path, file: &Path) -> String {
+    let shared = folder.iter().zip(file).take_while(|(a, b)| a == b).count();
+    if shared == 0 && (file.has_root() || folder.has_root()) {
+        return file.display().to_string();
+    }
+    let up = folder.iter().skip(shared).map(|_| "..".into());
+    let down = file.iter().skip(shared).map(|part| part.to_string_lossy());
+    up.chain(down).collect::<Vec<_>>().join("/")
+}
+
 /// A host's reason to stop a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

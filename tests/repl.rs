@@ -85,7 +85,6 @@ fn what_is_saved_runs_as_a_file() {
 fn save_replaces_only_its_own_file_unless_told_to() {
     let folder = Folder::new().file("mine.toad", "# precious");
     folder.pipe("let x = 1\n:save mine.toad\n", NO_FLAGS).complains(":save! mine.toad");
-    folder.pipe("let k = 1\nfn f() => k\nk += 1\n:save k\n", NO_FLAGS).complains("needs mending");
     folder.pipe(":load mine\n:save! mine\n", NO_FLAGS).complains("would lose");
     assert_eq!(folder.read("mine.toad"), "# precious");
     folder.pipe("let x = 1\n:save! mine\nlet y = 2\n:save mine\n", NO_FLAGS).quietly();

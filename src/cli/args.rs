@@ -61,7 +61,7 @@ pub(super) enum Command {
     /// Print what the world offers as a rulebook
     Book(BookArgs),
     /// Type rules and see their results (what `toad` alone does)
-    Repl(Shared),
+    Repl(ReplArgs),
     /// Serve an editor as its language server
     Lsp {
         /// Some editors pass this. Standard input and output are used in any case.
@@ -254,6 +254,15 @@ pub(super) struct DocArgs {
     /// Print the whole reference of a library, of a file or of `builtins`, as Markdown
     #[arg(long, value_name = "LIB|FILE", conflicts_with_all = ["name", "uses", "json"])]
     pub reference: Option<String>,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub(super) struct ReplArgs {
+    /// Keep the game in this file after every input, and go on from it
+    #[arg(long, value_name = "FILE")]
+    pub campaign: Option<PathBuf>,
     #[command(flatten)]
     pub shared: Shared,
 }

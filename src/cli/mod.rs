@@ -69,7 +69,10 @@ fn dispatch(command: Command, is_implied: bool, console: &Arc<Console>) -> Done 
         Command::Import(args) => transfer::import(console, &args),
         Command::Export(args) => transfer::export(console, &args),
         Command::Book(args) => tools::book(console, args),
-        Command::Repl(shared) => crate::repl::run(context(&shared).engine, console.clone()),
+        Command::Repl(args) => {
+            let engine = context(&args.shared).engine;
+            crate::repl::run(engine, console.clone(), args.campaign.as_deref(), args.shared.seed)
+        }
         Command::Lsp { .. } => crate::lsp::serve(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -110,7 +110,6 @@ impl Diagnostic {
         self.span().map(Span::range)
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn is_interrupt(&self) -> bool {
         self.0.fault.is_interrupt()
     }

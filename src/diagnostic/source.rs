@@ -72,6 +72,11 @@ impl Sources {
         FileId(self.0.len() as u32 - 1)
     }
 
+    /// The id that the next text will get.
+    pub fn next_file(&self) -> FileId {
+        FileId(self.0.len() as u32)
+    }
+
     pub fn get(&self, file: FileId) -> &Arc<Source> {
         &self.0[file.0 as usize]
     }

@@ -46,7 +46,7 @@ impl Chance {
     }
 
     pub fn rigged(faces: Vec<i64>) -> Chance {
-        Chance::Rigged(Rigging { faces, used: 0, simulations: 0 })
+        Chance::Rigged(Rigging::new(faces))
     }
 
     pub fn try_clone(&self) -> Option<Chance> {
@@ -120,6 +120,15 @@ fn forbidden(place: &str) -> Box<Fault> {
 }
 
 impl Rigging {
+    pub fn new(faces: Vec<i64>) -> Rigging {
+        Rigging { faces, used: 0, simulations: 0 }
+    }
+
+    /// The faces that are still to be used.
+    pub fn left(&self) -> &[i64] {
+        &self.faces[self.used..]
+    }
+
     fn choose(&mut self, choice: Choice) -> Fallible<u64> {
         let (lowest, count) = match choice {
             Choice::Die(sides) => (sides.face(0), sides.face_count()),
@@ -157,7 +166,7 @@ impl Rigging {
     }
 
     fn finish(&self) -> Fallible<()> {
-        let left = &self.faces[self.used..];
+        let left = self.left();
         if left.is_empty() {
             return Ok(());
         }

@@ -14,6 +14,18 @@ impl Rng {
         Rng(Xoshiro256PlusPlus::seed_from_u64(seed))
     }
 
+    /// The generator's four words, which it gives away only through serde.
+    pub fn state(&self) -> [u64; 4] {
+        let fields = serde_json::to_value(&self.0).unwrap_or_default();
+        std::array::from_fn(|at| fields["s"][at].as_u64().unwrap_or_default())
+    }
+
+    pub fn from_state(words: [u64; 4]) -> Rng {
+        Rng(Xoshiro256PlusPlus::from_seed(std::array::from_fn(|at| {
+            words[at / 8].to_le_bytes()[at % 8]
+        })))
+    }
+
     /// One of a seed's independent streams.
     pub fn stream(seed: u64, index: u64) -> Rng {
         Rng::new(seed ^ Rng::new(index).word())

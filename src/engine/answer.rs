@@ -20,6 +20,8 @@ use crate::value::Data;
 pub struct Answer {
     body: Body,
     style: Style,
+    /// Stands for the value in a text.
+    brief: Option<String>,
 }
 
 pub(super) enum Body {
@@ -42,7 +44,11 @@ pub(super) enum Body {
 
 impl Answer {
     pub(super) fn new(body: Body, style: Style) -> Answer {
-        Answer { body, style }
+        Answer { body, style, brief: None }
+    }
+
+    pub(super) fn in_brief(self, brief: Option<String>) -> Answer {
+        Answer { brief, ..self }
     }
 
     /// As the `toad` command prints it, without a final newline. It is empty for `none`.
@@ -78,7 +84,11 @@ impl Answer {
     }
 
     fn shown(&self, value: &Data) -> String {
-        if matches!(value, Data::None) { String::new() } else { display::result(value, self.style) }
+        match (&self.brief, value) {
+            (Some(brief), _) => display::safe(brief).into_owned(),
+            (None, Data::None) => String::new(),
+            (None, _) => display::result(value, self.style),
+        }
     }
 
     /// The value as any type that serde can read, such as a number or a struct of your own.

@@ -66,7 +66,7 @@ fn literal(data: &Json) -> String {
 
 /// The language has no exponents, and a literal holds 18 digits. A whole number cannot be huge,
 /// so this divides by a tiny power of ten in place of multiplying by a huge one.
-pub(crate) fn float_literal(float: f64) -> String {
+pub(super) fn float_literal(float: f64) -> String {
     let (plain, scientific) = (float.to_string(), format!("{float:e}"));
     match scientific.split_once('e').filter(|_| plain.len() > 18) {
         Some((digits, power)) if float.abs() >= 1.0 => format!("({digits} / 10 ^ (-{power}))"),

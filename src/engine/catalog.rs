@@ -7,7 +7,7 @@ use crate::diagnostic::{Eval, Fallible, did_you_mean, error, join_words};
 use crate::eval::{Machine, Mode};
 use crate::number::Number;
 use crate::program::KindId;
-use crate::session::{Loaded, Named};
+use crate::session::{Loaded, Named, glance};
 use crate::value::{Data, Value};
 
 impl Engine {
@@ -38,14 +38,19 @@ impl Engine {
         let kind = find_kind(&loaded.names(), kind)?;
         let body = look(&loaded, |machine| {
             let entry = machine.look_up(kind, name)?;
-            let sheet = match machine.get(&entry, &"sheet".into())? {
-                Some(Value::Text(sheet)) if !sheet.trim().is_empty() => Some(sheet.to_string()),
-                _ => None,
-            };
-            Ok(Body::Entry(machine.snapshot(&entry)?, sheet))
+            in_full(machine, &entry)
         })?;
         Ok(self.answer(body))
     }
+}
+
+/// A value as data, and laid out by its `sheet` field if it is an entry that has one.
+pub(super) fn in_full(machine: &mut Machine, value: &Value) -> Eval<Body> {
+    let sheet = match value {
+        Value::Entry(entry) => glance::text_field(machine, entry, "sheet")?,
+        _ => None,
+    };
+    Ok(Body::Entry(machine.snapshot(value)?, sheet))
 }
 
 /// Reads values from a loaded program, without printing anything.

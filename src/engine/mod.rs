@@ -10,6 +10,7 @@ mod cursor;
 mod doc;
 pub(crate) mod keywords;
 mod measure;
+mod prompt;
 mod question;
 mod reach;
 mod reference;
@@ -24,6 +25,7 @@ pub use balance::Balance;
 pub use book::{BookOptions, Rulebook};
 pub(crate) use catalog::{find_kind, look};
 pub use complete::Completion;
+pub use prompt::{Prompt, Reply};
 pub use question::Question;
 #[cfg(feature = "cli")]
 pub(crate) use {complete::Scope, cursor::Cursor, doc::Topic};
@@ -31,7 +33,7 @@ pub(crate) use {complete::Scope, cursor::Cursor, doc::Topic};
 use crate::diagnostic::Diagnostic;
 use crate::display::Style;
 use crate::host::Host;
-use crate::session::{Loaded, Purpose, Session, Show};
+use crate::session::{Effect, Loaded, Purpose, Session, Show};
 pub use crate::session::{Script, Settings};
 use crate::syntax::{self, TokenKind};
 use answer::Body;
@@ -110,9 +112,14 @@ impl Engine {
     /// Runs a script as the REPL does. If it succeeds, later code sees its names, and its value
     /// as `_`. If it fails, nothing changes.
     pub fn enter(&mut self, script: &Script) -> Result<Answer, Failure> {
+        self.enter_for_effect(script).map(|(answer, _)| answer)
+    }
+
+    fn enter_for_effect(&mut self, script: &Script) -> Result<(Answer, Effect), Failure> {
         self.begin();
-        let run = self.session.enter(script, Show::Dice);
-        Ok(self.answer(Body::Entered(run.result?, run.dice)))
+        let mut run = self.session.enter(script, Show::Dice);
+        let answer = self.answer(Body::Entered(run.result?, run.dice));
+        Ok((answer.in_brief(run.effect.brief.take()), run.effect))
     }
 
     /// Every error and warning that can be found without running the script's statements.

@@ -8,11 +8,16 @@ use crate::program::{KindId, Rule, Symbol};
 use crate::value::{Entry, Value};
 
 impl Machine<'_> {
+    /// An entry that has only its kind's defaults.
+    pub fn blank_entry(&mut self, kind: KindId) -> Entry {
+        Entry::new(self.bare_origin(kind), "Unnamed".into())
+    }
+
     /// `kind.new(field: value, …)`.
     pub(super) fn new_entry(&mut self, kind: KindId, args: &mut [Passed]) -> Eval<Value> {
         let program = self.program;
         let def = &program[kind];
-        let mut entry = Entry::new(self.bare_origin(kind), "Unnamed".into());
+        let mut entry = self.blank_entry(kind);
         for arg in args {
             let Some((name, span)) = arg.name else {
                 let message =

@@ -51,7 +51,7 @@ impl Machine<'_> {
     }
 
     /// A value as a field of this type holds it.
-    pub(super) fn admit_to_field(
+    pub fn admit_to_field(
         &mut self,
         value: Value,
         field: &Field,

@@ -1,5 +1,7 @@
 //! Code: functions, expressions and types.
 
+use std::sync::Arc;
+
 use super::{
     Builtin, CodeId, FormulaId, GlobalId, KindId, Member, OptionId, ScaleId, ShapeId, Symbol,
 };
@@ -27,6 +29,8 @@ pub(crate) struct Code {
     /// For each local copied when the closure is made: its slot outside, and its slot inside.
     /// The code of a field, a rule or a `where` captures only its entry, in slot 0.
     pub captures: Vec<(Slot, Slot)>,
+    /// What each of those locals is called, so that a campaign can store it.
+    pub capture_names: Vec<Captured>,
     /// Where a local function finds itself, so that it can recur.
     pub own_slot: Option<Slot>,
     pub frame_size: usize,
@@ -64,6 +68,25 @@ impl Code {
 pub(crate) fn usual_without_option() -> Box<Fault> {
     error("bad-usual", "`usual` takes the name of an option, written in its brackets.")
         .help("Write it as in `set crit_on = usual(crit_on) - 1`. To build on a field, write `+=`.")
+}
+
+/// A local's name, and where it is declared.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Captured {
+    pub name: Arc<str>,
+    pub span: Span,
+}
+
+impl Captured {
+    /// The name under which the code of a field or a rule holds its entry. No script can write it.
+    /// Campaign files have it, and the next one too.
+    pub const ENTRY: &str = "the entry";
+    /// The same, followed by the field that the code is for.
+    pub const ENTRY_OF: &str = "the entry of ";
+
+    pub fn is_entry(&self) -> bool {
+        self.name.starts_with(Captured::ENTRY)
+    }
 }
 
 /// The fault of making a Roll from code that has an [`Code::escape`].

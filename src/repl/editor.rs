@@ -11,17 +11,15 @@ use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::hint::Hinter;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 
-use super::commands::COMMANDS;
-use super::input::is_unfinished;
 use crate::display;
-use crate::engine::{Engine, Script};
+use crate::engine::Prompt;
 use crate::syntax::{TokenKind, tokens};
 use crate::terminal::Console;
 
 const COMPLETION_TIME: Duration = Duration::from_secs(2);
 
 pub(super) struct Helper {
-    pub engine: Rc<RefCell<Engine>>,
+    pub prompt: Rc<RefCell<Prompt>>,
     pub console: Arc<Console>,
 }
 
@@ -35,7 +33,7 @@ impl Validator for Helper {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
         let input = context.input();
         // Two empty lines hand over an input that will never be whole, to hear what it lacks.
-        let goes_on = is_unfinished(input) && !input.ends_with("\n\n");
+        let goes_on = Prompt::is_unfinished(input) && !input.ends_with("\n\n");
         Ok(if goes_on { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
     }
 }
@@ -53,25 +51,21 @@ impl Completer for Helper {
         let this_line = typed.rsplit('\n').next().unwrap_or_default();
         let (start, words) = match typed.split_once(' ') {
             _ if this_line.trim().is_empty() && typed.contains('\n') => (at, vec!["  ".into()]),
-            None if typed.starts_with(':') => {
-                (0, starting(typed, COMMANDS.iter().map(|command| command.0.to_string())))
-            }
             Some((":load" | ":save" | ":save!", _)) => {
                 let (start, mut paths) = FilenameCompleter::new().complete(line, at, context)?;
                 let is_folder = |path: &str| path.ends_with(std::path::MAIN_SEPARATOR);
                 paths.retain(|it| it.replacement.ends_with(".toad") || is_folder(&it.replacement));
                 return Ok((start, paths));
             }
-            Some((command @ (":world" | ":list"), word)) => {
-                (at - word.len(), starting(word, self.arguments(command)))
-            }
             _ => {
-                let (start, found) =
-                    self.ask(|engine| engine.completions(&Script::code(""), typed));
+                // Reading a field runs its code, and while a line is edited Ctrl-C is a key, not a
+                // signal. Only the clock can stop it.
+                let ask = || self.prompt.borrow_mut().completions(typed);
+                let (start, found) = self.console.within(COMPLETION_TIME, ask);
                 let quote =
                     typed[..start].chars().next_back().filter(|it| matches!(it, '"' | '\''));
                 let close = quote.filter(|&quote| !line[at..].starts_with(quote));
-                (start, found.iter().map(|it| it.text().chars().chain(close).collect()).collect())
+                (start, found.iter().map(|it| it.chars().chain(close).collect()).collect())
             }
         };
         let pair = |word: String| {
@@ -82,44 +76,17 @@ impl Completer for Helper {
     }
 }
 
-impl Helper {
-    /// Reading a field runs its code, and while a line is edited Ctrl-C is a key, not a signal.
-    /// Only the clock can stop it.
-    fn ask<T>(&self, question: impl FnOnce(&mut Engine) -> T) -> T {
-        self.console.within(COMPLETION_TIME, || question(&mut self.engine.borrow_mut()))
-    }
-
-    /// The worlds for `:world`, and the kinds for `:list`.
-    fn arguments(&self, command: &str) -> Vec<String> {
-        let Ok(loaded) = self.ask(Engine::browse) else { return Vec::new() };
-        if command == ":world" {
-            let program = loaded.program();
-            return program.catalog.worlds.values().map(|&id| program[id].name.clone()).collect();
-        }
-        let kinds = loaded.names().into_iter().filter(|named| named.kind.is_some());
-        kinds
-            .map(|named| named.name)
-            .chain(["option", "table", "world"].map(String::from))
-            .collect()
-    }
-}
-
-fn starting(typed: &str, words: impl IntoIterator<Item = String>) -> Vec<String> {
-    let typed = typed.to_lowercase();
-    let mut found: Vec<_> =
-        words.into_iter().filter(|word| word.to_lowercase().starts_with(&typed)).collect();
-    found.sort();
-    found
-}
-
 impl Highlighter for Helper {
     fn highlight<'l>(&self, line: &'l str, _at: usize) -> Cow<'l, str> {
         if !line.starts_with(':') {
             return coloured(line).into();
         }
         let (command, rest) = line.split_at(line.find(' ').unwrap_or(line.len()));
-        let rest =
-            if matches!(command, ":odds" | ":explain") { coloured(rest) } else { rest.into() };
+        let rest = if matches!(command, ":odds" | ":explain" | ":show") {
+            coloured(rest)
+        } else {
+            rest.into()
+        };
         format!("\x1b[1m{command}\x1b[0m{rest}").into()
     }
 

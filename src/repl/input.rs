@@ -12,8 +12,8 @@ use rustyline::{Behavior, ColorMode, CompletionType, Config, Editor};
 use super::editor::Helper;
 use super::history::History;
 use crate::diagnostic::{Fallible, Fault, error, reason};
-use crate::engine::Engine;
-use crate::syntax::{decode, is_incomplete};
+use crate::engine::Prompt;
+use crate::syntax::decode;
 use crate::terminal::Console;
 use crate::terminal::files::LARGEST_FILE;
 
@@ -30,11 +30,11 @@ pub(super) struct Keyboard {
 }
 
 impl Input {
-    pub fn open(engine: &Rc<RefCell<Engine>>, console: &Arc<Console>) -> Fallible<Input> {
+    pub fn open(prompt: &Rc<RefCell<Prompt>>, console: &Arc<Console>) -> Fallible<Input> {
         if !io::stdin().is_terminal() {
             return Ok(Input::Piped);
         }
-        Ok(Input::Typed(Box::new(Keyboard::open(engine, console).map_err(broken_terminal)?)))
+        Ok(Input::Typed(Box::new(Keyboard::open(prompt, console).map_err(broken_terminal)?)))
     }
 
     pub fn is_typed(&self) -> bool {
@@ -50,17 +50,8 @@ impl Input {
     }
 }
 
-/// Whether an input goes on in the next line. Of the commands, only those that take code can.
-pub(super) fn is_unfinished(text: &str) -> bool {
-    let text = text.trim_start();
-    match text.split_once(char::is_whitespace) {
-        Some((":odds" | ":explain", code)) => is_incomplete(code),
-        _ => !text.starts_with(':') && is_incomplete(text),
-    }
-}
-
 impl Keyboard {
-    fn open(engine: &Rc<RefCell<Engine>>, console: &Arc<Console>) -> rustyline::Result<Keyboard> {
+    fn open(prompt: &Rc<RefCell<Prompt>>, console: &Arc<Console>) -> rustyline::Result<Keyboard> {
         let output = &console.output;
         let config = Config::builder()
             .max_history_size(History::LENGTH)?
@@ -74,7 +65,7 @@ impl Keyboard {
             .behavior(if output.is_terminal() { Behavior::Stdio } else { Behavior::PreferTerm })
             .build();
         let mut editor = Editor::with_history(config.clone(), MemHistory::with_config(&config))?;
-        editor.set_helper(Some(Helper { engine: engine.clone(), console: console.clone() }));
+        editor.set_helper(Some(Helper { prompt: prompt.clone(), console: console.clone() }));
         let (history, earlier) = History::open(console.clone());
         for input in earlier {
             editor.add_history_entry(input)?;
@@ -126,7 +117,7 @@ fn read_piped() -> Fallible<Option<String>> {
         let may_end = lines < 200 || !line[0].is_ascii_whitespace() && closes();
         if may_end {
             let text = decode(&bytes)?;
-            if !is_unfinished(&text) {
+            if !Prompt::is_unfinished(&text) {
                 return Ok(Some(text));
             }
         }

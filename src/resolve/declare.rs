@@ -287,10 +287,11 @@ impl Loader {
         let root = self.module_mut(ROOT);
         root.names.retain(|_, binding| matches!(binding, Binding::Alias(..)));
         input.iter().filter_map(declared_name).for_each(|name| drop(root.kept.remove(&name.text)));
-        let mut staying = Vec::new();
+        let (mut staying, mut has_content) = (Vec::new(), input.iter().any(is_content));
         for decl in std::mem::take(&mut root.decls) {
             let (stmt, target) = (self.syntax(decl), self.decls[decl].target);
             let key = redefinition_key(&stmt);
+            has_content |= is_content(&stmt);
             if let (Some(key), Target::Kind(_) | Target::Option(_)) = (&key, target) {
                 self.content.retired.insert(key.clone(), target);
             }
@@ -306,7 +307,7 @@ impl Loader {
                 _ => drop(self.declare(ROOT, stmt, false)),
             }
         }
-        self.content.is_stale = true;
+        self.content.is_stale |= has_content;
     }
 
     /// A scale keeps its id too, as values hold its members.
@@ -328,6 +329,11 @@ impl Loader {
     }
 }
 
+fn is_content(stmt: &Stmt) -> bool {
+    use StmtKind::{Entry, Extend, Kind, World};
+    matches!(stmt.kind, Kind { .. } | Extend { .. } | Entry { .. } | World { .. })
+}
+
 /// The name that a declaration binds.
 pub(super) fn declared_name(stmt: &Stmt) -> Option<&Name> {
     use StmtKind::*;
@@ -343,7 +349,7 @@ fn bound_names(stmt: &Stmt) -> Option<&str> {
 }
 
 /// Two declarations with one key are the same thing, typed twice.
-fn redefinition_key(stmt: &Stmt) -> Option<String> {
+pub(super) fn redefinition_key(stmt: &Stmt) -> Option<String> {
     let path =
         |path: &[Name]| path.iter().map(|name| name.text.as_str()).collect::<Vec<_>>().join(".");
     Some(match &stmt.kind {

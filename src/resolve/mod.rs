@@ -7,10 +7,13 @@ mod code;
 mod content;
 mod declare;
 mod files;
+mod homes;
+mod kept;
 mod library;
 mod link;
 mod module;
 mod names;
+mod resume;
 mod script;
 mod trials;
 mod types;
@@ -22,21 +25,24 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use homes::{Declared, Home, Homes};
+pub(crate) use kept::{is_lasting, replacement_key};
 pub(crate) use library::library_names;
 pub(crate) use names::Named;
+pub(crate) use resume::{Resumed, StoredLet};
 pub(crate) use script::{Export, Input, Main, Request};
 pub(crate) use trials::Trial;
 
 use self::content::Content;
 use self::module::{Decl, DeclId, Module, ModuleId};
-use crate::diagnostic::{Fault, Span};
+use crate::diagnostic::{Fault, FileId, Span};
 use crate::program::{CodeId, Program, Symbol};
 use crate::syntax::ast::Stmt;
 
 /// The module of the script being run, or of everything typed at the REPL.
 const ROOT: ModuleId = 0;
 
-/// Everything loaded so far. A copy is cheap, so an input that fails can be thrown away whole.
+/// Everything loaded so far. A copy shares the texts and the code.
 #[derive(Clone)]
 pub(crate) struct Loader {
     pub program: Program,
@@ -65,6 +71,13 @@ pub(crate) struct Loader {
     keeps_links: bool,
     /// How many threads may work at once; 0 means one for each core.
     threads: usize,
+    /// Every word in the declarations that the prompt has kept.
+    mentioned: FxHashSet<String>,
+    /// Each kept name that still has the value which a loaded file gave it, with that statement,
+    /// or with an empty text if the file went on to change it.
+    written: FxHashMap<String, String>,
+    /// The module whose names each piece of code from a campaign sees.
+    stored_code: FxHashMap<FileId, ModuleId>,
 }
 
 /// What resolving the latest input turned up.
@@ -85,6 +98,10 @@ pub(crate) struct Found {
     pub trials: Vec<Trial>,
     /// Whether the kinds, entries or worlds were put together anew.
     pub has_new_content: bool,
+    /// Whether it has a `let`, a `use` or any other declaration.
+    pub declares: bool,
+    /// Whether the declarations of earlier inputs were resolved anew.
+    pub redeclares: bool,
 }
 
 /// Whole numbers between two rows of a table.
@@ -113,11 +130,22 @@ impl Default for Loader {
             makes_keys: false,
             keeps_links: false,
             threads: 1,
+            mentioned: FxHashSet::default(),
+            written: FxHashMap::default(),
+            stored_code: FxHashMap::default(),
         }
     }
 }
 
 impl Loader {
+    pub fn is_empty(&self) -> bool {
+        self.next_file() == FileId::default()
+    }
+
+    fn next_file(&self) -> FileId {
+        self.program.sources.next_file()
+    }
+
     #[allow(clippy::boxed_local)]
     fn report(&mut self, fault: Box<Fault>) {
         self.found.faults.push(*fault);

@@ -4,13 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::code::{Resolver, Storage};
 use super::declare::TopStatement;
-use super::module::{Lets, ModuleId, Target, TopLet};
+use super::module::{Lets, ModuleId, Target};
 use super::{Found, Loader, ROOT};
 use crate::diagnostic::{Fallible, FileId, Source, Span, did_you_mean, error, join_words};
 use crate::host::{Host, is_script};
-use crate::program::{
-    CodeId, Constant, ExprKind, Global, GlobalId, GlobalValue, OptionId, Slot, Type, WorldId,
-};
+use crate::program::{CodeId, Constant, ExprKind, GlobalId, OptionId, Slot, Type, WorldId};
 use crate::syntax::ast::{self, StmtKind};
 use crate::syntax::{self, TokenKind};
 
@@ -47,7 +45,7 @@ pub(crate) struct Main {
     pub tests: Vec<(String, CodeId)>,
     /// The globals of its own `let`s, in order.
     pub lets: Vec<GlobalId>,
-    /// The top-level names that are in scope when it ends.
+    /// The top-level names that it makes, and the kept ones that it may use.
     pub exports: Vec<Export>,
     /// The first source that was read for it.
     pub first_file: FileId,
@@ -68,7 +66,7 @@ impl Loader {
         self.found = Found::default();
         self.keeps_links = request.wants_all;
         self.threads = request.threads;
-        let first_file = FileId(self.program.sources.iter().count() as u32);
+        let first_file = self.next_file();
         let Some(input) = self.read_input(host, request) else {
             return Main { first_file, ..Main::default() };
         };
@@ -76,11 +74,23 @@ impl Loader {
         if reloads {
             self.reload_files(host, &request.input.name);
         }
-        if reloads || input.iter().any(is_declaration) {
-            self.redeclare_root(&input);
+        self.make_way_for(&input, reloads);
+        if request.keeps {
+            self.note_mentions(&input);
         }
         self.place_root(request.input.path.as_deref());
         self.follow_root_uses(host, request, &input);
+        self.resolve_statements(host, request, input, first_file)
+    }
+
+    /// Declares and resolves statements whose `use` lines have been followed.
+    pub(super) fn resolve_statements(
+        &mut self,
+        host: &dyn Host,
+        request: &Request,
+        input: Vec<ast::Stmt>,
+        first_file: FileId,
+    ) -> Main {
         let statements = self.declare_all(ROOT, input, true);
         let draft = self.draft_script(ROOT, &statements);
         self.program.home_world = None;
@@ -124,7 +134,11 @@ impl Loader {
         }
     }
 
-    fn read_input(&mut self, host: &dyn Host, request: &Request) -> Option<Vec<ast::Stmt>> {
+    pub(super) fn read_input(
+        &mut self,
+        host: &dyn Host,
+        request: &Request,
+    ) -> Option<Vec<ast::Stmt>> {
         let input = request.input;
         let file = match (&input.text, &input.path) {
             (Some(text), _) => {
@@ -179,7 +193,12 @@ impl Loader {
         }
     }
 
-    fn follow_root_uses(&mut self, host: &dyn Host, request: &Request, input: &[ast::Stmt]) {
+    pub(super) fn follow_root_uses(
+        &mut self,
+        host: &dyn Host,
+        request: &Request,
+        input: &[ast::Stmt],
+    ) {
         let identity = request.input.path.as_deref().map(|path| host.identify(path));
         if let Some(identity) = identity.clone().filter(|_| !request.keeps) {
             self.by_identity.insert(identity, ROOT);
@@ -348,36 +367,4 @@ impl Loader {
         let value = syntax::parse_expression(file, &self.program.sources.get(file).text)?;
         Ok(Resolver::new(self, ROOT, Lets::All).expression(&value))
     }
-
-    /// Keeps a name for later inputs, and gives the global that is to hold its value.
-    pub fn keep(&mut self, export: &Export) -> GlobalId {
-        let unchanged =
-            self.modules[ROOT].kept.get(&export.name).filter(|top| top.span == export.span);
-        let global = match (export.place, unchanged) {
-            (Err(global), _) | (_, Some(&TopLet { global, .. })) => global,
-            _ => self.program.add(Global {
-                name: export.name.clone(),
-                span: export.span,
-                ..Global::default()
-            }),
-        };
-        self.program[global].value = GlobalValue::Kept;
-        let (span, ty) = (export.span, export.ty.clone());
-        let root = self.module_mut(ROOT);
-        root.lets.remove(&export.name);
-        root.kept.insert(
-            export.name.clone(),
-            TopLet { global, decl: None, span, ty, assigned: None, may_be_callable: true },
-        );
-        global
-    }
-}
-
-/// Whether a statement may change what the names in earlier declarations mean.
-fn is_declaration(stmt: &ast::Stmt) -> bool {
-    use StmtKind::*;
-    !matches!(
-        stmt.kind,
-        Expr(_) | Assign { .. } | For { .. } | While { .. } | Given(_) | Assert { .. }
-    )
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::FxHashSet;
 
@@ -14,8 +15,11 @@ use crate::display::Style;
 use crate::eval::{GlobalState, Machine, Setup, Solver};
 use crate::host::Host;
 use crate::program::{CodeId, Program};
-use crate::resolve::{Loader, Main};
+use crate::resolve::{Export, Loader, Main};
 use crate::value::{Closure, Distribution, Roll, Value};
+
+/// Gives each program that is loaded a number of its own.
+static GENERATIONS: AtomicU32 = AtomicU32::new(1);
 
 struct Solvers;
 
@@ -43,19 +47,17 @@ pub(crate) struct Loaded {
     style: Style,
     threads: usize,
     seed: u64,
-    chance: Option<Chance>,
-    globals: Vec<GlobalState>,
+    chance: Chance,
+    pub(super) globals: Rc<Vec<GlobalState>>,
 }
 
 impl Loaded {
-    pub(super) fn new(
-        session: &Session,
-        mut loader: Loader,
-        main: Main,
-        purpose: Purpose,
-    ) -> Loaded {
+    /// Its diagnostics are only those of resolving it.
+    pub(super) fn unchecked(session: &Session, mut loader: Loader, main: Main) -> Loaded {
         let settings = &session.settings;
         let mut faults = std::mem::take(&mut loader.found.faults);
+        faults.extend(session.host.check().err().map(|fault| *fault));
+        loader.program.generation = GENERATIONS.fetch_add(1, Ordering::Relaxed);
         let mut loaded = Loaded {
             diagnostics: Vec::new(),
             main,
@@ -64,29 +66,38 @@ impl Loaded {
             style: settings.style(),
             threads: settings.threads,
             seed: settings.seed,
-            chance: session.chance.try_clone(),
-            globals: session.globals.clone(),
+            chance: session.state.dice.chance(),
+            globals: session.state.globals.clone(),
         };
-        if !faults.iter().any(Fault::is_error) {
-            let mut machine = loaded.machine_with(Chance::seeded(loaded.seed));
-            faults.extend(check(&mut machine, &loaded.loader.found, purpose == Purpose::Check));
-        }
-        loaded.diagnostics = loaded.in_order(faults);
+        loaded.report(faults);
         loaded
     }
 
-    /// Each fault once, by place, without warnings about a library or an earlier input of the REPL.
-    fn in_order(&self, faults: Vec<Fault>) -> Vec<Diagnostic> {
+    /// Adds what takes evaluation to find, unless there are errors already.
+    pub(super) fn check(&mut self, purpose: Purpose) {
+        if !self.has_errors() {
+            let mut machine = self.machine_with(Chance::seeded(self.seed));
+            let faults = check(&mut machine, &self.loader.found, purpose == Purpose::Check);
+            drop(machine);
+            self.report(faults);
+        }
+    }
+
+    /// Adds each fault once, by place, without warnings about a library or an earlier input of the REPL.
+    fn report(&mut self, faults: Vec<Fault>) {
+        let earlier = std::mem::take(&mut self.diagnostics);
         let mut seen = FxHashSet::default();
         let sources = &self.program().sources;
         let is_new = |span: Span| span.file >= self.main.first_file && !sources.is_library(span);
         let placed = faults.into_iter().map(|fault| Diagnostic::new(fault, sources));
         let placed = placed.filter(|found| found.is_error() || found.span().is_none_or(is_new));
-        let mut diagnostics: Vec<_> = placed
+        let mut diagnostics: Vec<_> = earlier
+            .into_iter()
+            .chain(placed)
             .filter(|found| seen.insert((found.span(), found.message().to_string())))
             .collect();
         diagnostics.sort_by_key(|found| found.span().map(|span| (span.file, span.start)));
-        diagnostics
+        self.diagnostics = diagnostics;
     }
 
     pub fn has_errors(&self) -> bool {
@@ -113,9 +124,7 @@ impl Loaded {
 
     /// A machine with the session's dice. A program with errors must not be run.
     pub fn machine(&self) -> Machine<'_> {
-        self.machine_with(
-            self.chance.as_ref().and_then(Chance::try_clone).unwrap_or(Chance::seeded(self.seed)),
-        )
+        self.machine_with(self.chance.try_clone().unwrap_or(Chance::seeded(self.seed)))
     }
 
     fn machine_with(&self, chance: Chance) -> Machine<'_> {
@@ -126,7 +135,7 @@ impl Loaded {
             threads: self.threads,
             raised: None,
         };
-        Machine::new(self.program(), setup, chance, self.globals.clone())
+        Machine::new(self.program(), setup, chance, Vec::clone(&self.globals))
     }
 
     /// The whole script as a Roll, to be solved or sampled.
@@ -172,6 +181,25 @@ impl Loaded {
                 .map(|fault| ("the file's `let`s".into(), Err(fault))),
         );
         results
+    }
+
+    /// Runs the script, and gives its value with the top-level names that it has used or made.
+    pub(super) fn run_for_names(
+        &self,
+        machine: &mut Machine,
+    ) -> Eval<(Value, Vec<(Export, Value)>)> {
+        let (value, frame) = machine.run_keeping_frame(self.main.code)?;
+        let named = |export: &Export| {
+            let held = |slot: usize| Ok(frame[slot].clone());
+            Ok((export.clone(), export.place.map_or_else(|global| machine.global(global), held)?))
+        };
+        Ok((value, self.main.exports.iter().map(named).collect::<Eval<_>>()?))
+    }
+
+    /// Whether the script declares or assigns anything.
+    pub(super) fn has_set_names(&self) -> bool {
+        self.loader.found.declares
+            || self.main.exports.iter().any(|it| self.loader.is_set(&it.name))
     }
 
     pub(super) fn into_loader(self) -> Loader {

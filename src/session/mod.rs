@@ -1,27 +1,30 @@
-//! Loading and running scripts, one at a time or as the inputs of a REPL.
+//! Loading and running scripts, one at a time or as the inputs of a prompt.
 
+pub(crate) mod campaign;
+pub(crate) mod glance;
 mod guard;
 mod loaded;
 mod script;
+mod state;
 
+use std::borrow::Cow;
+use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
+use campaign::Include;
 use guard::Guard;
 pub(crate) use loaded::Loaded;
 pub use script::{Script, Settings};
+use state::{Dice, State, Step};
 
 use crate::diagnostic::{Diagnostic, Eval, Span};
-use crate::dice::{Chance, Rolled};
+use crate::dice::{Rng, Rolled};
 use crate::eval::{GlobalState, Machine, Mode, Trace};
 use crate::host::Host;
-use crate::program::Type;
+use crate::program::{GlobalId, Type};
 pub(crate) use crate::resolve::Named;
-use crate::resolve::{Export, Loader, Request};
+use crate::resolve::{Export, Input, Loader, Request};
 use crate::value::{Data, Value};
-
-/// Gives each program that is loaded a number of its own.
-static GENERATIONS: AtomicU32 = AtomicU32::new(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -46,23 +49,42 @@ pub(crate) struct Run {
     pub result: Result<Data, Vec<Diagnostic>>,
     pub dice: Vec<Rolled>,
     pub working: Option<Trace>,
+    pub effect: Effect,
+}
+
+/// What a prompt wants to know of an input besides its value.
+#[derive(Default)]
+pub(crate) struct Effect {
+    /// It declared, assigned or rolled something, and did not only look.
+    pub has_acted: bool,
+    /// Its value in a few lines, if that holds entries which have such a form.
+    pub brief: Option<String>,
+    /// See [`glance::unkept`].
+    pub unkept: Vec<(String, Option<String>)>,
 }
 
 pub(crate) struct Session {
     pub settings: Settings,
     host: Arc<Guard>,
-    /// What earlier inputs declared.
-    loader: Loader,
-    /// The values of the names that they left.
-    globals: Vec<GlobalState>,
-    chance: Chance,
+    state: State,
+    /// What earlier inputs declared. An input works on it in place, and one that fails loses it,
+    /// to be made again from the state.
+    loader: Option<Loader>,
 }
+
+/// A moment that a session can go back to.
+pub(crate) struct Mark(State, Settings);
 
 impl Session {
     pub fn new(host: Arc<dyn Host>, settings: Settings) -> Session {
-        let chance = settings.dice.clone().map_or(Chance::seeded(settings.seed), Chance::rigged);
         let host = Arc::new(Guard::new(host, &settings));
-        Session { settings, host, loader: Loader::default(), globals: Vec::new(), chance }
+        Session { state: State::new(&settings), settings, host, loader: None }
+    }
+
+    /// A session with the same host and settings, to which nothing has been entered.
+    fn emptied(&self) -> Session {
+        let (settings, host) = (self.settings.clone(), self.host.clone());
+        Session { state: State::new(&settings), settings, host, loader: None }
     }
 
     /// The caller's host, under the limits of the settings.
@@ -77,40 +99,82 @@ impl Session {
 
     pub fn reseed(&mut self, seed: u64) {
         self.settings.seed = seed;
-        self.chance = Chance::seeded(seed);
+        self.state.dice = Dice::seeded(Rng::new(seed));
+    }
+
+    /// Has the next dice show these faces. After them, the seed's rolls go on.
+    pub fn throw(&mut self, faces: Vec<i64>) {
+        self.state.dice.throw(faces);
+    }
+
+    pub fn waiting_faces(&self) -> &[i64] {
+        self.state.dice.waiting()
+    }
+
+    pub fn includes(&self) -> &[Include] {
+        &self.state.includes
+    }
+
+    pub fn has_set_aside(&self) -> bool {
+        !self.state.set_aside.is_empty()
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark(self.state.clone(), self.settings.clone())
+    }
+
+    pub fn go_back(&mut self, Mark(state, settings): Mark) {
+        let Settings { width, threads, .. } = self.settings;
+        (self.state, self.loader) = (state, None);
+        self.settings = Settings { width, threads, ..settings };
+    }
+
+    pub fn loader(&self) -> Cow<'_, Loader> {
+        let rebuilt = || Cow::Owned(self.state.declared.rebuild(&*self.host, &self.settings));
+        self.loader.as_ref().map_or_else(rebuilt, Cow::Borrowed)
+    }
+
+    fn kept_value(&self, global: GlobalId) -> Value {
+        match self.state.globals.get(global.0) {
+            Some(GlobalState::Known { value, .. }) => value.clone(),
+            _ => Value::None,
+        }
     }
 
     /// Changes the world or the options for later inputs, if the rules still load then.
     pub fn configure(&mut self, change: impl FnOnce(&mut Settings)) -> Result<(), Vec<Diagnostic>> {
-        let earlier = self.settings.clone();
+        let earlier = self.mark();
+        self.loader = Some(self.take_loader());
         change(&mut self.settings);
-        let entered = self.enter(&Script::code(""), Show::Value).result;
-        entered.map(drop).inspect_err(|_| self.settings = earlier)
+        if let Err(errors) = self.enter(&Script::code(""), Show::Value).result {
+            self.go_back(earlier);
+            return Err(errors);
+        }
+        // The inputs before this one could not be resolved again under the new settings.
+        self.loader.iter().for_each(|loader| self.state.declared.advance(loader, None));
+        Ok(())
+    }
+
+    fn take_loader(&mut self) -> Loader {
+        self.loader.take().unwrap_or_else(|| self.loader().into_owned())
     }
 
     /// Resolves and checks a script that sees the names kept so far. The session does not change.
     pub fn load(&self, script: &Script, purpose: Purpose) -> Loaded {
-        self.load_input(script, purpose, false)
+        self.load_into(self.loader().into_owned(), script, purpose, false)
     }
 
-    fn load_input(&self, script: &Script, purpose: Purpose, keeps: bool) -> Loaded {
-        let settings = &self.settings;
-        let request = Request {
-            input: &script.0,
-            uses: &settings.uses,
-            world: settings.world.as_deref(),
-            options: &settings.options,
-            keeps,
-            wants_lets: purpose == Purpose::Test,
-            wants_all: purpose == Purpose::Browse,
-            wants_trials: purpose == Purpose::Check,
-            threads: settings.threads,
-        };
-        let mut loader = self.loader.clone();
-        let main = loader.resolve(&*self.host, &request);
-        loader.found.faults.extend(self.host.check().err().map(|fault| *fault));
-        loader.program.generation = GENERATIONS.fetch_add(1, Ordering::Relaxed);
-        Loaded::new(self, loader, main, purpose)
+    fn load_into(
+        &self,
+        mut loader: Loader,
+        script: &Script,
+        purpose: Purpose,
+        keeps: bool,
+    ) -> Loaded {
+        let main = loader.resolve(&*self.host, &request(&self.settings, &script.0, purpose, keeps));
+        let mut loaded = Loaded::unchecked(self, loader, main);
+        loaded.check(purpose);
+        loaded
     }
 
     pub fn run(&mut self, script: &Script, show: Show) -> Run {
@@ -123,58 +187,114 @@ impl Session {
     }
 
     fn play(&mut self, script: &Script, show: Show, keeps: bool) -> Run {
-        let loaded = self.load_input(script, Purpose::Run, keeps);
+        let loader = if keeps { self.take_loader() } else { self.loader().into_owned() };
+        let files_before = loader.paths.len();
+        let loaded = self.load_into(loader, script, Purpose::Run, keeps);
+        let mut effect = Effect::default();
         if loaded.has_errors() {
-            return Run { result: Err(loaded.diagnostics), dice: Vec::new(), working: None };
+            return Run {
+                result: Err(loaded.diagnostics),
+                dice: Vec::new(),
+                working: None,
+                effect,
+            };
         }
         loaded.diagnostics.iter().for_each(|warning| self.host.warn(warning));
         let mut machine = loaded.machine();
         machine.seen.dice_log = (show != Show::Value).then(Vec::new);
         machine.seen.trace = (show == Show::Working).then(Trace::default);
-        let finished = finish(&mut machine, &loaded, keeps);
+        let finished = finish(&mut machine, &loaded, keeps.then_some(&mut effect));
         let (dice, working) =
             (machine.seen.dice_log.take().unwrap_or_default(), machine.seen.trace.take());
-        let chance = machine.dice.chance.try_clone();
+        finished.iter().for_each(|_| self.state.dice.follow(&machine.dice.chance));
         drop(machine);
         let result = finished.map_err(|stop| vec![loaded.diagnose(stop)]).map(|(data, kept)| {
-            chance.into_iter().for_each(|chance| self.chance = chance);
             if keeps {
-                self.keep(loaded.into_loader(), kept);
+                let first_file = loaded.main.first_file;
+                let loader = loaded.into_loader();
+                self.note_includes(script, loader.typed_uses(first_file));
+                let has_read = loader.paths.len() > files_before || script.0.path.is_some();
+                let has_value = !matches!(data, Data::None);
+                self.keep(
+                    loader,
+                    kept,
+                    (!has_read).then(|| Step { input: script.0.clone(), has_value }),
+                );
             }
             data
         });
-        Run { result, dice, working }
+        Run { result, dice, working, effect }
     }
 
-    fn keep(&mut self, loader: Loader, kept: Vec<(Export, Value)>) {
-        self.loader = loader;
-        for (export, value) in kept {
-            let global = self.loader.keep(&export);
-            self.globals.resize(self.globals.len().max(global.0 + 1), GlobalState::Unknown);
-            self.globals[global.0] = GlobalState::Known { value, rolled: false };
+    fn note_includes(&mut self, script: &Script, uses: Vec<(String, Option<String>)>) {
+        let loaded = script.0.path.as_ref().map(|path| Include::Load(path.display().to_string()));
+        let used = uses.into_iter().map(|(target, alias)| Include::used(target, alias));
+        for include in used.chain(loaded) {
+            let includes = Rc::make_mut(&mut self.state.includes);
+            includes.retain(|earlier| *earlier != include);
+            includes.push(include);
         }
+    }
+
+    fn keep(&mut self, mut loader: Loader, kept: Vec<(Export, Value)>, step: Option<Step>) {
+        let globals = Rc::make_mut(&mut self.state.globals);
+        for (export, value) in kept {
+            let global = loader.keep(&export);
+            globals.resize(globals.len().max(global.0 + 1), GlobalState::Unknown);
+            globals[global.0] = GlobalState::Known { value, rolled: false };
+        }
+        self.state.declared.advance(&loader, step);
+        self.loader = Some(loader);
     }
 }
 
-/// Runs a script to its end. Gives its value, and the names that it leaves if they are to be kept.
+fn request<'a>(
+    settings: &'a Settings,
+    input: &'a Input,
+    purpose: Purpose,
+    keeps: bool,
+) -> Request<'a> {
+    Request {
+        input,
+        uses: &settings.uses,
+        world: settings.world.as_deref(),
+        options: &settings.options,
+        keeps,
+        wants_lets: purpose == Purpose::Test,
+        wants_all: purpose == Purpose::Browse,
+        wants_trials: purpose == Purpose::Check,
+        threads: settings.threads,
+    }
+}
+
+/// The name `_`.
+fn last_value() -> Export {
+    Export { name: "_".into(), span: Span::default(), ty: Type::Any, place: Ok(0) }
+}
+
+/// Runs a script to its end, and gives its value. With an `effect` to fill in, it also gives the
+/// names that the script leaves.
 fn finish(
     machine: &mut Machine,
     loaded: &Loaded,
-    keeps: bool,
+    effect: Option<&mut Effect>,
 ) -> Eval<(Data, Vec<(Export, Value)>)> {
-    let (value, frame) = machine.run_keeping_frame(loaded.main.code)?;
-    let mut kept = Vec::new();
-    if keeps {
-        for export in &loaded.main.exports {
-            let value = export
-                .place
-                .map_or_else(|global| machine.global(global), |slot| Ok(frame[slot].clone()))?;
-            kept.push((export.clone(), value));
-        }
-        let last = Export { name: "_".into(), span: Span::default(), ty: Type::Any, place: Ok(0) };
-        kept.extend((!value.is_none()).then(|| (last, value.clone())));
-    } else {
+    let Some(effect) = effect else {
+        let value = machine.run_keeping_frame(loaded.main.code)?.0;
         machine.dice.chance.finish()?;
+        return Ok((machine.aside(Mode::Quiet, |machine| machine.snapshot(&value))?, Vec::new()));
+    };
+    let (value, mut kept) = loaded.run_for_names(machine)?;
+    let has_set = loaded.has_set_names();
+    effect.has_acted = has_set || machine.seen.rolls > 0;
+    if !has_set {
+        let named = kept.iter().map(|(export, value)| (export.name.as_str(), value));
+        effect.unkept = glance::unkept(&value, &named.filter(|it| it.0 != "_").collect::<Vec<_>>());
     }
-    Ok((machine.aside(Mode::Quiet, |machine| machine.snapshot(&value))?, kept))
+    let data = machine.aside(Mode::Quiet, |machine| -> Eval<_> {
+        effect.brief = glance::brief(machine, &value)?;
+        machine.snapshot(&value)
+    })?;
+    kept.extend((!matches!(data, Data::None)).then(|| (last_value(), value)));
+    Ok((data, kept))
 }

@@ -23,6 +23,13 @@ pub(crate) struct Stmt {
     pub doc: String,
 }
 
+impl Stmt {
+    /// Its `text` under its `##` lines.
+    pub fn with_doc(&self, text: &str) -> String {
+        self.doc.lines().map(|line| format!("## {line}\n")).collect::<String>() + text
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum StmtKind {
     Expr(Expr),

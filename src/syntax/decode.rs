@@ -6,7 +6,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::diagnostic::{Fallible, Fault, error};
 
-pub(super) const LARGEST_FILE: usize = 16 * 1024 * 1024;
+pub(crate) const LARGEST_FILE: usize = 16 * 1024 * 1024;
 
 /// How files that are not plain text begin, and what to call them.
 const SIGNATURES: [(&[u8], &str); 4] = [

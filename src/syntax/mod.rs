@@ -22,14 +22,14 @@ mod scan;
 mod words;
 
 pub(crate) use build::dice_for;
-pub(crate) use decode::{decode, decode_as, find_encoding};
+pub(crate) use decode::{LARGEST_FILE, decode, decode_as, find_encoding};
 pub(crate) use docs::InnerDocs;
 pub(crate) use explain::quoted_declaration;
 pub(crate) use format::format;
 pub(crate) use highlight::{Token, TokenKind, tokens};
 pub(crate) use outline::{Heading, outline};
 pub(crate) use parse::{Parsed, is_incomplete, parse, parse_at, parse_expression};
-pub(crate) use words::{is_name, quote};
+pub(crate) use words::{is_name, possible_names, quote};
 
 #[cfg(test)]
 mod tests;

@@ -24,6 +24,12 @@ pub(crate) fn is_name(word: &str) -> bool {
         .is_some_and(|token| token.kind == Kind::Name && token.range() == (0..word.len()))
 }
 
+/// Every run of letters and digits in some code. Among them is each name that it uses, even inside
+/// a text.
+pub(crate) fn possible_names(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c| !continues_name(c)).filter(|word| !word.is_empty())
+}
+
 /// A literal that reads back as exactly `text`.
 pub(crate) fn quote(text: &str) -> String {
     let mut literal = String::with_capacity(text.len() + 2);

@@ -1,5 +1,6 @@
 //! Finding, reading and writing the user's files.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf, absolute};
@@ -8,6 +9,7 @@ use super::Console;
 use crate::diagnostic::{Fallible, Fault, error, reason};
 use crate::engine::Script;
 pub(crate) use crate::host::is_script;
+use crate::host::path_between;
 
 pub(crate) const LARGEST_FILE: u64 = 16 << 20;
 
@@ -57,7 +59,7 @@ pub(crate) fn stdin_script(console: &Console) -> Fallible<Script> {
     Ok(Script::code(console.decode(&read_bytes(console, Path::new("-"))?)?).named("<stdin>"))
 }
 
-fn unreadable(path: &Path, cause: &io::Error) -> Box<Fault> {
+pub(super) fn unreadable(path: &Path, cause: &io::Error) -> Box<Fault> {
     let meant = PathBuf::from(format!("{}.toad", path.display()));
     error("io", format!("`{}` cannot be read: {}.", path.display(), reason(cause)))
         .help("Check the name, and the folder that you are in.")
@@ -126,14 +128,7 @@ pub(crate) fn path_from(folder: &Path, file: &Path) -> String {
         let path = Path::new(".").join(path);
         path.canonicalize().or_else(|_| absolute(&path)).unwrap_or(path)
     };
-    let (folder, file) = (whole(folder), whole(file));
-    let shared = folder.iter().zip(&file).take_while(|(a, b)| a == b).count();
-    if shared == 0 {
-        return file.display().to_string();
-    }
-    let up = folder.iter().skip(shared).map(|_| "..".into());
-    let down = file.iter().skip(shared).map(|part| part.to_string_lossy());
-    up.chain(down).collect::<Vec<_>>().join("/")
+    path_between(&whole(folder), &whole(file))
 }
 
 /// Refuses to write over a file that holds anything but an earlier `what`, known by its marks.
@@ -149,18 +144,24 @@ pub(crate) fn keep_other_file(path: &Path, what: &str, marks: &[&str]) -> Fallib
 
 /// Writes a file whole or not at all. An old one keeps its permissions, and a link stays a link.
 pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Fallible<()> {
-    replace(path, bytes).map_err(|cause| {
-        let help = match cause.kind() {
-            ErrorKind::NotFound => "Nothing was changed. Make the folder first.",
-            ErrorKind::StorageFull => "Nothing was changed. Make room, and try again.",
-            _ => "Nothing was changed. Check that you may write to the file and its folder.",
-        };
-        error("io", format!("`{}` cannot be written: {}.", path.display(), reason(&cause)))
-            .help(help)
-    })
+    replace(path, bytes).map_err(|cause| unwritable(path, &cause))
+}
+
+pub(super) fn unwritable(path: &Path, cause: &io::Error) -> Box<Fault> {
+    let help = match cause.kind() {
+        ErrorKind::NotFound => "Nothing was changed. Make the folder first.",
+        ErrorKind::StorageFull => "Nothing was changed. Make room, and try again.",
+        _ => "Nothing was changed. Check that you may write to the file and its folder.",
+    };
+    error("io", format!("`{}` cannot be written: {}.", path.display(), reason(cause))).help(help)
 }
 
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace_through(path, bytes, None)
+}
+
+/// Writes a draft beside the file, under a random name unless one is given, and renames it.
+pub(super) fn replace_through(path: &Path, bytes: &[u8], draft: Option<&OsStr>) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(fs::Metadata::is_dir) {
         return Err(ErrorKind::IsADirectory.into());
@@ -174,8 +175,12 @@ pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     let target = follow_links(path)?;
     let folder = target.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut builder = tempfile::Builder::new();
+    if let Some(name) = draft {
+        builder.prefix(name).rand_bytes(0);
+    }
     // Opened as any new file is, so that it gets the usual permissions and not a secret's.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    let mut draft = builder.make_in(folder, |path| File::create_new(path))?;
     if let Some(old) = old {
         draft.as_file().set_permissions(old.permissions())?;
     }
@@ -186,7 +191,7 @@ pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Where a chain of links ends, even if no file is there yet.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
+pub(super) fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_path_buf();
     for _ in 0..40 {
         let Ok(next) = fs::read_link(&path) else { return Ok(path) };

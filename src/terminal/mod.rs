@@ -1,12 +1,14 @@
 //! What the command, the REPL and the language server share: real files, the two output streams,
 //! the watch on time and memory, and the ways in which a command can end.
 
+mod campaign;
 mod console;
 pub(crate) mod files;
 mod output;
 pub(crate) mod watch;
 mod watchdog;
 
+pub(crate) use campaign::CampaignFile;
 pub(crate) use console::Console;
 pub(crate) use output::{Output, lock};
 pub(crate) use watchdog::{MEMORY_LIMIT, is_memory_running_away};

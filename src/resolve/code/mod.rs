@@ -16,11 +16,10 @@ use super::Loader;
 use super::declare::TopStatement;
 use super::module::{Lets, ModuleId, Target};
 use crate::diagnostic::{Fault, Span};
-use crate::program::{Code, CodeId, Expr, ExprKind, KindId, Param, Role, Symbol, Type};
+use crate::program::{Captured, Code, CodeId, Expr, ExprKind, KindId, Param, Role, Symbol, Type};
 use crate::syntax::ast;
 
-/// The name under which the code of a field holds its entry. No script can write it.
-const ENTRY: &str = "the entry";
+const ENTRY: &str = Captured::ENTRY;
 
 /// Resolves one top-level piece of code, with the functions inside it.
 pub(super) struct Resolver<'l> {
@@ -87,8 +86,40 @@ impl<'l> Resolver<'l> {
         let reads_entry = self.frame.events.iter().any(|event| matches!(event, Event::Read(0)));
         Code {
             captures: if reads_entry { vec![(0, 0)] } else { Vec::new() },
+            capture_names: self.capture_names(reads_entry.then_some(0)),
             ..self.code(body, value.span)
         }
+    }
+
+    /// Code from a campaign, which captures `names`. With a `kind`, the first is the entry.
+    pub fn stored(
+        mut self,
+        stmt: &ast::Stmt,
+        names: &[(&str, bool)],
+        kind: Option<KindId>,
+    ) -> CodeId {
+        for (slot, &(name, is_roll)) in names.iter().enumerate() {
+            let entry = kind.filter(|_| slot == 0);
+            if let Some(kind) = entry {
+                let field =
+                    name.strip_prefix(Captured::ENTRY_OF).map(|field| self.field_symbol(field));
+                self.fields = Some((kind, field));
+            }
+            let ty = if is_roll { Type::Roll } else { Type::Any };
+            // The places put names that hide each other in order.
+            let span = Span::new(stmt.span.file, 0, 0);
+            self.bind(entry.map_or(name, |_| ENTRY), Span { end: slot as u32, ..span }, ty);
+        }
+        let body = match &stmt.kind {
+            ast::StmtKind::Fn { name, function } => self.closure(function, Some(name), stmt.span),
+            _ => self.stmt(stmt),
+        };
+        let code = Code {
+            captures: (0..names.len()).map(|slot| (slot, slot)).collect(),
+            capture_names: self.capture_names(0..names.len()),
+            ..self.code(body, stmt.span)
+        };
+        self.loader.program.add(code)
     }
 
     pub fn test(mut self, body: &ast::Block) -> Code {
@@ -140,7 +171,9 @@ impl<'l> Resolver<'l> {
         let captures =
             std::mem::replace(&mut self.frame, self.outer.pop().unwrap_or_default()).captures;
         let name = name.map(|name| name.text.clone()).unwrap_or_default();
-        let code = Code { name, role: Role::Function, params, captures, own_slot, ..code };
+        let capture_names = self.capture_names(captures.iter().map(|capture| capture.0));
+        let code =
+            Code { name, role: Role::Function, params, captures, capture_names, own_slot, ..code };
         node(ExprKind::Closure(self.loader.program.add(code)), span)
     }
 
@@ -169,7 +202,7 @@ impl<'l> Resolver<'l> {
 
     /// A file's statements. A `let` that a declaration wants is a global; any other is a local.
     pub fn script(mut self, statements: &[TopStatement]) -> Script {
-        let mut body = self.kept_names();
+        let mut body = self.kept_names(statements);
         let mut lets = Vec::new();
         for (stmt, decl) in statements {
             let (first_event, first_slot) = (self.frame.events.len(), self.frame.size);
@@ -199,9 +232,10 @@ impl<'l> Resolver<'l> {
     }
 
     /// Statements that copy what earlier inputs of the REPL left into locals.
-    fn kept_names(&mut self) -> Vec<Expr> {
-        let mut kept: Vec<_> = self.loader.modules[self.module].kept.clone().into_iter().collect();
-        kept.sort_by_key(|(_, top)| top.global);
+    fn kept_names(&mut self, statements: &[TopStatement]) -> Vec<Expr> {
+        let statements = statements.iter().map(|(stmt, _)| &**stmt);
+        let kept =
+            if self.module == super::ROOT { self.loader.kept_for(statements) } else { Vec::new() };
         let copy = |(name, top): (String, super::module::TopLet)| {
             let value = Box::new(node(ExprKind::Global(top.global), top.span));
             node(ExprKind::Assign(self.bind(&name, top.span, top.ty), value), top.span)

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Resolver;
 use crate::diagnostic::Span;
-use crate::program::{Code, CodeId, Expr, GlobalId, Slot, Type};
+use crate::program::{Captured, Code, CodeId, Expr, GlobalId, Slot, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Storage {
@@ -48,10 +48,15 @@ pub(super) struct Frame {
     /// For each name, what it has meant in the blocks still open, innermost last.
     vars: FxHashMap<String, Vec<Var>>,
     declared: Vec<String>,
+    /// What each slot is called, even after its block has closed.
+    slot_names: FxHashMap<Slot, Captured>,
 }
 
 impl Frame {
     pub fn declare(&mut self, name: &str, var: Var) {
+        if let Storage::Local(slot) = var.storage {
+            self.slot_names.insert(slot, Captured { name: name.into(), span: var.span });
+        }
         self.vars.entry(name.into()).or_default().push(var);
         self.declared.push(name.into());
     }
@@ -122,14 +127,33 @@ impl Resolver<'_> {
 
     /// Notes a read of a slot of the function at `level`, and gives the slot that holds it here.
     pub(super) fn read(&mut self, level: usize, mut slot: Slot) -> Slot {
+        let mut name = None;
         for (steps, frame) in self.outer.iter_mut().chain([&mut self.frame]).skip(level).enumerate()
         {
-            if steps > 0 {
+            if steps == 0 {
+                name = frame.slot_names.get(&slot).cloned();
+            } else {
                 slot = frame.capture(slot);
+                frame.slot_names.extend(name.clone().map(|name| (slot, name)));
             }
             frame.events.push(Event::Read(slot));
         }
         slot
+    }
+
+    /// What some slots of the function being resolved are called.
+    pub(super) fn capture_names(&self, slots: impl IntoIterator<Item = Slot>) -> Vec<Captured> {
+        let named = |slot| {
+            let local = self.frame.slot_names.get(&slot).cloned().unwrap_or_default();
+            match self.fields.and_then(|(_, field)| field).filter(|_| local.is_entry()) {
+                Some(field) => {
+                    let name = [Captured::ENTRY_OF, &self.loader.program[field]].concat();
+                    Captured { name: name.into(), ..local }
+                }
+                None => local,
+            }
+        };
+        slots.into_iter().map(named).collect()
     }
 
     /// Resolves an expression that can be evaluated in place, or kept as a Roll.
@@ -154,10 +178,12 @@ impl Resolver<'_> {
         captures.dedup();
         let own_slots = if frame.size > first_slot { frame.size } else { 0 };
         let frame_size = own_slots.max(captures.last().map_or(0, |capture| capture.0 + 1));
+        let capture_names = self.capture_names(captures.iter().map(|capture| capture.0));
         self.loader.program.add(Code {
             body,
             span,
             captures,
+            capture_names,
             frame_size,
             escape,
             ..Code::default()

@@ -1,0 +1,112 @@
+//! What the inputs so far have left behind. A copy is cheap, so it can be gone back to.
+
+use std::rc::Rc;
+
+use super::campaign::{Contents, Include};
+use super::{Purpose, Settings, last_value, request};
+use crate::dice::{Chance, Rigging, Rng};
+use crate::eval::GlobalState;
+use crate::host::Host;
+use crate::resolve::{Input, Loader};
+
+/// How many inputs may follow a checkpoint, and how long each may be.
+const MOST_STEPS: usize = 32;
+const LONGEST_STEP: usize = 2_000;
+
+#[derive(Clone)]
+pub(super) struct State {
+    pub declared: Declared,
+    /// The values of the kept names.
+    pub globals: Rc<Vec<GlobalState>>,
+    pub dice: Dice,
+    /// The files that were loaded, and what typed `use` lines named, in order.
+    pub includes: Rc<Vec<Include>>,
+    pub set_aside: Rc<Contents>,
+}
+
+impl State {
+    pub fn new(settings: &Settings) -> State {
+        let rigged = settings.dice.clone().map(Rigging::new);
+        let dice = Dice { rigged, ..Dice::seeded(Rng::new(settings.seed)) };
+        let (declared, globals, includes, set_aside) = Default::default();
+        State { declared, globals, dice, includes, set_aside }
+    }
+}
+
+/// A way to make the loader again. Copying it for each input, in case that fails, would make a long
+/// evening quadratic. So it is copied now and then, and the short inputs since are resolved anew.
+#[derive(Clone, Default)]
+pub(super) struct Declared {
+    checkpoint: Rc<Loader>,
+    steps: Vec<Rc<Step>>,
+}
+
+/// An input that read no file.
+pub(super) struct Step {
+    pub input: Input,
+    /// It had a value to keep as `_`.
+    pub has_value: bool,
+}
+
+impl Declared {
+    /// Notes that `loader` is the latest, having come from the one before by `step` if there is one.
+    pub fn advance(&mut self, loader: &Loader, step: Option<Step>) {
+        let is_short =
+            |step: &Step| step.input.text.as_ref().is_some_and(|it| it.len() <= LONGEST_STEP);
+        let is_quick = !loader.found.redeclares && !loader.found.has_new_content;
+        let follows = !self.checkpoint.is_empty() && self.steps.len() < MOST_STEPS;
+        match step.filter(|step| follows && is_quick && is_short(step)) {
+            Some(step) => self.steps.push(Rc::new(step)),
+            None => *self = Declared { checkpoint: Rc::new(loader.clone()), steps: Vec::new() },
+        }
+    }
+
+    pub fn rebuild(&self, host: &dyn Host, settings: &Settings) -> Loader {
+        let mut loader = Loader::clone(&self.checkpoint);
+        for step in &self.steps {
+            let main = loader.resolve(host, &request(settings, &step.input, Purpose::Run, true));
+            for export in main.exports.iter().chain(&step.has_value.then(last_value)) {
+                loader.keep(export);
+            }
+        }
+        loader
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Dice {
+    pub rng: Rng,
+    rigged: Option<Rigging>,
+    /// The rigged faces were thrown at the table, and the generator takes over once they are used.
+    are_thrown: bool,
+}
+
+impl Dice {
+    pub fn seeded(rng: Rng) -> Dice {
+        Dice { rng, rigged: None, are_thrown: false }
+    }
+
+    pub fn throw(&mut self, faces: Vec<i64>) {
+        self.rigged = (!faces.is_empty()).then(|| Rigging::new(faces));
+        self.are_thrown = true;
+    }
+
+    /// The faces that are still to be used.
+    pub fn waiting(&self) -> &[i64] {
+        self.rigged.as_ref().map_or(&[], Rigging::left)
+    }
+
+    pub fn chance(&self) -> Chance {
+        self.rigged.clone().map_or_else(|| Chance::Seeded(self.rng.clone()), Chance::Rigged)
+    }
+
+    /// Goes on from where a script left the dice.
+    pub fn follow(&mut self, chance: &Chance) {
+        match chance {
+            Chance::Seeded(rng) => self.rng = rng.clone(),
+            Chance::Rigged(rigging) if self.are_thrown => self.throw(rigging.left().to_vec()),
+            Chance::Rigged(rigging) => self.rigged = Some(rigging.clone()),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The commands that a game master needs at the table.
+
+use crate::Table;
+
+const RULES: &str = "kind beast {\n hp: Number = 10\n _brief = \"{name}: {hp} hp\"\n \
+    sheet = \"The whole of {name}\"\n}\nbeast \"Dire Wolf\" {}\nworld \"Bare\" {}\n\
+    fn hit(b) => { damage: 3, target: b with { hp -= 3 } }";
+
+fn table() -> Table {
+    let mut table = Table::with_rules(RULES);
+    table.types("let wolf = beast(\"Dire Wolf\")");
+    table
+}
+
+#[test]
+fn undo_takes_back_changes_and_their_dice_but_passes_over_looks() {
+    let mut table = table();
+    let roll = table.types("let gold = 1\nfn f() => gold\nd1000000");
+    table.types("gold += 1\nfn f() => 0\n:world Bare\n:seed 4\ngold\nf()");
+    table.fails("gold = 9; 1 / 0");
+    assert_eq!(table.types(":undo"), "Took back: :seed 4");
+    assert_eq!(table.types(":undo 2\nf()"), "2");
+    assert!(table.types(":world").contains("No world"));
+    assert_eq!(table.types(":undo 2\nd1000000"), roll);
+    assert!(table.fails(":undo 9").contains("Only 4 inputs"));
+    assert!(table.fails(":undo x").contains("not a number"));
+    table.types(":undo 4");
+    assert!(table.fails("wolf").contains("`wolf`") && table.fails(":undo").contains("nothing"));
+}
+
+/// A failed or undone input has the earlier ones resolved again, which must give the same ids.
+#[test]
+fn a_long_evening_with_mistakes_keeps_every_name() {
+    let mut table = table();
+    table.types("fn f0() => 0\nlet total = 0\nfn read() => total");
+    for n in 1..=90 {
+        table.types(&format!(
+            "let v{n} = fn() => {n}\nfn f{n}() => f{}() + v{n}()\nlet total = f{n}()",
+            n - 1
+        ));
+        match n % 7 {
+            0 => drop(table.fails(&format!("let v{n} = nope"))),
+            3 => drop(table.types("total = 0\n:undo")),
+            _ => {}
+        }
+        assert_eq!(table.types("read()"), (n * (n + 1) / 2).to_string());
+    }
+    assert_eq!(table.types("fn f0() => 1000\nlet v1 = fn() => 2\n\"{f2()}\""), "1004");
+}
+
+#[test]
+fn thrown_faces_come_first_and_then_the_seed_goes_on() {
+    let (mut table, mut other) = (table(), table());
+    assert_eq!(table.types(":dice 6, 5 4"), "The next dice will show 6, 5 and 4.");
+    let reply = table.types("2d6");
+    assert!(reply.starts_with("11") && reply.ends_with("The next die will show 4."), "{reply}");
+    assert!(table.fails("2d6").contains("ran out") && table.fails("d3").contains("no such face"));
+    assert!(table.next_evening().types("d6").starts_with('4'));
+    assert_eq!(table.types("d6\nd1000000"), other.types(":dice 1\n:dice none\nd1000000"));
+    assert!(table.fails(":dice six").contains("`six`"));
+}
+
+#[test]
+fn an_entry_shows_in_brief_and_its_sheet_on_request() {
+    let mut table = table();
+    assert_eq!(table.types("wolf"), "Dire Wolf: 10 hp");
+    assert_eq!(table.types("[wolf, wolf]"), "Dire Wolf: 10 hp\nDire Wolf: 10 hp");
+    assert_eq!(table.types("hit(wolf)"), "damage: 3\ntarget: Dire Wolf: 7 hp");
+    for name in ["wolf", "[wolf][1]", "dire wolf", "\"Dire Wolf\"", "beast dire wolf"] {
+        assert_eq!(table.types(&format!(":show {name}")), "The whole of Dire Wolf", "{name}");
+    }
+    assert!(table.fails(":show wulf").contains("`wolf`"));
+    assert!(table.fails(":show d6").contains("cannot be rolled"));
+    assert!(table.types(":show").contains("wolf  Dire Wolf: 10 hp"));
+}
+
+#[test]
+fn a_changed_copy_that_is_not_kept_gets_a_hint_that_works() {
+    let mut table = table();
+    table.types("let pack = [wolf]\nwolf\nlet r = hit(wolf)\nr\nr.target\nwolf = hit(wolf).target\nhit(wolf).damage");
+    assert_eq!(table.heard(), "");
+    table.types("hit(pack[1])");
+    table.hears(&["Nobody was hurt", "`pack[1] = _.target`"]);
+    assert_eq!(table.types("pack[1] = _.target\npack[1].hp"), "7");
+}
+
+#[test]
+fn what_is_saved_always_loads() {
+    let party = "use \"rules.toad\"\nlet hp = 10\nlet luck = d1\nlet _hidden = 4\nfn f() => 1";
+    for (inputs, question, answer) in [
+        (":load party\nhp -= 3", "hp", "7"),
+        (":load party\nlet x = luck + _hidden\n:load party\nfn f() => 5", "x + f()", "10"),
+        ("let k = 1\nfn f() => k\nk += 1", "f()", "2"),
+        ("let k = 1\nlet k = 7 / 2\nfn f() => k\nwolf = hit(wolf).target", "f() + wolf.hp", "10.5"),
+        (
+            "let n = 3\nlet r: Roll = d1 + n\nlet g = fn() => r\n2\nlet t = \"{_}\"",
+            "[g(), t]",
+            "[4, \"2\"]",
+        ),
+        ("fn f() => 1\nlet a = f()\nfn f(x) => x", "a + f(1)", "2"),
+        ("extend beast { fur: Number = 1 }\nextend beast { fur: Number = 2 }", "wolf.fur", "2"),
+    ] {
+        let mut table = table();
+        table.write("party.toad", party).types(inputs);
+        table.next_evening().types(":save out");
+        let mut other = table.open("").unwrap();
+        let reply = other.types(&format!(":load out\n{question}"));
+        assert_eq!(reply.split("   ").next(), Some(answer), "{inputs}");
+    }
+}
+
+#[test]
+fn a_value_that_no_code_can_give_is_saved_as_a_comment() {
+    let mut table = Table::with_rules("fn _own(n) => n\nfn make() => fn() => _own(1)");
+    table.types("let g = make()\nlet k = 1\nfn f() => k\nk += 1\n:save out");
+    table.hears(&["values that they have now", "1 statement"]);
+    assert_eq!(table.open("").unwrap().types(":load out\nf()"), "2");
+}
+
+#[test]
+fn a_script_beneath_the_prompt_rolls_from_its_own_seed_and_yields_to_play() {
+    let (mut table, mut other) = (table(), table());
+    let script = toadscript::Script::file("page.toad");
+    table.write("page.toad", "let roll = d1000000\nroll += 0\nlet hp = 10\nfn f() => 1\nroll");
+    table.prompt.load_beneath(&script, 1).unwrap();
+    table.types("hp -= 3\nfn f() => 2");
+    let shown = table.prompt.load_beneath(&script, 2).unwrap().value_text();
+    assert_eq!(table.types("[roll, hp, f()]"), format!("[{shown}, 7, 2]"));
+    assert_eq!(table.next_evening().types("roll"), shown);
+    assert!(table.write("page.toad", "1 / 0").prompt.load_beneath(&script, 3).is_err());
+    assert_eq!(table.types("d1000000"), other.types("d1000000"));
+}
