@@ -11,7 +11,7 @@ use super::header::{Column, Family};
 use super::listing::Listing;
 use super::literal::{Literal, quoted};
 use super::number::Numbers;
-use super::sheet::{Cell, Form, Row, unread_above};
+use super::sheet::{Cell, Form, Row, is_total, unread_above};
 use super::{Draft, Problem, Upload, doc_lines, loosely, problem};
 use crate::diagnostic::{Eval, Fault, Span, error, join_words, warning};
 use crate::display::{field_name, safe, width_of};
@@ -153,14 +153,28 @@ impl<'a> Entries<'a> {
             self.draft.faults.extend(doubt);
         }
         let last_name = rows.last().and_then(|row| self.cell(row, Column::Field(Symbol::NAME)));
-        if let Some(cell) =
-            last_name.filter(|cell| ["total", "totals", "sum"].contains(&&*loosely(&cell.text)))
-        {
+        if let Some(cell) = last_name.filter(|cell| is_total(cell)) {
             let fault = warning(
                 "total-row",
                 "The last row looks like a total, but it is read as an entry.",
             );
             self.draft.faults.push(*fault.at(cell.span).help("If it is a total, delete the row."));
+        }
+        let is_bare = |row: &&Row| {
+            row.cells.len() == 1 && self.cell(row, Column::Field(Symbol::NAME)).is_some()
+        };
+        let bare: Vec<&Row> = rows.iter().filter(is_bare).collect();
+        if let Some(first) =
+            bare.first().filter(|_| self.header.cells.len() > 2 && bare.len() * 2 < rows.len())
+        {
+            let names = join_words(bare.iter().map(|row| format!("`{}`", row.summary())), "and");
+            let fault = warning(
+                "bare-row",
+                format!("A row with nothing but a name is read as an entry: {names}."),
+            );
+            self.draft.faults.push(
+                *fault.at(first.span).help("If it is a subheading or a note, delete the row."),
+            );
         }
         if rows.is_empty() {
             let fault = error("empty-sheet", "The sheet has a header, but no entries under it.");

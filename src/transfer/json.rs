@@ -1,5 +1,7 @@
 //! The lists inside a JSON file, each as a sheet with a row for each item.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
@@ -18,20 +20,34 @@ pub(super) struct Node<'a> {
     pub span: Span,
 }
 
-pub(super) fn is_json(text: &str, ending: &str) -> bool {
+/// Where the JSON of a text is, if it holds any. A fence, as a chat puts around it, is left out.
+pub(super) fn find(text: &str, ending: &str) -> Option<Range<usize>> {
     let is_named = ["json", "jsonl", "ndjson"].contains(&ending);
-    let text = text.trim_start();
+    let fenced = || {
+        text.trim().strip_prefix("```")?.strip_suffix("```")?.split_once('\n').map(|it| it.1.len())
+    };
+    let end = text.trim_end().len();
+    let range = fenced().map_or(0..text.len(), |length| end - 3 - length..end - 3);
+    let text = text[range.clone()].trim_start();
     let inside = text.trim_start_matches(|c: char| c.is_whitespace() || "[{".contains(c));
-    is_named || text.starts_with(['[', '{']) && inside.starts_with('"')
+    (is_named || text.starts_with(['[', '{']) && inside.starts_with('"')).then_some(range)
 }
 
 /// If the file is not valid, that is added to `faults`.
-pub(super) fn sheets(text: &str, file: FileId, faults: &mut Vec<Fault>) -> Vec<Sheet> {
-    if let Some(cause) = Deserializer::from_str(text).into_iter::<Value>().find_map(Result::err) {
-        faults.push(*invalid(text, file, &cause));
+pub(super) fn sheets(
+    text: &str,
+    range: Range<usize>,
+    file: FileId,
+    faults: &mut Vec<Fault>,
+) -> Vec<Sheet> {
+    let whole = Node { span: Span::new(file, range.start, range.end), text: &text[range] };
+    if let Some(cause) =
+        Deserializer::from_str(whole.text).into_iter::<Value>().find_map(Result::err)
+    {
+        faults.push(*invalid(whole, &cause));
         return Vec::new();
     }
-    let whole = Node { text, span: Span::new(file, 0, text.len()) };
+
     let mut sheets = Vec::new();
     let mut unread = Vec::new();
     match whole.values_from(0)[..] {
@@ -167,7 +183,7 @@ pub(super) fn paragraphs(source: &str) -> Option<String> {
     serde_json::from_str::<Vec<String>>(source).ok().map(|texts| texts.join("\n\n"))
 }
 
-fn invalid(text: &str, file: FileId, cause: &serde_json::Error) -> Box<Fault> {
+fn invalid(Node { text, span }: Node, cause: &serde_json::Error) -> Box<Fault> {
     let lines = text.split_inclusive('\n').take(cause.line().saturating_sub(1));
     let at = text
         .floor_char_boundary(lines.map(str::len).sum::<usize>() + cause.column().saturating_sub(1));
@@ -175,9 +191,9 @@ fn invalid(text: &str, file: FileId, cause: &serde_json::Error) -> Box<Fault> {
     let message =
         format!("This is not valid JSON: {}.", cause.split(" at line ").next().unwrap_or_default());
     let help = "JSON has straight double quotes around every key and text, commas only between items, and no comments.";
-    error("bad-json", message)
-        .at(Span::new(file, at, text.ceil_char_boundary((at + 1).min(text.len()))))
-        .help(help)
+    let [start, end] =
+        [at, text.ceil_char_boundary((at + 1).min(text.len()))].map(|at| span.start as usize + at);
+    error("bad-json", message).at(Span::new(span.file, start, end)).help(help)
 }
 
 impl<'a> Node<'a> {

@@ -57,7 +57,7 @@ pub(super) fn keys(cell: &str) -> Option<Vec<Key>> {
     let text = plain(cell).to_lowercase();
     // JSON writes a range as its two ends.
     if let Some(ends) = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-        return key(&ends.replacen(',', "..", 1)).map(|key| vec![key]);
+        return key(&ends.replace('"', "").replacen(',', "..", 1)).map(|key| vec![key]);
     }
     let text = text.strip_suffix([')', ':']).unwrap_or(&text);
     let text = text.strip_suffix('.').filter(|rest| !rest.ends_with('.')).unwrap_or(text);

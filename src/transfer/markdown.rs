@@ -6,6 +6,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::sheet::{Form, Row, Sheet};
 use crate::diagnostic::{Fault, FileId, Span, warning};
+use crate::display::clip;
 
 /// A paragraph that is no longer than this may be the caption of the table under it.
 const LONGEST_CAPTION: usize = 60;
@@ -36,9 +37,16 @@ pub(super) fn sheets(
         .into_offset_iter()
         .for_each(|(event, range)| page.take(event, range));
     let Some(first) = page.tables.first() else {
-        // Rows between bars that Markdown would not draw as a table are still read as cells.
-        return Some(page.lists)
-            .filter(|lists| is_named && !lists.is_empty() && page.loose_rows.is_empty());
+        // Markdown does not know a line such as `2-3. Rain` as an item, nor loose bars as cells.
+        let starts_with_range = |line: &str| {
+            let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
+            rest.len() < line.len()
+                && rest
+                    .strip_prefix(['-', '–'])
+                    .is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        let is_text = !page.loose_rows.is_empty() || text.lines().any(starts_with_range);
+        return Some(page.lists).filter(|lists| is_named && !lists.is_empty() && !is_text);
     };
     let is_in_a_cell =
         !is_named && text[..first.start.start as usize].matches('"').count() % 2 == 1;
@@ -120,7 +128,9 @@ impl Page<'_> {
             // What is nested in an item is part of its result.
             Event::Start(Tag::Item | Tag::Paragraph) if self.depth > 0 => self.words.push('\n'),
             Event::Start(Tag::Heading { .. } | Tag::Paragraph) => self.words.clear(),
-            Event::End(TagEnd::Heading(_)) => self.title = self.words.trim().into(),
+            Event::End(TagEnd::Heading(_)) => {
+                self.title = clip(self.words.trim(), 2 * LONGEST_CAPTION)
+            }
             Event::End(TagEnd::Paragraph) if self.depth == 0 => self.end_paragraph(range),
             _ => {}
         }

@@ -246,6 +246,11 @@ pub(super) fn is_spreadsheet_error(text: &str) -> bool {
         || word.len() > 2 && word.bytes().all(|byte| byte == b'#')
 }
 
+/// Whether a cell labels a row of sums.
+pub(super) fn is_total(cell: &Cell) -> bool {
+    ["total", "totals", "sum"].contains(&super::loosely(&cell.text).as_str())
+}
+
 /// Without the spaces around it, even invisible ones.
 pub(super) fn trimmed(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}' || c == '\u{200b}')

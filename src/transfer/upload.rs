@@ -47,10 +47,21 @@ impl Upload {
         let ending = Path::new(name).extension().map(|it| it.to_string_lossy().to_lowercase());
         let ending = ending.as_deref().unwrap_or("");
         let start = first_line(text, file);
-        let sheets = if json::is_json(text, ending) {
-            json::sheets(text, file, &mut upload.faults)
+        let sheets = if let Some(json) = json::find(text, ending) {
+            json::sheets(text, json, file, &mut upload.faults)
         } else if let Some(sheets) = markdown::sheets(text, file, ending, &mut upload.faults) {
             sheets
+        } else if ["html", "htm", "xml", "yaml", "yml", "toml", "toad"].contains(&ending)
+            || text.contains("</td></tr>")
+            || text.contains("</td>\n")
+        {
+            // Its lines would pass for a plain list.
+            let help = "Copy the table into a spreadsheet or a text file, and import that. From a web page, copy it as the browser shows it.";
+            return Err(error(
+                "unknown-format",
+                format!("`{name}` is in a format that cannot be imported."),
+            )
+            .help(help));
         } else {
             let form = if ["csv", "tsv"].contains(&ending) { Form::Saved } else { Form::Typed };
             vec![Sheet::of_text(source.clone(), form, start)]

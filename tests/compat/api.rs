@@ -128,3 +128,38 @@ fn faults_have_places() -> Result<(), Failure> {
     assert!(tested[0].0 == "t" && tested[0].1.is_none());
     Ok(())
 }
+
+#[test]
+fn an_import_shows_each_fault_in_its_cell() {
+    use toadscript::{DecimalMark, Import, Imported, Workbook};
+
+    let _: fn(&mut Engine, &str) -> Result<String, Failure> = Engine::export;
+    let _: fn(&mut Engine, &str) -> Result<String, Failure> = Engine::export_foundry;
+    let _: fn(&mut Engine) -> Vec<PathBuf> = Engine::files;
+    let _: fn(&mut Engine, &str, &[u8], &Import) -> Imported = Engine::import;
+    let options = r#"{"kind": "table", "new_kind": false, "sheet": "A", "ignore": [], "decimal": "comma",
+        "name": "t", "roll": "d2", "inline_dice": true, "uses": null}"#;
+    let options: Import = serde_json::from_str(options).unwrap();
+    assert_eq!(options.decimal, Some(DecimalMark::Comma));
+    let book = r#"{"tabs": [{"name": "A", "is_hidden": false, "csv": "x,d2\na,2-x\nb,1"}]}"#;
+    let book: Workbook = serde_json::from_str(book).unwrap();
+    let mut engine = Engine::new(Arc::new(Bare), Settings::default());
+    let imported = engine.import_workbook("t.xlsx", &book, &options);
+    assert_eq!((imported.script(), imported.sheets()), (None, &["A".to_string()][..]));
+    let fault = &imported.diagnostics()[0];
+    let row = |number: usize, first: &str, second: &str| {
+        let cells = [(0, first), (1, second)]
+            .map(|(at, text)| serde_json::json!({"column": at, "text": text}));
+        serde_json::json!({"number": number, "cells": cells})
+    };
+    let preview = serde_json::json!({
+        "script": null,
+        "sheets": ["A"],
+        "grids": [{"name": "A", "rows": [row(1, "x", "d2"), row(2, "a", "2-x"), row(3, "b", "1")]}],
+        "faults": [{
+            "severity": "error", "code": "bad-cell", "message": fault.message(), "help": fault.help(),
+            "grid": 0, "row": 2, "column": 1,
+        }],
+    });
+    assert_eq!(serde_json::to_value(&imported).unwrap(), preview);
+}

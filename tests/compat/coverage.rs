@@ -212,6 +212,8 @@ fn serde_keys(source: &str) -> Vec<&str> {
 #[test]
 fn every_json_key_is_covered() {
     let transcripts: String = cases("commands", "txt").iter().map(|file| read(file)).collect();
+    // What only the Rust API gives is pinned there.
+    let transcripts = transcripts + &read(Path::new("tests/compat/api.rs"));
     let mut sources = project_files("src", "rs");
     // The language server's JSON is its protocol's, and a stored campaign pins its own.
     let is_apart = |file: &Path| file.starts_with("src/lsp") || file.ends_with("format.rs");

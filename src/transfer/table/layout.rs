@@ -302,7 +302,16 @@ impl Layout {
             (Some(column), ..) => By::Rolls(column),
             (_, Some((low, high)), _) => By::Ends(low, high),
             (.., Some(column)) if !first.is_some_and(|it| has_ranges(&it)) => By::Weights(column),
-            _ => headed(Role::Weights).filter(has_ranges).or(first).map_or(By::Evenly, By::Rolls),
+            _ => {
+                // A first column that is headed for rolls holds them, even if none can be read.
+                let leading = self.header.iter().flat_map(|header| header.cells.first());
+                let unread = leading.filter(|it| {
+                    is_read(it.column) && matches!(Role::of(&it.text), Role::Dice | Role::Rolls)
+                });
+                let column =
+                    unread.map(|it| it.column).next().or(headed(Role::Weights).filter(has_ranges));
+                column.or(first).map_or(By::Evenly, By::Rolls)
+            }
         };
         let mut doubt = |message: String, help: &str| {
             let place = self.header.as_ref().map(|header| header.span);

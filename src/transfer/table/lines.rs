@@ -13,6 +13,10 @@ const LONGEST_ROLL: usize = 24;
 const LONGEST_WRAP: usize = 12;
 const BULLETS: [&str; 6] = ["- ", "* ", "+ ", "• ", "– ", "· "];
 
+fn without_bullet(line: &str) -> &str {
+    BULLETS.iter().find_map(|bullet| line.strip_prefix(bullet)).map_or(line, str::trim_start)
+}
+
 /// The roll that begins a line, and where it ends.
 fn roll_of(line: &str) -> Option<(Vec<Key>, usize)> {
     let spaces =
@@ -21,7 +25,7 @@ fn roll_of(line: &str) -> Option<(Vec<Key>, usize)> {
         spaces.chain((line.len() <= LONGEST_ROLL).then_some(line.len())).collect();
     ends.into_iter().rev().find_map(|end| {
         // In `1 - Newt` the dash only leads to the result.
-        let roll = Some(&line[..end])
+        let roll = Some(without_bullet(&line[..end]))
             .filter(|it| it.contains(|c: char| c.is_ascii_digit()) && !it.ends_with([' ', '\t']))?;
         let is_led =
             roll.rsplit_once(' ').is_some_and(|(_, last)| !last.contains(char::is_alphanumeric));
@@ -84,7 +88,11 @@ pub(super) fn pasted(lines: Vec<Row>, faults: &mut Vec<Fault>) -> Vec<Row> {
                     span.start
                 };
                 line.cells.clear();
-                line.push(0, &text[..*end], Span { end: middle.max(span.start + 1), ..span });
+                line.push(
+                    0,
+                    without_bullet(&text[..*end]),
+                    Span { end: middle.max(span.start + 1), ..span },
+                );
                 line.push(1, without_leader(&text[*end..]), Span { start: middle, ..span });
                 last = Some(keys);
                 rows.push(line);
@@ -135,9 +143,8 @@ pub(super) fn plain_list<'a>(
     faults: &mut Vec<Fault>,
 ) -> (&'a [Row], Vec<Row>) {
     let text = |at: usize| lines[at].cells[0].text.as_str();
-    let bullet = |text: &str| BULLETS.into_iter().find(|bullet| text.starts_with(bullet));
-    let is_bulleted =
-        lines.len() > 1 && (lines.len() / 2..lines.len()).all(|at| bullet(text(at)).is_some());
+    let has_bullet = |at: usize| without_bullet(text(at)) != text(at);
+    let is_bulleted = lines.len() > 1 && (lines.len() / 2..lines.len()).all(has_bullet);
     let is_parted =
         |at: usize| lines.get(at + 1).is_some_and(|next| next.number > lines[at].number + 1);
     let is_title = |&at: &usize| {
@@ -152,7 +159,7 @@ pub(super) fn plain_list<'a>(
                 text(at).ends_with(':')
                     || text(at).starts_with("# ")
                     || text(at).starts_with("## ")
-                    || is_bulleted && bullet(text(at)).is_none()
+                    || is_bulleted && !has_bullet(at)
                     || at == 0
                         && is_parted(0)
                         && lines.len() > 2
@@ -183,7 +190,7 @@ pub(super) fn plain_list<'a>(
     }
     let mut items = items.to_vec();
     for cell in items.iter_mut().flat_map(|row| &mut row.cells).filter(|_| is_bulleted) {
-        cell.text = cell.text[bullet(&cell.text).map_or(0, str::len)..].trim_start().into();
+        cell.text = without_bullet(&cell.text).into();
     }
     (titles, items)
 }

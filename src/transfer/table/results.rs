@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::layout::Layout;
-use crate::diagnostic::{Fallible, Fault, error};
+use crate::diagnostic::{Fallible, Fault, error, warning};
 use crate::transfer::dice::{dice_in, only_dice};
 use crate::transfer::kind::mixed_column;
 use crate::transfer::literal::{Literal, quoted};
@@ -74,7 +74,16 @@ pub(super) fn read(
             Literal::Record(fields).code()
         });
     }
-    Ok((faults.len() == earlier).then_some(results))
+    let is_sound = faults.len() == earlier;
+    let is_empty =
+        |row: &&Row| row.cells.iter().all(|cell| known.binary_search(&cell.column).is_err());
+    faults.extend(layout.rows.iter().find(is_empty).filter(|_| is_sound).map(|row| {
+        let message = format!("Row {} has no result, so it gives an empty one.", row.number);
+        *warning("empty-result", message)
+            .at(row.span)
+            .help("If it shares the result of the row above, join their rolls, as in `1-2`.")
+    }));
+    Ok(is_sound.then_some(results))
 }
 
 /// The result columns, by their names as fields.

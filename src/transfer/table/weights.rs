@@ -9,7 +9,7 @@ use crate::diagnostic::{Fault, error, warning};
 use crate::number::Number;
 use crate::transfer::literal::Literal;
 use crate::transfer::number::{Numbers, fraction};
-use crate::transfer::sheet::Form;
+use crate::transfer::sheet::{Form, is_total};
 use crate::transfer::{Import, Read, plain, problem};
 
 pub(super) fn is_weight(text: &str) -> bool {
@@ -58,6 +58,18 @@ pub(super) fn read(
         return None;
     }
     let values: Option<Vec<Number>> = codes.iter().map(|code| value(code)).collect();
+    faults.extend(
+        layout
+            .rows
+            .last()
+            .filter(|last| last.cells.iter().any(is_total) || last.cells.len() == 1)
+            .map(|last| {
+                let message = "The last row looks like a total, but it is read as a result.";
+                *warning("total-row", message)
+                    .at(last.span)
+                    .help("If it is a total, delete the row.")
+            }),
+    );
     let total: f64 = values.iter().flatten().map(|value| value.to_f64()).sum();
     if percents == codes.len() && (total - 1.0).abs() > 0.011 {
         let message = format!(

@@ -40,13 +40,16 @@ fn survey(content: impl BufRead) -> Fallible<Vec<Survey>> {
     // The open row and cell each stand for a run of rows or columns.
     let (mut rows, mut columns) = (0..0_u64, 0..0_u64);
     let (mut width, mut area, mut spanned, mut padding, mut text) = (0, 0, 0_u64, 0_u64, 0_u64);
+    // How many cells hold the text that is being read.
+    let mut copies = 0;
     loop {
         buffer.clear();
         let event = xml.read_event_into(&mut buffer).map_err(unreadable)?;
         let mut letters = 0;
         match &event {
             Event::Eof => return Ok(surveys),
-            Event::Text(words) => letters = words.trim().len() as u64,
+            Event::Text(words) => letters = words.len() as u64,
+            Event::End(tag) if tag.name().0.ends_with("table-cell") => copies = 0,
             Event::GeneralRef(_) => letters = 1,
             Event::Start(tag) => match tag.name().0 {
                 "table:table" => {
@@ -75,6 +78,8 @@ fn survey(content: impl BufRead) -> Fallible<Vec<Survey>> {
                     if names.iter().any(|name| has(name).is_some()) {
                         width = columns.end.max(width);
                         area = rows.end.saturating_mul(width);
+                        copies =
+                            (rows.end - rows.start).saturating_mul(columns.end - columns.start);
                         letters = names[1..].iter().filter_map(|name| has(name)).sum();
                         check_size(spanned.saturating_add(area), text)?;
                         if let Some(survey) = surveys.last_mut() {
@@ -91,7 +96,6 @@ fn survey(content: impl BufRead) -> Fallible<Vec<Survey>> {
             },
             _ => {}
         }
-        let copies = (rows.end - rows.start).saturating_mul(columns.end - columns.start);
         text = text.saturating_add(letters.saturating_mul(copies));
         check_size(padding / 2, text)?;
     }
@@ -123,5 +127,5 @@ fn attribute(tag: &BytesStart, name: &str) -> Option<String> {
 
 /// A count that is 1 unless the tag gives another.
 fn count(tag: &BytesStart, name: &str) -> u64 {
-    attribute(tag, name).map_or(1, |text| text.parse::<u32>().unwrap_or(u32::MAX).into())
+    attribute(tag, name).map_or(1, |text| text.parse::<u32>().unwrap_or(u32::MAX).max(1).into())
 }

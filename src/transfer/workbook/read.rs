@@ -94,7 +94,9 @@ impl Book {
     /// Ends the open tab. A cell that is merged downwards stands for each of its rows.
     pub fn end_tab(&mut self, sheet: &calamine::Sheet, merged: &[Dimensions]) -> Fallible<()> {
         for Dimensions { start, end } in merged {
-            let Some(text) = self.cells.get(start).cloned() else { continue };
+            let Some(text) = self.cells.get(start).filter(|text| !text.is_empty()).cloned() else {
+                continue;
+            };
             for row in (start.0..=end.0).skip(1) {
                 self.put_text((row, start.1), text.clone())?;
             }

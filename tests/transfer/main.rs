@@ -1,6 +1,13 @@
 //! `toad import` and `toad export`.
 
+#[cfg(feature = "workbooks")]
+mod archives;
+#[path = "../common/mod.rs"]
 mod common;
+mod formats;
+mod tables;
+#[cfg(feature = "workbooks")]
+mod workbooks;
 
 use common::{Folder, Ran};
 
@@ -206,13 +213,6 @@ thing "Rod" { part_of: "-" }"#;
 }
 
 #[test]
-fn a_table_may_skip_what_its_dice_skip() {
-    import("table", "d66,Result\n11-16,a\n21-26,b\n31-66,c\n").succeeds().mentions("roll d66");
-    import("table", "d66,Result\n11-15,a\n21-66,b\n").fails(1).complains("16 to 20");
-    import("table", "d6,Result\n1-6,a\n9,b\n").fails(1).complains("7 to 8");
-}
-
-#[test]
 fn a_librarys_entries_make_the_round_trip_with_their_code() {
     for kind in ["spell", "talent"] {
         assert_round_trip(&Folder::new(), kind, "toad", "toad");
@@ -237,37 +237,69 @@ fn a_script_written_to_another_folder_still_finds_its_kinds() {
 }
 
 #[test]
-fn ranges_and_results_make_a_table() {
-    import(
-        "table",
-        "Loot;;\n\nRoll;Find;Value\n01–60;{d6} coins;1,5\n61-99;a gem;\n00;a crown;500\n",
-    )
-    .succeeds()
-    .prints(
-        "table sheet roll d100 {\n  \
-         1..60  => { find: \"\\{d6} coins\", value: 1.5 }\n  \
-         61..99 => { find: \"a gem\", value: none }\n  \
-         100    => { find: \"a crown\", value: 500 }\n}\n",
+fn replace_spares_the_sheet_and_every_script_that_is_read() {
+    let folder = Folder::new()
+        .file("a.csv", "name\nRod\n")
+        .file("kinds.toad", KINDS)
+        .file("top.toad", "use \"kinds.toad\"");
+    for target in ["a.csv", "./top.toad", "kinds.toad"] {
+        let line = ["import", "thing", "a.csv", "--use", "top.toad", "-o", target, "--replace"];
+        folder.toad(line).fails(1).complains("a file that this command reads");
+    }
+    assert_eq!(
+        (folder.read("a.csv"), folder.read("kinds.toad")),
+        ("name\nRod\n".into(), KINDS.into())
     );
-    import("table", "1-3,rain\n4-6,sun\n")
-        .succeeds()
-        .mentions("roll d6 {\n  1..3 => \"rain\"")
-        .quietly();
-    import("table", "2-7,rain\n8-12,sun\n").succeeds().mentions("roll 2d6").complains("was chosen");
-    import("table", "weight,find\n5,copper\n1,gold\n")
-        .succeeds()
-        .mentions("weighted {\n  5 => \"copper\"");
 }
 
 #[test]
-fn a_tables_faults_point_into_the_sheet() {
-    import("table", "d6,what\n02-Jan,a\n3-6,b\n")
-        .fails(1)
-        .complains("row 2, column A (d6), `02-Jan` is a date");
-    import("table", "d6,what\n1-3,a\n3-6,b\n").fails(1).complains("sheet.csv:3:1");
-    import("table", "d6,what\n1-x,a\n3-6,b\n").fails(1).complains("`1-x` is not a roll");
-    import("table", "d3,gp\n1,5\n2,n/a\n3,7\n")
+fn slashes_dates_and_ranges_never_become_arithmetic() {
+    for cell in ["1d8/1d10", "10/30", "1/6/2026", "2026-01-06", "2 – 8"] {
+        import_things(&format!("name,damage\nRod,{cell}\n"))
+            .fails(1)
+            .complains("is not a number or dice");
+    }
+    import_things("name,weight\nRod,10/30\n").fails(1).complains("is not a number");
+    import_things("name,extra,damage\nRod,10/30,2d6/2\n")
+        .mentions("damage: 2d6 / 2, extra: \"10/30\"")
+        .quietly();
+    import_things("name,extra\nRod,2/5\n").mentions("extra: 2 / 5").complains("read as a fraction");
+}
+
+#[test]
+fn a_list_holds_together_inside_brackets_and_quotes() {
+    import_things("name\twords\nRod\tV, M (a bell; a wire), \"so, so\"\n")
+        .mentions(r#"["V", "M (a bell; a wire)", "so, so"]"#);
+}
+
+#[test]
+fn what_is_not_content_is_refused_or_named() {
+    for shown in ["#ERROR!", "#SPILL!", "#BEZUG!", "Err:502", "#####"] {
+        import_things(&format!("name,label\nRod,{shown}\n"))
+            .fails(1)
+            .complains("a spreadsheet's error");
+    }
+    import_things("|name|label|\n|:-|-|\n\n|Rod|#1|\n").mentions("label: \"#1\"").omits(":-");
+    import_things("name,weight,label\nWands\nA,1,a\nB,2,b\n")
         .succeeds()
-        .complains("whole column is read as text");
-    import("table", "roll,what\n3-4,a\n5-7,b\n").fails(1).complains("--roll");
+        .complains("an entry: `Wands`");
+    import_things("Club,d4\nname,damage\nAxe,d6\n")
+        .succeeds()
+        .complains("Row 1, `Club, d4`, stands above");
+}
+
+#[test]
+fn a_sheet_that_fits_no_kind_can_bring_its_own() {
+    let sheet = "My gear\nWeapon,Cost (gp),Damage,Range,Heavy?,if,Description\nClub,1,d4,20/60,no,a,Oak.\nAxe,—,2,5,yes,,\n";
+    let folder = Folder::new().file("a.csv", sheet);
+    folder.toad(["import", "gadget", "a.csv"]).fails(1).complains("--new-kind");
+    folder.toad(["import", "weapon", "a.csv", "--new-kind", "-o", "a.toad"]).succeeds();
+    let kind = "kind weapon {\n  cost_gp: Number?\n  damage: Roll\n  range: Text\n  heavy: Bool\n  if: Text = \"\"\n}\n";
+    assert!(folder.read("a.toad").starts_with(kind), "{}", folder.read("a.toad"));
+    let code = "weapon.all().map(fn(w) => [w.name, w.doc, w.cost_gp, w.range, w.heavy])";
+    let read = folder.toad(["run", code, "--use", "a.toad", "--json"]).succeeds().json();
+    assert_eq!(
+        read["value"],
+        serde_json::json!([["Club", "Oak.", 1, "20/60", false], ["Axe", "", null, "5", true]])
+    );
 }

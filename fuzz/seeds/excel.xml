@@ -1,0 +1,1 @@
+<row r="1"><c t="inlineStr"><is><t>Weight</t></is></c><c t="inlineStr"><is><t>name</t></is></c></row><row><c s="1"><v>0.25</v></c><c r="B2" s="2"><f>A2</f><v>46025</v></c></row></sheetData><mergeCells><mergeCell ref="B2:B3"/></mergeCells>

@@ -1,0 +1,1 @@
+<table:table-row table:number-rows-repeated="2"><table:table-cell office:value-type="percentage" office:value="0.5" table:number-rows-spanned="2"/><table:table-cell office:value-type="string" table:number-columns-repeated="1"><text:p>a<text:s text:c="2"/>b</text:p></table:table-cell></table:table-row>
