@@ -1,12 +1,10 @@
 //! `toad import` and `toad export`.
 
-#[cfg(feature = "workbooks")]
 mod archives;
 #[path = "../common/mod.rs"]
 mod common;
 mod formats;
 mod tables;
-#[cfg(feature = "workbooks")]
 mod workbooks;
 
 use common::{Folder, Ran};
