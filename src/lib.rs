@@ -67,5 +67,5 @@ pub use engine::{BookOptions, Rulebook};
 pub use engine::{Prompt, Reply};
 pub use host::{Host, Interrupt};
 pub use limits::with_deep_stack;
-pub use report::json::{Odds, Outcome};
+pub use report::json::{Odds, Outcome, Play};
 pub use transfer::{DecimalMark, Import, Imported, Workbook};

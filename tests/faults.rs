@@ -64,3 +64,8 @@ fn warnings() {
 fn libraries() {
     messages("libraries");
 }
+
+#[test]
+fn choices() {
+    messages("choices");
+}

@@ -59,7 +59,10 @@ impl<'p> Search<'p> {
                 named.push(self.program[option].default)
             }
             // These keep what happens inside them to themselves.
-            ExprKind::Builtin(Builtin::Odds | Builtin::Chance | Builtin::Simulate, _) => {
+            ExprKind::Builtin(
+                Builtin::Odds | Builtin::Chance | Builtin::Simulate | Builtin::BestPlay,
+                _,
+            ) => {
                 return false;
             }
             _ => {}

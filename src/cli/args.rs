@@ -191,6 +191,12 @@ pub(super) struct OddsArgs {
     /// Show exact fractions too
     #[arg(long, conflicts_with = "vary")]
     pub fractions: bool,
+    /// Make every `choose` so that the mean or the chance is highest, and show the choices
+    #[arg(long)]
+    pub best: bool,
+    /// Make every `choose` so that the mean or the chance is lowest
+    #[arg(long, conflicts_with = "best")]
+    pub best_lowest: bool,
     /// Solve again whenever a file that was read changes
     #[arg(long)]
     pub watch: bool,

@@ -66,6 +66,8 @@ pub(super) fn explain(context: &mut Context, args: &ExplainArgs) -> Done {
 pub(super) fn odds(console: &Arc<Console>, args: &OddsArgs) -> Done {
     let question = question(console, &args.chart)?;
     let question = if args.fractions { question.fractions() } else { question };
+    let question = if args.best { question.best() } else { question };
+    let question = if args.best_lowest { question.best_lowest() } else { question };
     maybe_watch(console, args.watch, || {
         let mut context = Context::new(console, &args.shared);
         console.watchdog.expect_progress();

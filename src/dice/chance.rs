@@ -16,10 +16,18 @@ pub(crate) enum Chance {
     Chosen(Box<dyn Chooser>),
 }
 
+/// The code of the fault with which a `choose` stops the solver.
+pub(crate) const OPEN_CHOICE: &str = "open-choice";
+
 /// Decides choices in the place of chance.
 pub(crate) trait Chooser: Any {
     /// The index chosen, from 0. `Err(Stop::Signal)` leaves the choice undecided.
     fn choose(&mut self, choice: Choice) -> Eval<u64>;
+
+    /// The index that a player chooses among so many options. Best play catches this fault.
+    fn decide(&mut self, _options: u64) -> Fallible<u64> {
+        Err(error(OPEN_CHOICE, "Best play cannot follow a `choose` in this place."))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -8,7 +8,7 @@ mod term;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use chance::{Chance, Choice, Chooser, Rigging};
+pub(crate) use chance::{Chance, Choice, Chooser, OPEN_CHOICE, Rigging};
 pub(crate) use rng::{Rng, places_of};
 pub use roll::{Die, Rolled};
 pub(crate) use term::{MOST_DICE, Term};

@@ -75,7 +75,7 @@ impl Part<'_> {
             Outcome { value, p: alike.iter().map(|it| it.1.p).sum(), fraction }
         };
         let outcomes = rows.chunk_by(|a, b| order(a.0, b.0).is_eq()).map(merge).collect();
-        Distribution { outcomes, lost: self.whole.lost, trials: self.whole.trials }
+        Distribution { outcomes, lost: self.whole.lost, trials: self.whole.trials, decisions: None }
     }
 
     /// The labels of at most about `most` groups of values, and the group of each outcome.

@@ -1,7 +1,7 @@
 //! One value as text.
 
 use super::records::{entry, entry_list, fields_table, records_table};
-use super::{Measure, Style, chart, figure, safe, true_mean, width_of};
+use super::{Measure, Style, chart, figure, safe, true_mean, width_of, with_plays};
 use crate::diagnostic::plural;
 use crate::syntax::quote;
 use crate::value::Data;
@@ -73,7 +73,7 @@ pub(crate) fn field_name(key: &str) -> String {
 pub(crate) fn result(data: &Data, style: Style) -> String {
     let all = |items: &[Data], test: fn(&Data) -> bool| !items.is_empty() && items.iter().all(test);
     match data {
-        Data::Odds(odds) => chart(odds, Measure::Exactly, style),
+        Data::Odds(odds) => with_plays(chart(odds, Measure::Exactly, style), odds, style),
         Data::Entry(whole) => entry(whole, style),
         Data::List(items) if all(items, |item| matches!(item, Data::Entry(_))) => {
             entry_list(items, style)

@@ -73,6 +73,17 @@ impl Answer {
         }
     }
 
+    /// What best play does at each `choose`, as the tables that end [`Self::text`]. Only the odds
+    /// of a single script under best play have them.
+    pub fn plays_text(&self) -> Option<String> {
+        match &self.body {
+            Body::Odds(series, _) if series.len() == 1 => {
+                display::plays(&series[0].odds, self.style)
+            }
+            _ => None,
+        }
+    }
+
     /// The value as `toad run` prints it, without the dice or the working.
     pub fn value_text(&self) -> String {
         match &self.body {

@@ -6,13 +6,13 @@ use super::answer::Body;
 use super::catalog::look;
 use super::{Answer, Engine, Failure, Script};
 use crate::diagnostic::{Diagnostic, Eval, Fallible, Fault, FileId, error};
-use crate::eval::Machine;
+use crate::eval::{Goal, Machine};
 use crate::number::Number;
 use crate::program::GlobalId;
 use crate::report::{self, Measure, OddsView, Series};
 use crate::session::{Loaded, Named, Purpose};
 use crate::syntax::{TokenKind, parse_expression, tokens};
-use crate::value::{Data, Distribution, Outcome, Roll, Value};
+use crate::value::{Data, Distribution, Outcome, Roll, Standing, Value};
 use crate::{odds, sample};
 
 /// More cases than anyone can read, and each of them loads its script anew.
@@ -31,6 +31,7 @@ pub struct Question {
     pub(super) sweeps: Vec<Sweep>,
     view: OddsView,
     fractions: bool,
+    goal: Option<Goal>,
     aim: Aim,
 }
 
@@ -46,7 +47,7 @@ enum Aim {
 /// How the odds are found.
 #[derive(Clone, Copy)]
 pub(super) enum Method {
-    Exact { fractions: bool },
+    Exact { fractions: bool, goal: Option<Goal> },
     Sampled(u64),
 }
 
@@ -54,10 +55,13 @@ impl Method {
     /// The odds that a whole script asks for, ready to show.
     pub fn solve(self, machine: &mut Machine, main: &Rc<Roll>) -> Eval<Distribution<Data>> {
         let odds = match self {
-            Method::Exact { fractions } => odds::exact(machine, main, fractions),
+            Method::Exact { fractions, goal: None } => odds::exact(machine, main, fractions),
+            Method::Exact { fractions, goal: Some(goal) } => {
+                odds::best_play(machine, main, goal, fractions)
+            }
             Method::Sampled(trials) => sample::simulate(machine, main, trials),
         };
-        let fractions = matches!(self, Method::Exact { fractions: true });
+        let fractions = matches!(self, Method::Exact { fractions: true, .. });
         Ok(meant_odds(snapshot(machine, odds?)?, fractions)?)
     }
 }
@@ -65,8 +69,15 @@ impl Method {
 impl Question {
     /// The odds of one script, which charts call `label`.
     pub fn new(label: &str, script: Script) -> Question {
-        let (sweeps, view, aim) = Default::default();
-        Question { scripts: vec![(label.into(), script)], sweeps, view, fractions: false, aim }
+        let (sweeps, view, goal, aim) = Default::default();
+        Question {
+            scripts: vec![(label.into(), script)],
+            sweeps,
+            view,
+            fractions: false,
+            goal,
+            aim,
+        }
     }
 
     /// Sets another script side by side with the earlier ones.
@@ -103,6 +114,16 @@ impl Question {
     pub fn fractions(mut self) -> Question {
         self.fractions = true;
         self
+    }
+
+    /// Makes every `choose` so that the script's mean is highest, where `true` counts as 1.
+    pub fn best(self) -> Question {
+        Question { goal: Some(Goal::Highest), ..self }
+    }
+
+    /// Makes every `choose` so that the script's mean is lowest.
+    pub fn best_lowest(self) -> Question {
+        Question { goal: Some(Goal::Lowest), ..self }
     }
 
     /// Asks instead for the first item of the last sweep at which the mean reaches `figure`, or
@@ -145,11 +166,20 @@ pub(super) fn series_of(
 impl Engine {
     /// The exact odds. No die is rolled.
     pub fn odds(&mut self, question: &Question) -> Result<Answer, Failure> {
-        self.ask(question, Method::Exact { fractions: question.fractions })
+        self.ask(question, Method::Exact { fractions: question.fractions, goal: question.goal })
     }
 
     /// The odds as found by running each script so many times.
     pub fn simulate(&mut self, question: &Question, trials: u64) -> Result<Answer, Failure> {
+        if question.goal.is_some() {
+            let fault = error(
+                "sampled-best-play",
+                "Best play is worked out exactly, and cannot be sampled.",
+            );
+            return Err(fault
+                .help("Ask for the exact odds, or write a strategy in the place of `choose`.")
+                .into());
+        }
         self.ask(question, Method::Sampled(trials))
     }
 
@@ -319,11 +349,10 @@ fn bind(machine: &mut Machine, name: &str, list: &str, item: &Value, at: u64) ->
 }
 
 fn snapshot(machine: &mut Machine, odds: Distribution<Value>) -> Eval<Distribution<Data>> {
-    let outcomes = odds.outcomes.into_iter().map(|Outcome { value, p, fraction }| {
-        Ok(Outcome { value: machine.snapshot(&value)?, p, fraction })
-    });
-    let outcomes = outcomes.collect::<Eval<_>>()?;
-    Ok(Distribution { outcomes, lost: odds.lost, trials: odds.trials })
+    odds.try_map(|value, standing| match standing {
+        Standing::Outcome => machine.snapshot(value),
+        Standing::InPlay => machine.brief_snapshot(value),
+    })
 }
 
 /// A script that ends in `odds(…)` is asking for those odds, and not for the odds of getting them.
@@ -340,7 +369,9 @@ fn meant_odds(mut odds: Distribution<Data>, wants_fractions: bool) -> Fallible<D
                 .help(leave_out))
         }
         [Outcome { value: Data::Odds(inner), .. }] => {
-            Ok(Distribution { outcomes: std::mem::take(&mut inner.outcomes), ..**inner })
+            let (outcomes, decisions) =
+                (std::mem::take(&mut inner.outcomes), inner.decisions.take());
+            Ok(Distribution { outcomes, decisions, ..**inner })
         }
         _ if has_odds => {
             let message = "The script's value is odds, and which odds depends on an earlier roll.";

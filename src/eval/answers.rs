@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{GlobalState, Machine, Mode};
+use super::{GlobalState, Goal, Machine, Mode};
 use crate::diagnostic::{Eval, Fault, error};
 use crate::value::{Distribution, Exact, Roll, Stamp, Value};
 
@@ -24,6 +24,8 @@ const OVERHEAD: usize = 30;
 struct Question {
     stamp: Stamp,
     roll: Exact,
+    goal: Option<Goal>,
+    has_player: bool,
     /// The top-level `let`s that have been rolled, each by its number.
     rolled: Vec<(usize, Exact)>,
 }
@@ -73,16 +75,26 @@ impl Question {
 impl Machine<'_> {
     /// The exact distribution of a Roll.
     pub(super) fn solve(&mut self, roll: &Rc<Roll>) -> Eval<Answer> {
-        let solver = self.setup.solver;
+        self.solve_for(roll, None)
+    }
+
+    /// The same, under best play if there is a goal.
+    pub(super) fn solve_for(&mut self, roll: &Rc<Roll>, goal: Option<Goal>) -> Eval<Answer> {
+        let solve = |machine: &mut Self| match goal {
+            Some(goal) => machine.setup.solver.best_play(machine, roll, goal),
+            None => machine.setup.solver.odds(machine, roll),
+        };
         let question = Question {
             stamp: self.context.stamp,
             roll: Exact(Value::Roll(roll.clone())),
+            goal,
+            has_player: self.context.has_player,
             rolled: self.rolled_globals().map(|(id, value)| (id, Exact(value.clone()))).collect(),
         };
         // A field must report all that it reads, and may not read what was rolled.
         let size = question.size();
         if size > LARGEST || self.context.sealed.is_some() {
-            return solver.odds(self, roll).map(Rc::new);
+            return solve(self).map(Rc::new);
         }
         self.work(size)?;
         let is_trial = self.context.mode == Mode::Simulation;
@@ -93,7 +105,7 @@ impl Machine<'_> {
         if !self.caches.answers.under_way.insert(question.clone()) {
             return Err(needs_itself().into());
         }
-        let answer = solver.odds(self, roll).map(Rc::new);
+        let answer = solve(self).map(Rc::new);
         self.caches.answers.under_way.remove(&question);
         // If the question had a top-level `let` rolled for it, the answer depends on that too.
         if let Ok(answer) = &answer
@@ -113,7 +125,7 @@ impl Machine<'_> {
 
     /// The count of the solver's work, which a question shares with all the questions inside it.
     pub fn solver_work(&mut self) -> Rc<Cell<u64>> {
-        if self.context.mode != Mode::Odds {
+        if !self.context.mode.is_exact() {
             self.caches.answers.work = Rc::default();
         }
         self.caches.answers.work.clone()

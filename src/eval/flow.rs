@@ -238,6 +238,11 @@ impl Machine<'_> {
         if matches!(self.context.mode, Mode::Odds | Mode::Simulation) {
             return Ok(());
         }
+        if self.context.mode == Mode::BestPlay {
+            let message = "Best play cannot use `given`: the player would choose so as to have bad outcomes thrown away.";
+            return Err(error("given-in-best-play", message)
+                .help("Roll again until the condition holds, with `while`, or give those outcomes a score."));
+        }
         Err(error(
             "given-outside-odds",
             "`given` throws outcomes away, so a single roll cannot use it.",

@@ -67,10 +67,25 @@ pub(crate) struct Setup<'p> {
     pub raised: Option<&'p Raised<'p>>,
 }
 
+/// The mean that best play is after.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Goal {
+    Highest,
+    Lowest,
+}
+
 /// What stands behind `odds`, `chance` and `simulate`.
 pub(crate) trait Solver: Sync {
     /// The exact distribution of a Roll. It takes nothing from the machine's source of chance.
     fn odds(&self, machine: &mut Machine, roll: &Rc<Roll>) -> Eval<Distribution<Value>>;
+
+    /// The same under the choices that are best for the goal.
+    fn best_play(
+        &self,
+        machine: &mut Machine,
+        roll: &Rc<Roll>,
+        goal: Goal,
+    ) -> Eval<Distribution<Value>>;
 
     /// The distribution of a Roll over so many trials.
     fn simulate(

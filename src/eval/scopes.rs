@@ -12,13 +12,23 @@ pub(crate) enum Mode {
     /// Checking, or looking at a value: `given` is as illegal as in play.
     Quiet,
     Odds,
+    /// Like `Odds`, but with `choose` and without `given`.
+    BestPlay,
     Simulation,
+}
+
+impl Mode {
+    pub fn is_exact(self) -> bool {
+        matches!(self, Mode::Odds | Mode::BestPlay)
+    }
 }
 
 /// What code is run for, and in which world.
 #[derive(Default)]
 pub(crate) struct Context {
     pub mode: Mode,
+    /// Best play is under way, perhaps around the odds that are being worked out now.
+    pub has_player: bool,
     /// What is being computed, if that must come out the same every time: "a field", "an option".
     pub(super) sealed: Option<&'static str>,
     pub(super) world: WorldKey,
@@ -90,8 +100,10 @@ impl Machine<'_> {
     /// Runs `inner` in another mode, with no dice logged, no working kept and no roll counted.
     pub fn aside<T>(&mut self, mode: Mode, inner: impl FnOnce(&mut Self) -> T) -> T {
         let outer_mode = std::mem::replace(&mut self.context.mode, mode);
-        let outer = std::mem::take(&mut self.seen);
+        let (outer, had_player) = (std::mem::take(&mut self.seen), self.context.has_player);
+        self.context.has_player |= mode == Mode::BestPlay;
         let result = inner(self);
+        self.context.has_player = had_player;
         (self.context.mode, self.seen) = (outer_mode, outer);
         result
     }

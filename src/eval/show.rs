@@ -11,7 +11,7 @@ use crate::limits::{VALUE_SIZE, too_large};
 use crate::number::Number;
 use crate::program::{Builtin, Expr};
 use crate::syntax::ast::{Align, BinaryOp, Format};
-use crate::value::{Data, Distribution, Entry, EntryData, FieldSet, Outcome, Roll, Value};
+use crate::value::{Data, Entry, EntryData, FieldSet, Roll, Standing, Value};
 
 /// How many characters of a value a message shows.
 const BRIEF_LENGTH: usize = 160;
@@ -29,6 +29,11 @@ impl Machine<'_> {
     /// A value as plain data, with its entries in full.
     pub fn snapshot(&mut self, value: &Value) -> Eval<Data> {
         self.data(value, Entries::All, &mut 0)
+    }
+
+    /// The same with each entry by its name alone.
+    pub fn brief_snapshot(&mut self, value: &Value) -> Eval<Data> {
+        self.data(value, Entries::None, &mut 0)
     }
 
     /// A value as `"{x}"` shows it.
@@ -80,18 +85,10 @@ impl Machine<'_> {
                     _ => self.deeper(|machine| machine.entry_data(entry, expanded))?,
                 }
             }
-            Value::Odds(odds) => {
-                let outcome = |outcome: &Outcome<Value>| {
-                    let value = self.data(&outcome.value, entries, expanded)?;
-                    Ok(Outcome { value, p: outcome.p, fraction: outcome.fraction.clone() })
-                };
-                let outcomes = odds.outcomes.iter().map(outcome).collect::<Eval<_>>()?;
-                Data::Odds(Box::new(Distribution {
-                    outcomes,
-                    lost: odds.lost,
-                    trials: odds.trials,
-                }))
-            }
+            Value::Odds(odds) => Data::Odds(Box::new(odds.try_map(|value, standing| {
+                let entries = if standing == Standing::InPlay { Entries::None } else { entries };
+                self.data(value, entries, expanded)
+            })?)),
             _ => self.simple_data(value),
         })
     }

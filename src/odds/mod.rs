@@ -5,7 +5,9 @@
 
 mod analysis;
 mod chains;
+mod explorer;
 mod expressions;
+mod play;
 mod pools;
 mod question;
 mod solver;
@@ -17,6 +19,7 @@ mod weights;
 
 use std::rc::Rc;
 
+pub(crate) use self::play::best_play;
 use self::question::answer::answer;
 use self::question::budget::Budget;
 use self::question::faults::{Halt, nothing_likely_left, too_many_outcomes};
@@ -48,7 +51,7 @@ pub(crate) fn exact<'p>(
     roll: &Rc<Roll>,
     fractions: bool,
 ) -> Eval<Distribution<Value>> {
-    let is_outermost = !matches!(machine.context.mode, Mode::Odds | Mode::Simulation);
+    let is_outermost = matches!(machine.context.mode, Mode::Play | Mode::Quiet);
     let mut budget = Budget::new(machine.setup.host, machine.solver_work(), is_outermost);
     let solve = |machine: &mut Machine<'p>| {
         budget.spend(WORK_TO_START).map_err(Halt::into_stop)?;

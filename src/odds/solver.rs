@@ -8,6 +8,7 @@ use crate::diagnostic::{Eval, Stop};
 use crate::eval::{Machine, Signal, WorldKey, too_deep};
 use crate::limits::{stack_floor, stack_position};
 use crate::odds::analysis::facts::{Analysis, Facts};
+use crate::odds::explorer::Routines;
 use crate::odds::expressions::calls::Calls;
 use crate::odds::pools::Pools;
 use crate::odds::question::budget::{Budget, WORK_PER_FUEL};
@@ -128,6 +129,7 @@ pub(crate) struct Solver<'m, 'p, W> {
     pub memo: Memo<W>,
     pub calls: Calls<W>,
     pub pools: Pools<W>,
+    pub routines: Routines<'p>,
     /// The top-level `let`s that hold shared pools. The evaluator does not know them.
     pub lazy_globals: FxHashMap<GlobalId, Value>,
     /// The share of its probability that one endless die, loop or recursion may lose.
@@ -153,6 +155,7 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
             memo: Memo { values, calls, effects, cells: 0, capacity: 3_000_000 },
             calls: Calls::new(depth),
             pools: Pools::default(),
+            routines: Routines::default(),
             lazy_globals: FxHashMap::default(),
             negligible,
             is_in_chain: false,

@@ -184,6 +184,12 @@ builtins! {
         "chance(d20 > 15)" => "25";
     Simulate simulate(roll: Roll, n = "100000") "Odds like those of `odds`, from `n` trials."
         "simulate(3d6, 10_000)";
+    Choose choose(options) "A player's decision among the items of a list. Only `best_play` can make it."
+        "best_play(choose([d6, d6])).max" => "6";
+    BestPlay best_play(roll: Roll, lowest = "false")
+        "The exact odds when every `choose` is made so that the mean is highest, or lowest. `true` \
+        counts as 1. They also have `.plays`, which lists each situation and the choice in it."
+        "best_play(min(d6, choose([3, 9]))).mean" => "3.5";
     Percentile percentile(odds, percent)
         "The lowest outcome that has at least `percent` of the chance at or below it."
         "odds(2d6).percentile(90)" => "10";

@@ -12,7 +12,7 @@ use crate::dice::Rolled;
 use crate::display::{Outcomes, inline, is_unsafe, mean_margin, significant, true_mean};
 use crate::eval::{Trace, Working};
 use crate::number::Number;
-use crate::value::{Data, Distribution};
+use crate::value::{Data, Decision, Distribution};
 
 /// A longer range is written as text, such as `"1..5000000000"`.
 const LONGEST_RANGE: u64 = 1_000_000;
@@ -44,6 +44,29 @@ pub struct Odds {
     /// The mean or the chance of each field of a record, if the question asked for one figure.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub means: Option<serde_json::Map<String, Value>>,
+    /// Each situation that comes up under best play, if the question asked for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plays: Option<Vec<Play>>,
+}
+
+/// What best play does in one situation.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Play {
+    /// The line of the `choose`.
+    pub line: usize,
+    /// The names whose values tell this situation from the others at that `choose`.
+    pub situation: serde_json::Map<String, Value>,
+    /// The option to take.
+    pub choice: Value,
+    /// The best of the other options, if there is one.
+    pub next_best: Option<Value>,
+    /// How much better the mean or the chance is than with the next best.
+    #[serde(serialize_with = "optional_figure")]
+    pub gain: Option<f64>,
+    /// How often the situation comes up in one game, on average.
+    #[serde(serialize_with = "figure")]
+    pub times: f64,
 }
 
 /// One value that a script can give, with its chance.
@@ -171,7 +194,19 @@ fn odds_in_view(odds: &Distribution<Data>, view: OddsView) -> Odds {
             let mean = |figure: Option<Figure>| figure.map(|it| rounded(it.estimate().0)).into();
             fields.into_iter().map(|(name, figure)| (name, mean(figure))).collect()
         }),
+        plays: odds.decisions.as_ref().map(|all| all.iter().flat_map(plays).collect()),
     }
+}
+
+fn plays(decision: &Decision<Data>) -> impl Iterator<Item = Play> {
+    decision.plays.iter().map(|play| Play {
+        line: decision.line,
+        situation: decision.names.iter().cloned().zip(play.situation.iter().map(value)).collect(),
+        choice: value(&play.choice),
+        next_best: play.next_best.as_ref().map(|(option, _)| value(option)),
+        gain: play.next_best.as_ref().map(|(_, gain)| significant(*gain)),
+        times: significant(play.times),
+    })
 }
 
 /// Several sources, or a sweep, give each case a label.

@@ -7,7 +7,7 @@ use super::parts::{by_field, field_figures};
 use crate::diagnostic::{Fallible, Fault, error, warning};
 use crate::display::{
     Chance, Outcomes, Style, bold, chart, clip, inline, label, note, one_line, parts, sample_note,
-    side_by_side, significant,
+    side_by_side, significant, with_plays,
 };
 use crate::value::{Data, Distribution};
 
@@ -110,8 +110,15 @@ pub(crate) fn odds_text(all: &[Series], view: OddsView, style: Style) -> String 
         format!("{}\n{}", bold(&one_line(name), style), compare(all))
     };
     let body = match all {
+        [only] if only.bindings.is_empty() => {
+            let odds = if view.mean {
+                Grid::new(all).text(style)
+            } else {
+                chart(&only.odds, view.measure, style)
+            };
+            return with_plays(odds, &only.odds, style);
+        }
         _ if view.mean => Grid::new(all).text(style),
-        [only] if only.bindings.is_empty() => return chart(&only.odds, view.measure, style),
         _ => {
             let tables = match by_field(all) {
                 Some(fields) => fields.iter().map(field).collect::<Vec<_>>().join("\n\n"),

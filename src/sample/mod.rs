@@ -27,7 +27,7 @@ pub(crate) fn simulate(
     roll: &Rc<Roll>,
     trials: u64,
 ) -> Eval<Distribution<Value>> {
-    let seed = machine.dice.chance.next_seed()?.filter(|_| machine.context.mode != Mode::Odds);
+    let seed = machine.dice.chance.next_seed()?.filter(|_| !machine.context.mode.is_exact());
     let seed = seed.ok_or_else(under_odds)?;
     machine.seen.rolls += 1;
     loop {
@@ -64,7 +64,7 @@ fn summarise(machine: &mut Machine, mut seen: Vec<Seen>, trials: u64) -> Eval<Di
         fraction: None,
     };
     let outcomes = sets.into_iter().map(outcome).collect();
-    Ok(Distribution { outcomes, lost: 0.0, trials: Some(kept) })
+    Ok(Distribution { outcomes, lost: 0.0, trials: Some(kept), decisions: None })
 }
 
 fn under_odds() -> Box<Fault> {

@@ -10,7 +10,7 @@ use crate::number::Number;
 use crate::program::{CodeId, EntryId, FormulaId, KindId, Member, PatchId, ScaleId, Symbol};
 use crate::syntax::ast::BinaryOp;
 use crate::value::{
-    Closure, Distribution, Entry, Formula, Origin, Outcome, Range, Record, Roll, Shape, Text, Value,
+    Closure, Distribution, Entry, Formula, Origin, Range, Record, Roll, Shape, Text, Value,
 };
 
 pub(super) enum Portable {
@@ -108,11 +108,7 @@ fn convert_odds<A, B>(
     odds: &Distribution<A>,
     mut convert: impl FnMut(&A) -> Fallible<B>,
 ) -> Fallible<Distribution<B>> {
-    let outcome = |Outcome { value, p, fraction }: &Outcome<A>| {
-        Ok(Outcome { value: convert(value)?, p: *p, fraction: fraction.clone() })
-    };
-    let outcomes = odds.outcomes.iter().map(outcome).collect::<Fallible<_>>()?;
-    Ok(Distribution { outcomes, lost: odds.lost, trials: odds.trials })
+    odds.try_map(|value, _| convert(value))
 }
 
 /// Makes values for one machine. They share texts, shapes and origins, which keeps them fast.

@@ -12,7 +12,7 @@ use crate::check::check;
 use crate::diagnostic::{Diagnostic, Eval, Fault, Span, Stop, error};
 use crate::dice::Chance;
 use crate::display::Style;
-use crate::eval::{GlobalState, Machine, Setup, Solver};
+use crate::eval::{GlobalState, Goal, Machine, Setup, Solver};
 use crate::host::Host;
 use crate::program::{CodeId, Program};
 use crate::resolve::{Export, Loader, Main};
@@ -26,6 +26,15 @@ struct Solvers;
 impl Solver for Solvers {
     fn odds(&self, machine: &mut Machine, roll: &Rc<Roll>) -> Eval<Distribution<Value>> {
         crate::odds::exact(machine, roll, false)
+    }
+
+    fn best_play(
+        &self,
+        machine: &mut Machine,
+        roll: &Rc<Roll>,
+        goal: Goal,
+    ) -> Eval<Distribution<Value>> {
+        crate::odds::best_play(machine, roll, goal, false)
     }
 
     fn simulate(

@@ -1,6 +1,6 @@
 //! The result of `odds` and `simulate`.
 
-use super::{Data, Value};
+use super::{Data, Decision, Value};
 use crate::number::Number;
 
 /// `V` is [`Value`] in a script and [`Data`] in a report.
@@ -12,6 +12,39 @@ pub(crate) struct Distribution<V> {
     pub lost: f64,
     /// The number of trials that counted, if this was sampled.
     pub trials: Option<u64>,
+    /// What is chosen, if these are the odds of best play.
+    pub decisions: Option<Vec<Decision<V>>>,
+}
+
+/// Where a value stands in a [`Distribution`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Outcome,
+    InPlay,
+}
+
+impl<V> Distribution<V> {
+    pub fn try_map<U, E>(
+        &self,
+        mut convert: impl FnMut(&V, Standing) -> Result<U, E>,
+    ) -> Result<Distribution<U>, E> {
+        let outcome = |Outcome { value, p, fraction }: &Outcome<V>| {
+            Ok(Outcome {
+                value: convert(value, Standing::Outcome)?,
+                p: *p,
+                fraction: fraction.clone(),
+            })
+        };
+        let outcomes = self.outcomes.iter().map(outcome).collect::<Result<_, E>>()?;
+        let mut decision = |it: &Decision<V>| it.try_map(|value| convert(value, Standing::InPlay));
+        let decisions = self.decisions.as_ref().map(|all| all.iter().map(&mut decision).collect());
+        Ok(Distribution {
+            outcomes,
+            lost: self.lost,
+            trials: self.trials,
+            decisions: decisions.transpose()?,
+        })
+    }
 }
 
 #[derive(Clone, Debug)]

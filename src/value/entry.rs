@@ -5,6 +5,8 @@
 //! survives each `with` that leaves its inputs alone.
 
 use std::cell::{Cell, RefCell};
+use std::hash::{Hash, Hasher};
+use std::num::NonZeroU64;
 use std::rc::Rc;
 
 use super::{Bulk, Text, Value};
@@ -87,6 +89,8 @@ pub(crate) struct Entry {
     /// Sorted by symbol.
     pins: Vec<(Symbol, Value)>,
     bulk: Bulk,
+    /// A hash of the pins, once it has been asked for.
+    pins_hash: Cell<Option<NonZeroU64>>,
     memo: RefCell<Memo>,
     /// The fields read since the field now being computed began.
     reads: Cell<FieldSet>,
@@ -94,8 +98,8 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub fn new(origin: Rc<Origin>, name: Text) -> Entry {
-        let (pins, bulk, memo, reads) = Default::default();
-        Entry { origin, name, pins, bulk, memo, reads }
+        let (pins, bulk, pins_hash, memo, reads) = Default::default();
+        Entry { origin, name, pins, bulk, pins_hash, memo, reads }
     }
 
     #[inline(always)]
@@ -123,6 +127,20 @@ impl Entry {
         &self.pins
     }
 
+    /// The exact solver hashes the same entry in many states, so this is kept.
+    pub(super) fn pins_hash(&self) -> NonZeroU64 {
+        self.pins_hash.get().unwrap_or_else(|| {
+            let mut hasher = rustc_hash::FxHasher::default();
+            for (field, value) in &self.pins {
+                field.hash(&mut hasher);
+                value.hash_exactly(&mut hasher);
+            }
+            let hash = NonZeroU64::MIN | hasher.finish();
+            self.pins_hash.set(Some(hash));
+            hash
+        })
+    }
+
     #[inline]
     pub fn pinned(&self, field: Symbol) -> Option<&Value> {
         self.pins.iter().find(|pin| pin.0 == field).map(|pin| &pin.1)
@@ -133,6 +151,7 @@ impl Entry {
         if let (Symbol::NAME, Value::Text(name)) = (field, &value) {
             self.name = name.clone();
         }
+        self.pins_hash.set(None);
         match self.pins.binary_search_by_key(&field, |pin| pin.0) {
             Ok(at) => self.bulk.replace(&mut self.pins[at].1, value)?.discard(),
             Err(at) => {

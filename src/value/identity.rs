@@ -118,13 +118,7 @@ impl Value {
             Value::Text(text) => text.hash(state),
             Value::Range(range) => range.hash(state),
             Value::Lazy(lazy) => lazy.hash(state),
-            Value::Entry(entry) => {
-                entry.origin.listed.hash(state);
-                for (field, value) in entry.pins() {
-                    field.hash(state);
-                    value.hash_exactly(state);
-                }
-            }
+            Value::Entry(entry) => (entry.origin.listed, entry.pins_hash()).hash(state),
             _ => {}
         }
         discriminant(self).hash(state);

@@ -9,6 +9,7 @@ mod entry;
 mod identity;
 mod lazy;
 mod list;
+mod plays;
 mod record;
 mod text;
 
@@ -16,11 +17,12 @@ use std::rc::Rc;
 
 pub(crate) use closure::{Closure, Formula, Roll};
 pub(crate) use data::{Data, EntryData};
-pub(crate) use distribution::{Distribution, Outcome};
+pub(crate) use distribution::{Distribution, Outcome, Standing};
 pub(crate) use entry::{Entry, FieldSet, Origin, Stamp};
 pub(crate) use identity::Exact;
 pub(crate) use lazy::Lazy;
 pub(crate) use list::{Items, List, Range};
+pub(crate) use plays::{Decision, Play};
 pub(crate) use record::{Record, Shape};
 pub(crate) use text::Text;
 

@@ -163,3 +163,17 @@ fn an_import_shows_each_fault_in_its_cell() {
     });
     assert_eq!(serde_json::to_value(&imported).unwrap(), preview);
 }
+
+#[test]
+fn best_play_tells_what_to_do() -> Result<(), Failure> {
+    let mut engine = Engine::new(Arc::new(Bare), Settings::default());
+    let question = Question::new("a", Script::code("min(d6, choose([3, 9]))"));
+    let best = engine.odds(&question.clone().best())?;
+    assert!(best.plays_text().is_some_and(|table| best.text().ends_with(&table)));
+    let plays: Vec<toadscript::Play> = best.odds().remove(0).plays.unwrap();
+    let last = &plays[5];
+    assert_eq!((last.line, &last.choice, &last.next_best), (1, &9.into(), &Some(3.into())));
+    assert!(last.gain == Some(3.0) && last.times < 0.17 && last.situation["d6"] == 6);
+    assert_eq!(engine.odds(&question.best_lowest())?.odds()[0].mean, Some(2.5));
+    Ok(())
+}

@@ -124,6 +124,7 @@ impl Machine<'_> {
             "mode" => odds.mode().cloned().unwrap_or_default(),
             "min" => values.next().cloned().unwrap_or_default(),
             "max" => values.next_back().cloned().unwrap_or_default(),
+            "plays" => self.list_plays(odds)?,
             "lost" => percent(odds.lost, 1.0)?,
             _ => return Err(unknown_field(name).into()),
         })

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod chances;
+mod choices;
 mod content;
 mod functions;
 mod lists;
@@ -88,11 +89,16 @@ impl Machine<'_> {
 
             Builtin::Pool => Err(random::pool_out_of_place().into()),
             Builtin::Pick => self.pick_item(call),
+            Builtin::Shuffle if self.context.mode == Mode::BestPlay => {
+                Err(choices::shuffle_in_best_play().into())
+            }
             Builtin::Shuffle | Builtin::Draw => self.draw_items(call),
             Builtin::Deal => self.deal_hands(call),
             Builtin::Repeat => self.repeat_roll(call),
 
             Builtin::Odds => self.exact_odds(call),
+            Builtin::Choose => self.choose_option(call),
+            Builtin::BestPlay => self.best_play(call),
             Builtin::Chance => self.chance_of(call),
             Builtin::Simulate => self.sampled_odds(call),
             Builtin::Percentile => self.percentile_of(call),

@@ -3,7 +3,7 @@
 use super::Call;
 use super::lists::part_of;
 use crate::diagnostic::{Eval, Fallible, Fault, error, plural};
-use crate::eval::Machine;
+use crate::eval::{Machine, Mode};
 use crate::limits::{VALUE_SIZE, too_large};
 use crate::number::Number;
 use crate::program::Builtin;
@@ -71,7 +71,15 @@ impl Machine<'_> {
     pub(super) fn deal_hands(&mut self, call: Call) -> Eval<Value> {
         let deck = self.items_at(call, 0)?;
         let sizes = self.sizes_to_deal(deck.len(), &call[1])?;
-        let places = self.draw_places(call.name(), deck.len(), deck.expanded_len()? as u64)?;
+        let places = if self.context.mode == Mode::BestPlay {
+            // A choice sees all that has been rolled, so the rest stays in the order of the deck.
+            let in_hands = sizes[..sizes.len() - 1].iter().sum();
+            let drawn = self.draw_places(call.name(), deck.len(), in_hands)?;
+            let all = drawn.into_iter().chain(0..deck.expanded_len()? as u64);
+            all.collect::<indexmap::IndexSet<_, rustc_hash::FxBuildHasher>>().into_iter().collect()
+        } else {
+            self.draw_places(call.name(), deck.len(), deck.expanded_len()? as u64)?
+        };
         let cards: Vec<Value> = places.into_iter().filter_map(|place| deck.get(place)).collect();
         let (mut hands, mut dealt) = (List::default(), 0);
         for size in sizes {

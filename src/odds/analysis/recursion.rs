@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::odds::analysis::fronts::peeled_in;
 use crate::odds::analysis::slots::Slots;
 use crate::odds::analysis::tree::children;
-use crate::odds::chains::components::components;
+use crate::odds::chains::components::Components;
 use crate::odds::weights::tally::Map;
 use crate::program::{CodeId, Constant, ExprKind, Program};
 
@@ -55,9 +55,11 @@ impl Recursions {
             found[next] = first..edges.len();
             next += 1;
         }
-        let (_, roots) = components(found.len(), |node| found[node].clone(), |edge| edges[edge]);
-        for ((&code, own), &root) in found.iter().zip(&roots) {
-            let recurs = edges[own.clone()].iter().any(|&callee| roots[callee] == root);
+        let edges_of = |node: usize| found[node].clone();
+        let components = Components::new(found.len(), [0], edges_of, |edge| edges[edge]);
+        for (node, (&code, own)) in found.iter().enumerate() {
+            let root = components.leader(node);
+            let recurs = edges[own.clone()].iter().any(|&callee| components.leader(callee) == root);
             self.roots
                 .insert(code, found.get_index(root).filter(|_| recurs).map(|(&root, _)| root));
         }

@@ -2,43 +2,72 @@
 
 use std::ops::Range;
 
-/// Tarjan's method without recursion. Gives the nodes, with the components that are reached
-/// last coming first, and each node's component.
-pub(crate) fn components(
-    count: usize,
-    edges_of: impl Fn(usize) -> Range<usize>,
-    target: impl Fn(usize) -> usize,
-) -> (Vec<usize>, Vec<usize>) {
-    const NONE: usize = usize::MAX;
-    let (mut low, mut component_of) = (vec![NONE; count], vec![NONE; count]);
-    let (mut order, mut open, mut path) = (Vec::with_capacity(count), Vec::new(), Vec::new());
-    for root in 0..count {
-        let mut entering = Some(root).filter(|&root| low[root] == NONE);
-        loop {
-            if let Some(node) = entering.take() {
-                low[node] = open.len();
-                path.push((node, open.len(), edges_of(node)));
-                open.push(node);
-            }
-            let Some((node, place, edges)) = path.last_mut() else { break };
-            let (node, place) = (*node, *place);
-            match edges.clone().next().map(&target) {
-                Some(to) if low[to] == NONE => entering = Some(to),
-                Some(to) => {
-                    edges.next();
-                    if component_of[to] == NONE {
-                        low[node] = low[node].min(low[to]);
-                    }
+const NONE: u32 = u32::MAX;
+
+/// The nodes that some roots lead to, in components.
+pub(crate) struct Components {
+    /// The components that are reached last come first.
+    order: Vec<u32>,
+    /// For each node, one member that stands for its whole component.
+    leaders: Vec<u32>,
+}
+
+impl Components {
+    /// Tarjan's method, without recursion.
+    pub fn new(
+        count: usize,
+        roots: impl IntoIterator<Item = usize>,
+        edges_of: impl Fn(usize) -> Range<usize>,
+        target: impl Fn(usize) -> usize,
+    ) -> Components {
+        // A node whose component is complete has a low link that lowers no other.
+        const COMPLETE: u32 = NONE - 1;
+        let (mut low, mut leaders) = (vec![NONE; count], vec![NONE; count]);
+        let (mut order, mut open, mut path) = (Vec::new(), Vec::<u32>::new(), Vec::new());
+        for root in roots {
+            let mut entering = Some(root).filter(|&root| low[root] == NONE);
+            'path: loop {
+                if let Some(node) = entering.take() {
+                    low[node] = open.len() as u32;
+                    path.push((node, open.len(), edges_of(node)));
+                    open.push(node as u32);
                 }
-                None => {
-                    path.pop();
-                    if low[node] == place {
-                        open[place..].iter().for_each(|&member| component_of[member] = node);
-                        order.extend(open.drain(place..));
+                let Some((node, place, edges)) = path.last_mut() else { break };
+                let (node, place) = (*node, *place);
+                while edges.start < edges.end {
+                    let to = target(edges.start);
+                    if low[to] == NONE {
+                        entering = Some(to);
+                        continue 'path;
+                    }
+                    low[node] = low[node].min(low[to]);
+                    edges.start += 1;
+                }
+                path.pop();
+                if low[node] as usize == place {
+                    for member in open.drain(place..) {
+                        (leaders[member as usize], low[member as usize]) = (node as u32, COMPLETE);
+                        order.push(member);
                     }
                 }
             }
         }
+        Components { order, leaders }
     }
-    (order, component_of)
+
+    /// The members of each component, with the components that are reached last coming first.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &[u32]> {
+        self.order.chunk_by(|&a, &b| self.leader(a as usize) == self.leader(b as usize))
+    }
+
+    /// The same member for all the nodes of one component.
+    #[inline]
+    pub fn leader(&self, node: usize) -> usize {
+        self.leaders[node] as usize
+    }
+
+    /// Every node that the roots lead to.
+    pub fn nodes(&self) -> &[u32] {
+        &self.order
+    }
 }

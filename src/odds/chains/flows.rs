@@ -1,229 +1,233 @@
 //! How much probability passes through each state of a Markov chain.
 //!
-//! Strongly connected components are solved in order. A cycle is solved by eliminating its states
-//! one at a time, where the chance of leaving a state is a sum, never one minus another chance.
+//! Strongly connected components are solved in order, each by elimination. A large one is first
+//! tried by passing floats round it until none is left.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::odds::chains::components::components;
+use crate::odds::chains::components::Components;
+use crate::odds::chains::cycles::Cycle;
+use crate::odds::chains::graph::{Graph, Node, NodeId};
 use crate::odds::question::budget::{Budget, threshold};
 use crate::odds::question::faults::{Solve, endless};
 use crate::odds::weights::tally::Leak;
 use crate::odds::weights::weight::Weight;
 
-/// Cycles of more states than this are first tried by passing floats round until none is left.
-const LARGE_CYCLE: usize = threshold(150);
+pub(crate) const LARGE_CYCLE: usize = threshold(150);
 const MOST_SWEEPS: usize = 400;
+/// Sweeping stops when this share is left, which is far below the rounding of floats.
+const SWEPT: f64 = 1e-24;
 
-/// A state without a [`Node::edges`] range keeps what reaches it.
-pub(crate) struct Node<W> {
-    pub edges: Option<std::ops::Range<usize>>,
-    pub leak: Option<Box<Leak<W>>>,
+/// Tells whether sweeps are getting anywhere, from the share that each one leaves unsettled.
+#[derive(Default)]
+pub(crate) struct Sweeps {
+    done: usize,
+    at_last_check: f64,
 }
 
-pub(crate) struct Graph<W> {
-    pub nodes: Vec<Node<W>>,
-    pub edges: Vec<(u32, W)>,
+impl Sweeps {
+    const BETWEEN_CHECKS: usize = 20;
+
+    /// Whether `goal` looks to be in reach, now that `left` is left.
+    pub fn are_promising(&mut self, left: f64, goal: f64) -> bool {
+        self.done += 1;
+        if !self.done.is_multiple_of(Self::BETWEEN_CHECKS) {
+            return true;
+        }
+        let before = std::mem::replace(&mut self.at_last_check, left);
+        let checks_left = MOST_SWEEPS.saturating_sub(self.done) / Self::BETWEEN_CHECKS;
+        // The rate improves for a while, so the benefit of the doubt is a factor of four.
+        self.done == Self::BETWEEN_CHECKS
+            || left * (left / before).powi(4 * checks_left as i32) < goal
+    }
 }
 
 impl<W: Weight> Graph<W> {
-    fn edges_of(&self, node: usize) -> impl Iterator<Item = (usize, &W)> {
-        let range = self.nodes[node].edges.clone().unwrap_or_default();
-        self.edges[range].iter().map(|(to, weight)| (*to as usize, weight))
+    pub fn components(&self, roots: impl IntoIterator<Item = NodeId>) -> Components {
+        Components::new(
+            self.len(),
+            roots.into_iter().map(NodeId::index),
+            |node| self.edge_range(NodeId(node as u32)),
+            |edge| self.target(edge).index(),
+        )
     }
 
-    fn gone_from(&self, node: usize) -> W {
-        self.nodes[node].leak.as_ref().map_or_else(W::zero, |leak| leak.gone.clone())
-    }
-
-    /// Turns what starts in each state into what ends there. Gives what leaks on the way.
-    pub fn settle(&self, mass: &mut [W], budget: &mut Budget) -> Solve<Leak<W>> {
-        let (order, component_of) = components(
-            self.nodes.len(),
-            |node| self.nodes[node].edges.clone().unwrap_or_default(),
-            |edge| self.edges[edge].0 as usize,
-        );
-        let mut leak = Leak::default();
-        for members in order.chunk_by(|&a, &b| component_of[a] == component_of[b]).rev() {
-            if self.nodes[members[0]].edges.is_none() {
-                continue;
-            }
-            let is_inside = |node: usize| component_of[node] == component_of[members[0]];
-            if !members.iter().any(|&node| self.can_leave(node, is_inside)) {
-                return Err(endless().into());
-            }
-            if members.len() > LARGE_CYCLE && !W::EXACT {
-                self.sweep(members, mass, &mut leak, budget)?;
-            }
-            if members.iter().all(|&node| mass[node].is_zero()) {
-                continue;
-            }
-            let visits = match *members {
-                [node] => vec![self.visits_alone(node, &mass[node])],
-                _ => Cycle::new(self, members, mass).visits(budget)?,
-            };
-            for (&node, visits) in members.iter().zip(visits) {
-                mass[node] = W::zero();
-                self.pass_on(node, &visits, |to| !is_inside(to), mass, &mut leak, budget)?;
-            }
-        }
-        Ok(leak)
-    }
-
-    /// What is merely lost, as from an exploding die, is no way out.
-    fn can_leave(&self, node: usize, is_inside: impl Fn(usize) -> bool) -> bool {
-        let leak = self.nodes[node].leak.as_ref();
-        leak.is_some_and(|leak| leak.gone.to_f64() > leak.lost * 1.001)
-            || self.edges_of(node).any(|(to, _)| !is_inside(to))
-    }
-
-    fn visits_alone(&self, node: usize, arriving: &W) -> W {
-        if self.edges_of(node).all(|(to, _)| to != node) {
-            return arriving.clone();
-        }
-        let mut leaving = self.gone_from(node);
-        self.edges_of(node)
-            .filter(|(to, _)| *to != node)
-            .for_each(|(_, weight)| leaving.add(weight));
-        arriving.over(&leaving)
-    }
-
-    fn pass_on(
-        &self,
-        node: usize,
-        visits: &W,
-        reaches: impl Fn(usize) -> bool,
-        mass: &mut [W],
-        leak: &mut Leak<W>,
-        budget: &mut Budget,
-    ) -> Solve<()> {
-        for (to, weight) in self.edges_of(node).filter(|(to, _)| reaches(*to)) {
-            mass[to].add(&visits.times(weight));
-        }
-        self.nodes[node].leak.iter().for_each(|own| leak.absorb(own, visits));
-        budget.spend(self.edges_of(node).count() * visits.cost() + 3)
-    }
-
-    /// Stops when what is left in the cycle is far below the rounding of floats, and drops it.
-    fn sweep(
-        &self,
-        members: &[usize],
-        mass: &mut [W],
-        leak: &mut Leak<W>,
-        budget: &mut Budget,
-    ) -> Solve<()> {
-        let inside = |mass: &[W]| members.iter().map(|&node| mass[node].to_f64()).sum::<f64>();
-        let at_first = inside(mass);
-        for _ in 0..MOST_SWEEPS {
-            for &node in members.iter().rev() {
-                let visits =
-                    self.visits_alone(node, &std::mem::replace(&mut mass[node], W::zero()));
-                self.pass_on(node, &visits, |to| to != node, mass, leak, budget)?;
-            }
-            if inside(mass) < at_first * 1e-24 {
-                members.iter().for_each(|&node| mass[node] = W::zero());
-                break;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// One component, with its states numbered from 0.
-struct Cycle<W> {
-    /// The edges to other states that remain.
-    rows: Vec<FxHashMap<usize, W>>,
-    sources: Vec<FxHashSet<usize>>,
-    /// The chance of leaving the component.
-    out: Vec<W>,
-    arriving: Vec<W>,
-}
-
-impl<W: Weight> Cycle<W> {
-    fn new(graph: &Graph<W>, members: &[usize], mass: &[W]) -> Self {
-        let places: FxHashMap<usize, usize> = members.iter().copied().zip(0..).collect();
-        let mut cycle = Cycle {
-            rows: vec![FxHashMap::default(); members.len()],
-            sources: vec![FxHashSet::default(); members.len()],
-            out: members.iter().map(|&node| graph.gone_from(node)).collect(),
-            arriving: members.iter().map(|&node| mass[node].clone()).collect(),
-        };
-        for (from, &node) in members.iter().enumerate() {
-            for (to, weight) in graph.edges_of(node) {
-                match places.get(&to) {
-                    Some(&to) => cycle.link(from, to, weight),
-                    None => cycle.out[from].add(weight),
+    /// Where the starts end if the nodes not yet followed are lost.
+    pub fn settle(&self, starts: &[(NodeId, W)], budget: &mut Budget) -> Solve<Settled<W>> {
+        let components = self.components(starts.iter().map(|(node, _)| *node));
+        let mut flows = Flows::new(self, &components);
+        starts.iter().for_each(|(node, weight)| flows.mass[node.index()].add(weight));
+        flows.settle(budget, |_, _| {})?;
+        let mut settled = Settled { ends: Vec::new(), waiting: Vec::new(), leak: flows.leak };
+        for (node, weight) in (0..).map(NodeId).zip(flows.mass) {
+            match self.node(node) {
+                _ if weight.is_zero() => {}
+                Node::End => settled.ends.push((node, weight)),
+                _ => {
+                    settled.waiting.push((node, weight.to_f64()));
+                    settled.leak.lose(&weight);
                 }
             }
         }
-        cycle
+        Ok(settled)
+    }
+}
+
+/// Where the probability of a chain ends.
+pub(crate) struct Settled<W> {
+    pub ends: Vec<(NodeId, W)>,
+    /// The nodes that have not been followed. Their weight is part of the leak too.
+    pub waiting: Vec<(NodeId, f64)>,
+    pub leak: Leak<W>,
+}
+
+pub(crate) struct Flows<'g, W> {
+    graph: &'g Graph<W>,
+    components: &'g Components,
+    /// What is at each node now.
+    pub mass: Vec<W>,
+    pub leak: Leak<W>,
+    cycle: Cycle<W>,
+    /// Each node's number within its component.
+    places: Vec<u32>,
+    visits: Vec<W>,
+}
+
+impl<'g, W: Weight> Flows<'g, W> {
+    pub fn new(graph: &'g Graph<W>, components: &'g Components) -> Self {
+        let (mass, places) = (vec![W::zero(); graph.len()], vec![0; graph.len()]);
+        let (leak, cycle, visits) = Default::default();
+        Flows { graph, components, mass, leak, cycle, places, visits }
     }
 
-    fn link(&mut self, from: usize, to: usize, weight: &W) {
-        if from != to {
-            let sources = &mut self.sources[to];
-            let new = || {
-                sources.insert(from);
-                W::zero()
-            };
-            self.rows[from].entry(to).or_insert_with(new).add(weight);
-        }
-    }
-
-    /// How many edges its elimination touches.
-    fn fill(&self, state: usize) -> usize {
-        self.rows[state].len() * self.sources[state].len()
-    }
-
-    /// The expected number of visits to each state.
-    fn visits(mut self, budget: &mut Budget) -> Solve<Vec<W>> {
-        let count = self.rows.len();
-        let mut queue: BinaryHeap<_> =
-            (0..count).map(|state| Reverse((self.fill(state), state))).collect();
-        let mut eliminated = Vec::with_capacity(count);
-        while let Some(Reverse((fill, state))) = queue.pop() {
-            if self.fill(state) > fill {
-                queue.push(Reverse((self.fill(state), state)));
+    /// Moves all the mass on to nodes without edges. `visit` hears what passes through each node.
+    pub fn settle(&mut self, budget: &mut Budget, mut visit: impl FnMut(NodeId, &W)) -> Solve<()> {
+        let (graph, components) = (self.graph, self.components);
+        budget.spend(components.nodes().len() / 2)?;
+        for members in components.iter().rev() {
+            let first = NodeId(members[0]);
+            let is_empty =
+                |flows: &Self| members.iter().all(|&node| flows.mass[node as usize].is_zero());
+            if is_empty(self) || !matches!(graph.node(first), Node::Followed { .. }) {
                 continue;
             }
-            let work = (fill + 8) * 3 * self.out[state].cost().max(self.arriving[state].cost());
-            // The cheapest go first, and only the last few get cheaper again.
-            let rest = queue.len().saturating_sub(self.rows[state].len());
-            budget.expect(work as f64 * rest as f64 / 2.0)?;
-            budget.spend(work)?;
-            eliminated.push((state, self.eliminate(state)));
+            let leader = components.leader(first.index());
+            let is_outside = |node: NodeId| components.leader(node.index()) != leader;
+            if !members.iter().any(|&node| self.can_leave(NodeId(node), is_outside)) {
+                return Err(endless().into());
+            }
+            if members.len() == 1 {
+                let leaving = self.leaving(first);
+                self.empty(first, leaving.as_ref(), budget, &mut visit)?;
+                continue;
+            }
+            if members.len() > LARGE_CYCLE
+                && !W::EXACT
+                && self.sweep(members, budget, &mut visit)?
+            {
+                continue;
+            }
+            let mut visits = std::mem::take(&mut self.visits);
+            visits.extend(members.iter().map(|&node| self.take(NodeId(node))));
+            self.load(members, is_outside);
+            self.cycle.solve(budget)?;
+            self.cycle.visits(&mut visits);
+            for (&node, visits) in members.iter().zip(visits.drain(..)) {
+                visit(NodeId(node), &visits);
+                self.pass_on(NodeId(node), &visits, is_outside, budget)?;
+            }
+            self.visits = visits;
         }
-        let mut visits = vec![W::zero(); count];
-        for (state, (leaving, entries)) in eliminated.into_iter().rev() {
-            let mut arriving = self.arriving[state].clone();
-            entries.iter().for_each(|(from, weight)| arriving.add(&visits[*from].times(weight)));
-            visits[state] = arriving.over(&leaving);
-        }
-        Ok(visits)
+        Ok(())
     }
 
-    /// Routes every path round a state. Gives its chance of moving on, and the edges into it.
-    fn eliminate(&mut self, state: usize) -> (W, Vec<(usize, W)>) {
-        let row = std::mem::take(&mut self.rows[state]);
-        let leaving = W::sum(row.values().chain([&self.out[state]]));
-        let out = self.out[state].over(&leaving);
-        let row: Vec<(usize, W)> =
-            row.into_iter().map(|(to, weight)| (to, weight.over(&leaving))).collect();
-        for (to, share) in &row {
-            self.sources[*to].remove(&state);
-            let passed = self.arriving[state].times(share);
-            self.arriving[*to].add(&passed);
+    pub fn take(&mut self, node: NodeId) -> W {
+        std::mem::replace(&mut self.mass[node.index()], W::zero())
+    }
+
+    /// What is merely lost, as from an exploding die, is no way out.
+    fn can_leave(&self, node: NodeId, is_outside: impl Fn(NodeId) -> bool) -> bool {
+        self.graph.targets(node).iter().any(|&to| is_outside(to))
+            || self.graph.leak(node).is_some_and(|leak| leak.gone.to_f64() > leak.lost * 1.001)
+    }
+
+    fn load(&mut self, members: &[u32], is_outside: impl Fn(NodeId) -> bool) {
+        self.cycle.reset(members.len());
+        (0..).zip(members).for_each(|(place, &node)| self.places[node as usize] = place);
+        for (place, &node) in members.iter().enumerate() {
+            let edges = self.graph.edges(NodeId(node)).map(|(to, weight)| {
+                ((!is_outside(to)).then(|| self.places[to.index()]), weight.clone())
+            });
+            let leak = self.graph.leak(NodeId(node)).map(|leak| (None, leak.gone.clone()));
+            self.cycle.connect(place, edges.chain(leak));
         }
-        let mut entries = Vec::new();
-        for from in std::mem::take(&mut self.sources[state]) {
-            let Some(weight) = self.rows[from].remove(&state) else { continue };
-            row.iter().for_each(|(to, share)| self.link(from, *to, &weight.times(share)));
-            self.out[from].add(&weight.times(&out));
-            entries.push((from, weight));
+    }
+
+    /// The chance of moving on from a node, if it has an edge back to itself.
+    fn leaving(&self, node: NodeId) -> Option<W> {
+        self.graph.targets(node).contains(&node).then(|| {
+            let others = self.graph.edges(node).filter(|(to, _)| *to != node);
+            let leak = self.graph.leak(node).map(|leak| &leak.gone);
+            W::sum(others.map(|(_, weight)| weight).chain(leak))
+        })
+    }
+
+    /// Passes all that is at a node on to other nodes.
+    #[inline]
+    fn empty(
+        &mut self,
+        node: NodeId,
+        leaving: Option<&W>,
+        budget: &mut Budget,
+        visit: &mut impl FnMut(NodeId, &W),
+    ) -> Solve<()> {
+        let arriving = self.take(node);
+        let visits = leaving.map(|leaving| arriving.over(leaving)).unwrap_or(arriving);
+        visit(node, &visits);
+        self.pass_on(node, &visits, |to| to != node, budget)
+    }
+
+    #[inline]
+    fn pass_on(
+        &mut self,
+        node: NodeId,
+        visits: &W,
+        reaches: impl Fn(NodeId) -> bool,
+        budget: &mut Budget,
+    ) -> Solve<()> {
+        for (to, weight) in self.graph.edges(node).filter(|(to, _)| reaches(*to)) {
+            self.mass[to.index()].add(&visits.times(weight));
         }
-        (leaving, entries)
+        if let Some(own) = self.graph.leak(node) {
+            self.leak.absorb(own, visits);
+        }
+        budget.spend(self.graph.targets(node).len() * visits.cost() / 2 + 1)
+    }
+
+    /// Tells whether that emptied the component. If not, what is left is for elimination.
+    fn sweep(
+        &mut self,
+        members: &[u32],
+        budget: &mut Budget,
+        visit: &mut impl FnMut(NodeId, &W),
+    ) -> Solve<bool> {
+        // Nodes are numbered as they were found, which is roughly the way that the mass flows.
+        let mut members: Vec<_> =
+            members.iter().map(|&node| (NodeId(node), self.leaving(NodeId(node)))).collect();
+        members.sort_unstable_by_key(|(node, _)| *node);
+        let inside =
+            |flows: &Self| W::sum(members.iter().map(|(node, _)| &flows.mass[node.index()]));
+        let (at_first, mut sweeps) = (inside(self), Sweeps::default());
+        loop {
+            for (node, leaving) in &members {
+                self.empty(*node, leaving.as_ref(), budget, visit)?;
+            }
+            let left = inside(self).over(&at_first).to_f64();
+            if left < SWEPT {
+                members.iter().for_each(|(node, _)| drop(self.take(*node)));
+                return Ok(true);
+            }
+            if !sweeps.are_promising(left, SWEPT) {
+                return Ok(false);
+            }
+        }
     }
 }

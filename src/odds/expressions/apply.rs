@@ -126,7 +126,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         self.invoke(site, None, &Callee::Value(callable.clone()), &passed)
     }
 
-    fn invoke(
+    pub(crate) fn invoke(
         &mut self,
         site: usize,
         written: Option<&Facts>,

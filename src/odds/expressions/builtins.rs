@@ -79,6 +79,9 @@ impl<W: Weight> Solver<'_, '_, W> {
         args: &[Value],
     ) -> Solve<Option<Outcomes<W>>> {
         use Builtin::*;
+        if builtin == Deal && self.machine.context.mode == crate::eval::Mode::BestPlay {
+            return Ok(None);
+        }
         if let (Repeat, [count, Value::Roll(roll)]) = (builtin, args) {
             let Some(count) = amount(count).filter(|count| (1..=VALUE_SIZE as u64).contains(count))
             else {

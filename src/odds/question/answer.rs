@@ -31,7 +31,12 @@ pub(crate) fn answer<W: Weight>(machine: &mut Machine, dist: Dist<W>) -> Eval<Di
         let p = Some(share.to_f64()).filter(|&p| is_known && p > TINY * 1e10).unwrap_or(0.0);
         Outcome { value, p, fraction: share.fraction() }
     };
-    Ok(Distribution { outcomes: outcomes.into_iter().map(outcome).collect(), lost, trials: None })
+    Ok(Distribution {
+        outcomes: outcomes.into_iter().map(outcome).collect(),
+        lost,
+        trials: None,
+        decisions: None,
+    })
 }
 
 /// The solver keeps apart what `==` does not, such as records whose fields differ in order.

@@ -1,7 +1,7 @@
 //! The ways in which a question can have no answer.
 
 use crate::diagnostic::{Fault, Span, Stop, error, join_words};
-use crate::dice::Rolled;
+use crate::dice::{OPEN_CHOICE, Rolled};
 use crate::program::GlobalId;
 
 /// Why the solver left its work.
@@ -38,6 +38,14 @@ impl Halt {
         if let Halt::Fault(fault) = self { Stop::Fault(fault) } else { Stop::Signal }
     }
 
+    /// Whether the solver met a choice, or a top-level `let` that best play must roll in its turn.
+    pub fn needs_a_node(&self) -> bool {
+        match self {
+            Halt::Fault(fault) => fault.code == OPEN_CHOICE,
+            other => matches!(other, Halt::Global(_)),
+        }
+    }
+
     /// Gives a fault its place, or notes the call that it passed through.
     #[cold]
     pub fn through(self, span: Span) -> Halt {
@@ -71,7 +79,7 @@ impl Fault {
         !self.is_interrupt()
             && !matches!(
                 self.code,
-                "too-deep" | "odds-too-large" | "endless-loop" | "nothing-given"
+                "too-deep" | "odds-too-large" | "endless-loop" | "nothing-given" | OPEN_CHOICE
             )
     }
 }
@@ -90,6 +98,14 @@ pub(crate) fn too_many_outcomes() -> Box<Fault> {
 pub(crate) fn endless() -> Box<Fault> {
     error("endless-loop", "This may never end: with some dice, it goes round for ever.")
         .help("Make sure that from every turn there is a chance of reaching the end.")
+}
+
+/// `choice` is the fault with which a `choose` stopped the solver, inside the code at `around`.
+pub(crate) fn choice_out_of_reach(choice: Fault, around: Span) -> Box<Fault> {
+    error("choose-out-of-reach", "Best play cannot follow a `choose` in this place.")
+        .at(choice.span.unwrap_or(around))
+        .related(around, "it is made in the middle of this")
+        .help("Make the choice on a line before this, as in `let plan = choose([…])`.")
 }
 
 pub(crate) fn nothing_left() -> Box<Fault> {

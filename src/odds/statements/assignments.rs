@@ -38,6 +38,19 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         Ok(states)
     }
 
+    /// Splits the states until these slots hold nothing lazy.
+    pub(crate) fn spell_out_slots(
+        &mut self,
+        slots: &[Slot],
+        states: States<W>,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        slots.iter().try_fold(states, |states, &slot| {
+            let solve = |solver: &mut Self, frame: &Frame| solver.concrete(&frame[slot]);
+            self.split_each(states, exits, solve, |frame, value| frame[slot] = value)
+        })
+    }
+
     pub(crate) fn run_assign(
         &mut self,
         slot: Slot,

@@ -35,7 +35,7 @@ type Amounts<W> = Vec<(Ending, Dense<W>)>;
 
 /// Approximate numbers are left out, since their sums depend on the order. So are huge ones: an
 /// amount that is added and taken away again could make them overflow in between.
-pub(super) fn is_amount(value: &Value) -> bool {
+pub(crate) fn is_amount(value: &Value) -> bool {
     match value {
         Value::Int(n) => n.unsigned_abs() < 1 << 53,
         Value::Ratio(ratio) => ratio.to_f64().abs() < (1u64 << 53) as f64,

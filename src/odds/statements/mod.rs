@@ -262,6 +262,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 self.run_while(parts, facts, states, exits)?
             }
             ExprKind::Given(condition) => {
+                self.machine.allow_given()?;
                 let (yes, no) = self.test(condition, states, exits)?;
                 exits.returned.leak.gone.add(&no.mass());
                 yes

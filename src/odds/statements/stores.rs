@@ -216,7 +216,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     }
 }
 
-fn path_of(store: &Store, indexes: &[Value]) -> Vec<Step> {
+pub(crate) fn path_of(store: &Store, indexes: &[Value]) -> Vec<Step> {
     let mut indexes = indexes.iter();
     let step = |access: &Access| match access {
         Access::Field(name, span) => Step::Field(*name, *span),

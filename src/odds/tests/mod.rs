@@ -2,6 +2,7 @@
 //!
 //! `TOAD_ODDS_SCRIPTS` sets how many, and `TOAD_ODDS_SEED` the seed of the first.
 
+mod games;
 mod programs;
 mod statements;
 mod templates;

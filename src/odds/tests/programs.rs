@@ -46,12 +46,12 @@ pub struct Writer {
     /// The logarithm of how many more paths there may be.
     pub allowance: f64,
     words: usize,
+    /// Whether numbers may come from `choose`.
+    pub has_choices: bool,
 }
 
 pub fn script(seed: u64) -> String {
-    let scope = Scope { turns: 1.0, ..Scope::default() };
-    let mut writer =
-        Writer { rng: Rng::new(seed), scope, functions: Vec::new(), allowance: 6.8, words: 0 };
+    let mut writer = Writer::new(seed);
     let mut text = String::from(CONTENT);
     if writer.one_in(6) {
         let ty = writer.choose(&[Type::Number, Type::List]);
@@ -70,6 +70,11 @@ pub fn script(seed: u64) -> String {
 }
 
 impl Writer {
+    pub fn new(seed: u64) -> Writer {
+        let (rng, scope) = (Rng::new(seed), Scope { turns: 1.0, ..Scope::default() });
+        Writer { rng, scope, functions: Vec::new(), allowance: 6.8, words: 0, has_choices: false }
+    }
+
     pub fn below(&mut self, bound: usize) -> usize {
         self.rng.below(bound as u64) as usize
     }
@@ -236,6 +241,9 @@ impl Writer {
     }
 
     pub fn number(&mut self, depth: usize) -> String {
+        if self.has_choices && self.one_in(5) && self.pay(2.5) {
+            return self.choice(depth);
+        }
         let found = match self.below(if depth == 0 { 6 } else { 18 }) {
             0..=2 => self.name(Type::Number, false),
             3 => self.term(1).map(|term| term + self.choose(&["", "", "", "cs>=2"])),

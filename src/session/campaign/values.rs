@@ -293,7 +293,8 @@ impl Linked {
                     return Err(unfit("Its chances do not add up to 100%.".into()).into());
                 }
                 outcomes.sort_by(|a, b| a.value.outcome_order(&b.value));
-                Value::Odds(Rc::new(Distribution { outcomes, lost: *lost, trials: *trials }))
+                let (lost, trials) = (*lost, *trials);
+                Value::Odds(Rc::new(Distribution { outcomes, lost, trials, decisions: None }))
             }
         })
     }

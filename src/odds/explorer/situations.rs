@@ -1,0 +1,335 @@
+//! States in the script's own words: for the table of plays, and for a refusal.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::{Span, join_words};
+use crate::odds::chains::graph::NodeId;
+use crate::odds::explorer::atoms::Atom;
+use crate::odds::explorer::routine::{Meaning, Op, Register, Routine};
+use crate::odds::explorer::sites::SiteId;
+use crate::odds::explorer::table::{Row, Table};
+use crate::odds::explorer::{Event, Explorer, State};
+use crate::odds::question::faults::{Halt, Solve};
+use crate::odds::weights::tally::Map;
+use crate::odds::weights::weight::Weight;
+use crate::program::{ExprKind, GlobalId, Program};
+use crate::value::{Decision, Play, Value};
+
+/// With fewer states than this, something else is to blame for a refusal.
+const CROWD: usize = 10_000;
+/// How many states are looked at to count the values of their registers.
+const SAMPLE: usize = 200_000;
+
+/// What is done at one choice.
+pub(crate) struct Taken {
+    pub node: NodeId,
+    pub option: usize,
+    /// The next best option, and how much worse it is.
+    pub rival: Option<(usize, f64)>,
+    /// How often the choice comes up, on average.
+    pub times: f64,
+}
+
+/// Where a part of a situation is held.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Holder {
+    /// In the innermost frame of an instance that has it.
+    Register {
+        instance: u32,
+        register: Register,
+    },
+    Global(GlobalId),
+}
+
+type Column = (String, Vec<Value>);
+
+impl<W: Weight> Explorer<'_, '_, '_, W> {
+    fn option(&self, node: NodeId, option: usize) -> Value {
+        let Event::Choice { options, .. } = self.states[node.index()].event else {
+            return Value::None;
+        };
+        self.atoms
+            .value(options)
+            .as_items()
+            .and_then(|items| items.get(option as u64))
+            .unwrap_or_default()
+    }
+
+    pub fn are_same_option(&self, node: NodeId, one: usize, other: usize) -> bool {
+        one == other || self.option(node, one).is_identical(&self.option(node, other))
+    }
+
+    /// The plays at each `choose`, in the order of the code.
+    pub fn decisions(&mut self, taken: impl Iterator<Item = Taken>) -> Solve<Vec<Decision<Value>>> {
+        let mut by_place = std::collections::BTreeMap::<Span, Vec<Taken>>::new();
+        for taken in taken {
+            by_place.entry(self.span_of_choice(taken.node)).or_default().push(taken);
+        }
+        by_place.into_iter().map(|(span, taken)| self.decision(span, &taken)).collect()
+    }
+
+    /// `choose` itself may be what `map` calls, and then it is the `map` that has a place.
+    fn span_of_choice(&self, node: NodeId) -> Span {
+        let mut spans = self.frames(node).map(|(site, ..)| self.span(site));
+        spans.find(|span| *span != Span::default()).unwrap_or_default()
+    }
+
+    fn span(&self, site: SiteId) -> Span {
+        let (instance, point) = self.place(site);
+        instance.routine.points[point.0].span
+    }
+
+    /// The frames of a node's state, innermost first.
+    fn frames(&self, node: NodeId) -> impl Iterator<Item = (SiteId, &Table, Row)> {
+        let State { site, row, .. } = self.states[node.index()];
+        let own = (site, &self.sites[site.index()].states, row);
+        std::iter::successors(Some(own), |&(site, table, row)| {
+            let (instance, _) = self.place(site);
+            let caller = self.caller(table.get(row, instance.index(instance.routine.caller()))?)?;
+            Some((caller.site, self.sites[caller.site.index()].frames.as_deref()?, caller.row))
+        })
+    }
+
+    fn decision(&mut self, span: Span, taken: &[Taken]) -> Solve<Decision<Value>> {
+        let mut held = Map::<Holder, Vec<Value>>::default();
+        for (index, taken) in taken.iter().enumerate() {
+            self.each_part(taken.node, |holder, value| {
+                let column = held.entry(holder).or_default();
+                if column.len() <= index {
+                    column.resize(index, Value::None);
+                    column.push(value);
+                }
+            });
+        }
+        self.solver.budget.spend(taken.len() * (10 + 2 * held.len()))?;
+        let mut columns = Vec::new();
+        for (holder, mut values) in held {
+            values.resize(taken.len(), Value::None);
+            self.add_varying(self.name(holder), values, &mut columns);
+        }
+        let play = |(index, taken): (usize, &Taken)| Play {
+            situation: columns.iter().map(|(_, values)| values[index].clone()).collect(),
+            choice: self.option(taken.node, taken.option),
+            next_best: taken.rival.map(|(rival, gain)| (self.option(taken.node, rival), gain)),
+            times: taken.times,
+        };
+        let (plays, sources) =
+            (taken.iter().enumerate().map(play).collect(), &self.solver.program.sources);
+        let source = sources.get(span.file);
+        Ok(Decision {
+            file: source.name.clone(),
+            line: source.line_and_column(span.start as usize).0,
+            code: sources.text(span).into(),
+            names: columns.into_iter().map(|(name, _)| name).collect(),
+            plays,
+        })
+    }
+
+    /// Goes through all that the player could tell a choice's situation by, other than its options.
+    fn each_part(&self, node: NodeId, mut visit: impl FnMut(Holder, Value)) {
+        for (depth, (site, table, row)) in self.frames(node).enumerate() {
+            let (instance, point) = self.place(site);
+            let point = &instance.routine.points[point.0];
+            for (index, atom) in table.key(row) {
+                let register = instance.register(index);
+                let value = match instance.routine.meanings[register.0] {
+                    Meaning::Bookkeeping => continue,
+                    Meaning::Value(_) if depth == 0 && point.reads.contains(&register) => continue,
+                    Meaning::Turns(_, list) => {
+                        self.current_item(table.get(row, instance.index(list)), atom)
+                    }
+                    _ => self.atoms.value(atom),
+                };
+                visit(
+                    Holder::Register { instance: self.sites[site.index()].instance, register },
+                    value,
+                );
+            }
+            if let (0, Some(setting)) = (depth, table.get(row, instance.index(point.setting))) {
+                for &(global, atom) in &self.settings[setting.as_index()].rolled {
+                    visit(Holder::Global(global), self.atoms.value(atom));
+                }
+            }
+        }
+    }
+
+    fn current_item(&self, list: Option<Atom>, turns: Atom) -> Value {
+        let list = self.atoms.value(list.unwrap_or(Atom::NONE));
+        let index = (turns.as_index() as u64).checked_sub(1);
+        list.as_items().zip(index).and_then(|(items, index)| items.get(index)).unwrap_or_default()
+    }
+
+    /// Adds the parts of a value that differ between the situations, unless they are there already.
+    fn add_varying(&mut self, name: String, values: Vec<Value>, columns: &mut Vec<Column>) {
+        let is_same = |others: &[Value]| values.iter().zip(others).all(|(a, b)| a.is_identical(b));
+        if is_same(&values[1..]) || columns.iter().any(|(_, known)| is_same(known)) {
+            return;
+        }
+        match self.parts(&name, &values) {
+            Some(parts) => {
+                parts.into_iter().for_each(|(name, values)| self.add_varying(name, values, columns))
+            }
+            None => {
+                let mut name = name;
+                while columns.iter().any(|(taken, _)| *taken == name) {
+                    name.insert_str(0, "outer ");
+                }
+                columns.push((name, values));
+            }
+        }
+    }
+
+    /// The fields or items of values that are all built alike. A list of plain values stays whole.
+    fn parts(&mut self, name: &str, values: &[Value]) -> Option<Vec<Column>> {
+        let column = |name: String, part: &mut dyn FnMut(&Value) -> Option<Value>| {
+            Some((name, values.iter().map(part).collect::<Option<_>>()?))
+        };
+        match &values[0] {
+            Value::Record(first) => {
+                let field = |(place, key)| {
+                    column(format!("{name}.{key}"), &mut |value| match value {
+                        Value::Record(own) if own.has_shape_of(first) => {
+                            Some(Value::clone(&own.values()[place]))
+                        }
+                        _ => None,
+                    })
+                };
+                first
+                    .keys()
+                    .enumerate()
+                    .map(field)
+                    .collect::<Option<Vec<_>>>()
+                    .filter(|all| !all.is_empty())
+            }
+            Value::List(first)
+                if first.items().iter().any(|it| {
+                    matches!(it, Value::List(_) | Value::Record(_) | Value::Entry(_))
+                }) =>
+            {
+                let item = |place: usize| {
+                    column(format!("{name}[{}]", place + 1), &mut |value| match value {
+                        Value::List(own) if own.items().len() == first.items().len() => {
+                            Some(own.items()[place].clone())
+                        }
+                        _ => None,
+                    })
+                };
+                (0..first.items().len()).map(item).collect()
+            }
+            Value::Entry(first) => {
+                let mut fields = std::collections::BTreeSet::new();
+                for value in values {
+                    let Value::Entry(own) = value else { return None };
+                    (own.name == first.name)
+                        .then(|| fields.extend(own.pins().iter().map(|(field, _)| *field)))?;
+                }
+                let (program, machine) = (self.solver.program, &mut *self.solver.machine);
+                let field = |field| {
+                    column(format!("{name}.{}", &program[field]), &mut |it| {
+                        machine.held(it, field).ok()
+                    })
+                };
+                fields.into_iter().map(field).collect()
+            }
+            _ => None,
+        }
+    }
+
+    fn name(&self, holder: Holder) -> String {
+        let program = self.solver.program;
+        let (routine, register) = match holder {
+            Holder::Global(global) => return program[global].name.clone(),
+            Holder::Register { instance, register } => {
+                (&self.instances[instance as usize].routine, register)
+            }
+        };
+        match routine.meanings[register.0] {
+            Meaning::Value(span) => program.sources.text(span).into(),
+            Meaning::Turns(span, _) => {
+                let words = program.sources.text(span).trim();
+                words.trim_start_matches("for").trim_end_matches("in").trim().into()
+            }
+            _ => name_of_slot(program, routine, register).unwrap_or("so far").into(),
+        }
+    }
+
+    /// Points a refusal at the line with the most states, and names what has most values there.
+    pub fn name_the_crowd(&self, halt: Halt) -> Halt {
+        let crowded = self.sites.iter().zip(0..).filter(|(site, _)| site.states.len() >= CROWD);
+        let (Halt::Fault(fault), Some((site, id))) =
+            (&halt, crowded.max_by_key(|(site, _)| site.states.len()))
+        else {
+            return halt;
+        };
+        if fault.code != "odds-too-large" {
+            return halt;
+        }
+        let mut seen = FxHashMap::<u32, FxHashSet<Atom>>::default();
+        for row in (0..site.states.len()).step_by(site.states.len() / SAMPLE + 1) {
+            site.states
+                .key(Row(row as u32))
+                .for_each(|(index, atom)| seen.entry(index).or_default().extend([atom]));
+        }
+        let (instance, _) = self.place(SiteId(id));
+        let mut counts: Vec<_> =
+            seen.iter().map(|(&index, atoms)| (atoms.len(), instance.register(index))).collect();
+        counts.retain(|&(count, register)| {
+            count > 1 && matches!(instance.routine.meanings[register.0], Meaning::Slot)
+        });
+        counts.sort_unstable_by(|a, b| b.cmp(a));
+        let told = counts.iter().take(3).map(|&(count, register)| {
+            format!(
+                "`{}` has {count} values or more",
+                self.name(Holder::Register { instance: site.instance, register })
+            )
+        });
+        let mut fault =
+            crate::odds::question::faults::too_many_outcomes().at(self.span(SiteId(id)));
+        if !counts.is_empty() {
+            fault = fault.label(format!("here {}", join_words(told, "and")));
+        }
+        fault.into()
+    }
+}
+
+/// A local's name, from a place in the code that reads it.
+fn name_of_slot<'p>(
+    program: &'p Program,
+    routine: &Routine,
+    Register(slot): Register,
+) -> Option<&'p str> {
+    if let Some(param) = routine.code.and_then(|code| {
+        program[code]
+            .params
+            .get(slot)
+            .filter(|_| program[code].role != crate::program::Role::Expression)
+    }) {
+        return Some(&program[param.name]);
+    }
+    let reads_it = |point: &&super::routine::Point| {
+        point.reads.first() == Some(&Register(slot))
+            && matches!(point.op, Op::Read | Op::Update(_) | Op::Store(_))
+    };
+    let captured = routine.points.iter().find_map(|point| match point.op {
+        Op::Whole { code: [only], .. }
+            if let ExprKind::Closure(code) | ExprKind::Roll(code) = only.kind =>
+        {
+            let &(_, inner) = program[code].captures.iter().find(|(outer, _)| *outer == slot)?;
+            let mut waiting = vec![&program[code].body];
+            while let Some(expr) = waiting.pop() {
+                match expr.kind {
+                    ExprKind::Local(read) if read == inner => return Some(expr.span),
+                    _ => expr.each_child(program, |child| waiting.push(child)),
+                }
+            }
+            None
+        }
+        _ => None,
+    });
+    let span = routine.points.iter().find(reads_it).map(|point| point.span).or(captured)?;
+    program
+        .sources
+        .text(span)
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .find(|word| !word.is_empty())
+}
