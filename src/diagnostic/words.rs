@@ -36,6 +36,14 @@ pub(crate) fn nearest<'a>(
         .map(|(_, candidate)| candidate)
 }
 
+/// As [`nearest`], or else a field that abbreviates the word, as a sheet's `mus` does Muscle.
+pub(crate) fn nearest_field<'a>(word: &str, fields: &[&'a str]) -> Option<&'a str> {
+    let lower = word.to_lowercase();
+    let abbreviates = |field: &&str| field.len() >= 3 && *field != word && lower.starts_with(field);
+    let abbreviated = || fields.iter().copied().find(abbreviates).filter(|_| !word.contains('_'));
+    nearest(word, fields.iter().copied()).or_else(abbreviated)
+}
+
 /// "Did you mean `near`?", if any candidate is near `word`.
 pub(crate) fn did_you_mean<'a>(
     word: &str,

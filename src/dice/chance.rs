@@ -46,6 +46,8 @@ pub(crate) struct Rigging {
     faces: Vec<i64>,
     used: usize,
     simulations: u64,
+    /// They were thrown at the table and typed at the prompt, which changes what a fault says.
+    are_thrown: bool,
 }
 
 impl Chance {
@@ -129,7 +131,24 @@ fn forbidden(place: &str) -> Box<Fault> {
 
 impl Rigging {
     pub fn new(faces: Vec<i64>) -> Rigging {
-        Rigging { faces, used: 0, simulations: 0 }
+        Rigging { faces, used: 0, simulations: 0, are_thrown: false }
+    }
+
+    pub fn thrown(faces: Vec<i64>) -> Rigging {
+        Rigging { are_thrown: true, ..Rigging::new(faces) }
+    }
+
+    pub fn are_thrown(&self) -> bool {
+        self.are_thrown
+    }
+
+    /// How to go on at the prompt, with the faces before this one as they are.
+    fn throw_again(&self, good: usize, die: &str) -> String {
+        let faces: String = self.faces[..good].iter().map(|face| format!("{face}, ")).collect();
+        format!(
+            "Nothing was changed. Throw {die}, type `:dice {faces}…` with its face for the dots, and \
+             give the input again. Or type `:dice none` to have the dice roll themselves."
+        )
     }
 
     /// The faces that are still to be used.
@@ -149,6 +168,12 @@ impl Rigging {
         };
         let Some(&face) = self.faces.get(self.used) else {
             let given = plural(self.faces.len(), "face");
+            if self.are_thrown {
+                let message = format!("Your dice ran out after {given}, with {} to roll.", what());
+                return Err(
+                    error("rigged-too-few", message).help(self.throw_again(self.used, &what()))
+                );
+            }
             let message =
                 format!("The rigged dice ran out after {given}, with {} to roll.", what());
             return Err(error("rigged-too-few", message)
@@ -157,6 +182,13 @@ impl Rigging {
         self.used += 1;
         let index = face.checked_sub(lowest).and_then(|index| u64::try_from(index).ok());
         let Some(index) = index.filter(|&index| index < count) else {
+            if self.are_thrown {
+                let message =
+                    format!("Your {face} would go to {}, which has no such face.", what());
+                return Err(
+                    error("rigged-face", message).help(self.throw_again(self.used - 1, &what()))
+                );
+            }
             let highest = i128::from(lowest) + i128::from(count) - 1;
             let message =
                 format!("The rigged dice give {face} to {}, which has no such face.", what());

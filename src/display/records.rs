@@ -116,6 +116,7 @@ pub(crate) fn entry(entry: &EntryData, style: Style) -> String {
     if !rows.is_empty() {
         parts.push(table(&[], &rows, style));
     }
+    parts.extend(entry.printed.iter().map(|text| safe(text).into_owned()));
     parts.join("\n")
 }
 

@@ -74,7 +74,10 @@ pub(crate) fn result(data: &Data, style: Style) -> String {
     let all = |items: &[Data], test: fn(&Data) -> bool| !items.is_empty() && items.iter().all(test);
     match data {
         Data::Odds(odds) => with_plays(chart(odds, Measure::Exactly, style), odds, style),
-        Data::Entry(whole) => entry(whole, style),
+        Data::Entry(whole) => match &whole.printed {
+            Some(text) => safe(text).into_owned(),
+            None => entry(whole, style),
+        },
         Data::List(items) if all(items, |item| matches!(item, Data::Entry(_))) => {
             entry_list(items, style)
         }

@@ -7,7 +7,7 @@ use crate::diagnostic::{Eval, Fallible, did_you_mean, error, join_words};
 use crate::eval::{Machine, Mode};
 use crate::number::Number;
 use crate::program::KindId;
-use crate::session::{Loaded, Named, glance};
+use crate::session::{Loaded, Named};
 use crate::value::{Data, Value};
 
 impl Engine {
@@ -44,13 +44,18 @@ impl Engine {
     }
 }
 
-/// A value as data, and laid out by its `sheet` field if it is an entry that has one.
+/// A value as data, and laid out by `sheet` fields if it is an entry, or a list of entries, with such.
 pub(super) fn in_full(machine: &mut Machine, value: &Value) -> Eval<Body> {
-    let sheet = match value {
-        Value::Entry(entry) => glance::text_field(machine, entry, "sheet")?,
-        _ => None,
+    let items = match value {
+        Value::List(list) if !list.items().is_empty() => list.items(),
+        _ => std::slice::from_ref(value),
     };
-    Ok(Body::Entry(machine.snapshot(value)?, sheet))
+    let sheets = items.iter().map(|item| match item {
+        Value::Entry(entry) => machine.text_field(entry, "sheet"),
+        _ => Ok(None),
+    });
+    let sheets = sheets.collect::<Eval<Option<Vec<_>>>>()?;
+    Ok(Body::Entry(machine.snapshot(value)?, sheets.map(|sheets| sheets.join("\n\n"))))
 }
 
 /// Reads values from a loaded program, without printing anything.

@@ -1,7 +1,7 @@
 //! Reading fields and items.
 
 use super::Machine;
-use crate::diagnostic::{Eval, Fallible, Fault, Span, did_you_mean, error, join_words, plural};
+use crate::diagnostic::{Eval, Fallible, Fault, Span, error, join_words, nearest_field, plural};
 use crate::program::{Builtin, Expr, ExprKind, KindId, Member, Symbol};
 use crate::value::{Entry, Record, Text, Value};
 
@@ -281,8 +281,8 @@ impl Machine<'_> {
     pub(super) fn no_field(&self, value: &Value, name: &str) -> Box<Fault> {
         let fields = self.field_names(value);
         let is_function = Builtin::named(name).is_some() || self.method_of(value, name).is_some();
-        let help = match did_you_mean(name, fields.iter().map(String::as_str)) {
-            Some(near) => near,
+        let help = match nearest_field(name, &Vec::from_iter(fields.iter().map(String::as_str))) {
+            Some(near) => format!("Did you mean `{near}`?"),
             None if is_function => {
                 format!("`{name}` is a function, so it needs brackets: `.{name}()`.")
             }

@@ -109,7 +109,22 @@ impl Machine<'_> {
             kind: kind.name.clone(),
             name: entry.name.to_string(),
             fields,
+            printed: self.text_field(entry, "_printed")?,
         })))
+    }
+
+    /// A field's text, if the entry has that field and it is not blank. A user's own comes first.
+    pub fn text_field(&mut self, entry: &Rc<Entry>, name: &str) -> Eval<Option<String>> {
+        let (kind, symbols) = (&self.program[entry.kind()], &self.program.symbols);
+        let plain = symbols.find(name);
+        let mut both = plain.and_then(|it| symbols.twin(it)).into_iter().chain(plain);
+        let Some(&index) = both.find_map(|symbol| kind.field_index.get(&symbol)) else {
+            return Ok(None);
+        };
+        Ok(match self.held_field(entry, index)? {
+            Value::Text(text) if !text.trim().is_empty() => Some(text.trim_end().into()),
+            _ => None,
+        })
     }
 
     /// A value that holds no others to show.

@@ -1,7 +1,9 @@
 //! Fields, entries and worlds by name, and what to say when one is not there.
 
-use super::{Field, KindId, Program, Symbol, lookup_key};
-use crate::diagnostic::{Fallible, Fault, Span, article, error, join_words, nearest};
+use super::{Expr, ExprKind, Field, KindId, Program, Symbol, lookup_key};
+use crate::diagnostic::{
+    Fallible, Fault, Span, article, error, join_words, nearest, nearest_field,
+};
 
 impl Program {
     /// Whether listings show a field: it is neither private, nor displaced by a script's own.
@@ -57,20 +59,41 @@ impl Program {
             let help =
                 if listed.is_empty() { extend } else { format!("It has {listed}. {extend}") };
             let message = format!("There is no field `{name}` in {}.", article(&def.name));
-            return Err(error("unknown-field", message).at(span).help(help).suggest(
-                name,
-                span,
-                fields(),
-            ));
+            let fault = error("unknown-field", message).at(span);
+            return Err(match nearest_field(name, &Vec::from_iter(fields())) {
+                Some(near) => fault.help(format!("Did you mean `{near}`?")).fix(span, near),
+                None => fault.help(help),
+            });
         };
         if def.fields[index].derived {
             let message = format!("`{name}` is worked out from other fields, so it cannot be set.");
-            let fault = error("derived-field", message)
-                .at(span)
-                .help("Set the fields that it reads instead.");
+            let inputs = self.inputs_of(kind, &def.fields[index]);
+            let help = match join_words(inputs.iter().map(|name| format!("`{name}`")), "or") {
+                listed if listed.is_empty() => "Set the fields that it reads instead.".into(),
+                listed => format!("Set {listed} instead, and it will follow."),
+            };
+            let fault = error("derived-field", message).at(span).help(help);
             return Err(fault.related(def.fields[index].span, "it is worked out here"));
         }
         Ok(index)
+    }
+
+    /// The fields that a script may set, among those that a field's own code names.
+    fn inputs_of(&self, kind: KindId, field: &Field) -> Vec<&str> {
+        let mut pending: Vec<&Expr> = field.default.iter().map(|&code| &self[code].body).collect();
+        let mut inputs = Vec::new();
+        while let Some(expr) = pending.pop() {
+            if let ExprKind::Field(owner, name) = &expr.kind
+                && owner.span == expr.span
+                && self[kind].field(*name).is_some_and(|it| self.is_public(it) && !it.derived)
+            {
+                inputs.push(&self[*name]);
+            }
+            expr.each_child(self, |child| pending.push(child));
+        }
+        inputs.sort_unstable();
+        inputs.dedup();
+        inputs
     }
 
     /// Names the fields of a kind that hold a function for a library's rules to call, if it has any.

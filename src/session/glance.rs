@@ -1,27 +1,29 @@
 //! Values as the prompt shows them: entries in a few lines, and copies that nobody has kept.
 
-use std::rc::Rc;
-
 use crate::diagnostic::Eval;
 use crate::display::{self, field_name};
 use crate::eval::Machine;
-use crate::value::{Entry, Value};
+use crate::program::Program;
+use crate::value::Value;
 
-/// The field in which a kind says how its entries look at the prompt.
-const BRIEF: &str = "_brief";
 /// How far inside lists and records an entry is looked for.
 const DEEPEST: usize = 3;
 /// A longer list is data, and not a party.
 const LONGEST: usize = 200;
 
-/// A value with each entry in it as its `_brief`, or none if no entry in it has one.
+/// A value with each entry in it as its `_brief` or `_printed`, or none if no entry in it has one.
 pub(crate) fn brief(machine: &mut Machine, value: &Value) -> Eval<Option<String>> {
     brief_within(machine, value, DEEPEST)
 }
 
 fn brief_within(machine: &mut Machine, value: &Value, depth: usize) -> Eval<Option<String>> {
     let parts: Vec<(Option<String>, &Value)> = match value {
-        Value::Entry(entry) => return text_field(machine, entry, BRIEF),
+        Value::Entry(entry) => {
+            return match machine.text_field(entry, "_brief")? {
+                None => machine.text_field(entry, "_printed"),
+                brief => Ok(brief),
+            };
+        }
         Value::List(list) if depth > 0 && list.items().len() <= LONGEST => {
             list.items().iter().map(|item| (None, item)).collect()
         }
@@ -48,42 +50,35 @@ fn brief_within(machine: &mut Machine, value: &Value, depth: usize) -> Eval<Opti
     Ok(Some(lines.join("\n")))
 }
 
-/// A field's text, if the entry has that field and it is not blank. A user's own comes first.
-pub(crate) fn text_field(
-    machine: &mut Machine,
-    entry: &Rc<Entry>,
-    name: &str,
-) -> Eval<Option<String>> {
-    let (kind, symbols) = (&machine.program[entry.kind()], &machine.program.symbols);
-    let plain = symbols.find(name);
-    let mut both = plain.and_then(|it| symbols.twin(it)).into_iter().chain(plain);
-    let Some(&index) = both.find_map(|symbol| kind.field_index.get(&symbol)) else {
-        return Ok(None);
-    };
-    Ok(match machine.held_field(entry, index)? {
-        Value::Text(text) if !text.trim().is_empty() => Some(text.trim_end().into()),
-        _ => None,
-    })
-}
-
 /// Each entry that a name holds and of which `result` has a changed copy: the code that reaches it,
-/// and the code that reaches the copy from `_`, if that is sure.
-pub(super) fn unkept(result: &Value, names: &[(&str, &Value)]) -> Vec<(String, Option<String>)> {
+/// and the code that reaches the copy from `_`, if that is sure. `typed` is the input.
+pub(super) fn unkept(
+    program: &Program,
+    typed: &str,
+    result: &Value,
+    names: &[(&str, &Value)],
+) -> Vec<(String, Option<String>)> {
     let (mut held, mut copies) = (Vec::new(), Vec::new());
     for (name, value) in names {
-        find_entries(value, name.to_string(), DEEPEST, &mut held);
+        find_entries(Some(program), value, name.to_string(), DEEPEST, &mut held);
     }
-    find_entries(result, "_".into(), DEEPEST, &mut copies);
+    find_entries(None, result, "_".into(), DEEPEST, &mut copies);
     copies.retain(|(_, copy)| held.iter().all(|(_, entry)| !copy.is_identical(entry)));
     let is_kin = |a: &Value, b: &Value| match (a, b) {
-        (Value::Entry(a), Value::Entry(b)) => Rc::ptr_eq(&a.origin, &b.origin) && a.name == b.name,
+        (Value::Entry(a), Value::Entry(b)) => {
+            (a.kind(), a.origin.listed, &a.name) == (b.kind(), b.origin.listed, &b.name)
+        }
         _ => false,
     };
-    // Among look-alikes, such as three orcs, there is no telling whose copy it is.
+    // Among look-alikes, such as three orcs, only the input can tell whose copy it is.
     let pair = |(path, copy): (String, &Value)| {
-        let mut kin = held.iter().filter(|(_, entry)| is_kin(entry, copy)).map(|(it, _)| it);
-        let first = kin.next()?;
-        Some((first.clone(), kin.next().is_none().then_some(path)))
+        let kin = held.iter().filter(|(_, entry)| is_kin(entry, copy));
+        let kin: Vec<&str> = kin.map(|(place, _)| place.as_str()).collect();
+        let spelt: Vec<&str> = kin.iter().copied().filter(|place| typed.contains(place)).collect();
+        match (&kin[..], &spelt[..]) {
+            ([only], _) | (_, [only]) => Some((only.to_string(), Some(path))),
+            _ => Some((kin.first()?.split(['.', '[']).next()?.to_string(), None)),
+        }
     };
     let mut pairs: Vec<_> = copies.into_iter().filter_map(pair).collect();
     let mut seen = std::collections::HashSet::new();
@@ -91,27 +86,38 @@ pub(super) fn unkept(result: &Value, names: &[(&str, &Value)]) -> Vec<(String, O
     pairs
 }
 
+/// With a program, it also looks into the fields that play has set, such as the sides of a fight.
 fn find_entries<'v>(
+    program: Option<&Program>,
     value: &'v Value,
     path: String,
     depth: usize,
     found: &mut Vec<(String, &'v Value)>,
 ) {
-    match value {
-        Value::Entry(_) if found.len() < LONGEST => found.push((path, value)),
-        Value::List(list) if depth > 0 && list.items().len() <= LONGEST => {
-            for (item, at) in list.items().iter().zip(1..).filter(|(item, _)| !item.is_plain()) {
-                find_entries(item, format!("{path}[{at}]"), depth - 1, found);
-            }
+    let field = |key: &str| match field_name(key) {
+        key if key.starts_with('"') => format!("[{key}]"),
+        key => format!(".{key}"),
+    };
+    let is_worth = |part: &Value| depth > 0 && !part.is_plain();
+    let parts: Vec<(String, &Value)> = match value {
+        Value::Entry(entry) if found.len() < LONGEST => {
+            found.push((path.clone(), value));
+            let pins = entry.pins().iter().filter(|(_, part)| is_worth(part));
+            let pins = pins.filter_map(|(name, part)| Some((&program?[*name], part)));
+            let public = pins.filter(|(name, _)| !name.starts_with('_'));
+            public.map(|(name, part)| (field(name), part)).collect()
         }
-        Value::Record(record) if depth > 0 && record.len() <= LONGEST => {
-            for (key, item) in record.iter().filter(|(_, item)| !item.is_plain()) {
-                let key = field_name(key);
-                let step =
-                    if key.starts_with('"') { format!("[{key}]") } else { format!(".{key}") };
-                find_entries(item, format!("{path}{step}"), depth - 1, found);
-            }
+        Value::List(list) if list.items().len() <= LONGEST => {
+            let items = list.items().iter().zip(1..).filter(|(item, _)| is_worth(item));
+            items.map(|(item, at)| (format!("[{at}]"), item)).collect()
         }
-        _ => {}
+        Value::Record(record) if record.len() <= LONGEST => {
+            let fields = record.iter().filter(|(_, item)| is_worth(item));
+            fields.map(|(key, item)| (field(key), item)).collect()
+        }
+        _ => return,
+    };
+    for (step, part) in parts {
+        find_entries(program, part, format!("{path}{step}"), depth - 1, found);
     }
 }

@@ -289,7 +289,10 @@ fn finish(
     effect.has_acted = has_set || machine.seen.rolls > 0;
     if !has_set {
         let named = kept.iter().map(|(export, value)| (export.name.as_str(), value));
-        effect.unkept = glance::unkept(&value, &named.filter(|it| it.0 != "_").collect::<Vec<_>>());
+        let named: Vec<_> = named.filter(|it| it.0 != "_").collect();
+        let program = loaded.program();
+        let typed = program.sources.text(program[loaded.main.code].span);
+        effect.unkept = glance::unkept(program, typed, &value, &named);
     }
     let data = machine.aside(Mode::Quiet, |machine| -> Eval<_> {
         effect.brief = glance::brief(machine, &value)?;

@@ -76,19 +76,17 @@ impl Declared {
 #[derive(Clone)]
 pub(super) struct Dice {
     pub rng: Rng,
+    /// If these faces were thrown at the table, the generator takes over once they are used.
     rigged: Option<Rigging>,
-    /// The rigged faces were thrown at the table, and the generator takes over once they are used.
-    are_thrown: bool,
 }
 
 impl Dice {
     pub fn seeded(rng: Rng) -> Dice {
-        Dice { rng, rigged: None, are_thrown: false }
+        Dice { rng, rigged: None }
     }
 
     pub fn throw(&mut self, faces: Vec<i64>) {
-        self.rigged = (!faces.is_empty()).then(|| Rigging::new(faces));
-        self.are_thrown = true;
+        self.rigged = (!faces.is_empty()).then(|| Rigging::thrown(faces));
     }
 
     /// The faces that are still to be used.
@@ -104,7 +102,7 @@ impl Dice {
     pub fn follow(&mut self, chance: &Chance) {
         match chance {
             Chance::Seeded(rng) => self.rng = rng.clone(),
-            Chance::Rigged(rigging) if self.are_thrown => self.throw(rigging.left().to_vec()),
+            Chance::Rigged(rigging) if rigging.are_thrown() => self.throw(rigging.left().to_vec()),
             Chance::Rigged(rigging) => self.rigged = Some(rigging.clone()),
             _ => {}
         }

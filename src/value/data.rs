@@ -30,4 +30,6 @@ pub(crate) struct EntryData {
     pub name: String,
     /// `name` and `doc` first; without private fields and the `sheet`.
     pub fields: Vec<(String, Data)>,
+    /// Its `_printed` field, which `print` shows in place of the others.
+    pub printed: Option<String>,
 }

@@ -54,7 +54,8 @@ fn thrown_faces_come_first_and_then_the_seed_goes_on() {
     assert_eq!(table.types(":dice 6, 5 4"), "The next dice will show 6, 5 and 4.");
     let reply = table.types("2d6");
     assert!(reply.starts_with("11") && reply.ends_with("The next die will show 4."), "{reply}");
-    assert!(table.fails("2d6").contains("ran out") && table.fails("d3").contains("no such face"));
+    assert!(table.fails("2d6").contains("`:dice 4, …`") && table.fails("d3").contains("`:dice …`"));
+    assert!(table.fails("rigged [] { d6 }").contains("The rigged dice ran out"));
     assert!(table.next_evening().types("d6").starts_with('4'));
     assert_eq!(table.types("d6\nd1000000"), other.types(":dice 1\n:dice none\nd1000000"));
     assert!(table.fails(":dice six").contains("`six`"));
@@ -69,6 +70,7 @@ fn an_entry_shows_in_brief_and_its_sheet_on_request() {
     for name in ["wolf", "[wolf][1]", "dire wolf", "\"Dire Wolf\"", "beast dire wolf"] {
         assert_eq!(table.types(&format!(":show {name}")), "The whole of Dire Wolf", "{name}");
     }
+    assert_eq!(table.types(":show [wolf, wolf]").matches("The whole of Dire Wolf").count(), 2);
     assert!(table.fails(":show wulf").contains("`wolf`"));
     assert!(table.fails(":show d6").contains("cannot be rolled"));
     assert!(table.types(":show").contains("wolf  Dire Wolf: 10 hp"));
@@ -82,6 +84,31 @@ fn a_changed_copy_that_is_not_kept_gets_a_hint_that_works() {
     table.types("hit(pack[1])");
     table.hears(&["Nobody was hurt", "`pack[1] = _.target`"]);
     assert_eq!(table.types("pack[1] = _.target\npack[1].hp"), "7");
+}
+
+#[test]
+fn the_hint_finds_one_of_several_look_alikes_inside_an_entry() {
+    let mut table = table();
+    table.types(
+        "kind den { pack: [beast] }\nlet lair = den.new(name: \"Lair\", pack: [wolf, wolf])",
+    );
+    table.types("hit(lair.pack[2])");
+    table.hears(&["`lair.pack[2] = _.target`"]);
+    assert_eq!(table.types("lair.pack[2] = _.target\nlair.pack.map(fn(it) => it.hp)"), "[10, 7]");
+    table.types("hit(lair.pack[len(lair.pack)])");
+    table.hears(&["copy of `lair`,", "assign `_` or its parts"]);
+}
+
+#[test]
+fn an_entry_may_say_how_it_prints() {
+    let mut table =
+        Table::with_rules("kind clock { hour: Number = 3, _printed = \"{hour} o'clock\" }");
+    assert_eq!(
+        table.types("let c = clock.new(name: \"C\")\nprint(c)\n[c, c]"),
+        "3 o'clock\n3 o'clock"
+    );
+    assert_eq!(table.heard(), "3 o'clock\n");
+    assert_eq!(table.types(":show c"), "C (clock)\n  hour  3\n3 o'clock");
 }
 
 #[test]

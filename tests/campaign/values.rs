@@ -39,7 +39,7 @@ fn the_deepest_value_comes_back() {
     toadscript::with_deep_stack(|| {
         let mut table = Table::with_rules("kind link { next: Any = none }");
         table.types("let deep = 1; for n in 1..990 { deep = link.new(next: deep) }");
-        let count = "let n = 0; while deep != 1 { deep = deep.next; n += 1 }; n";
+        let count = "let n = 0; while [deep] != [1] { deep = deep.next; n += 1 }; n";
         assert_eq!(table.next_evening().types(count), "990");
     })
     .unwrap();
