@@ -4,9 +4,11 @@ use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use toadscript::{
-    Answer, Completion, Diagnostic, Engine, Failure, Host, Interrupt, Question, Script, Settings,
+    Answer, BookOptions, Completion, Diagnostic, Die, Engine, Failure, Host, Import, Imported,
+    Interrupt, Odds, Outcome, Prompt, Question, Reply, Rolled, Rulebook, Script, Settings,
     Severity, with_deep_stack,
 };
 
@@ -21,6 +23,14 @@ struct Full;
 impl Host for Full {
     fn read(&self, _path: &Path) -> io::Result<Vec<u8>> {
         Ok(b"option bonus = 1\nworld \"W\" {}\nkind pet {}\npet \"Newt\" {}".into())
+    }
+
+    fn write(&self, _path: &Path, _text: &str) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn clock(&self) -> Option<Duration> {
+        None
     }
 
     fn identify(&self, path: &Path) -> PathBuf {
@@ -175,5 +185,68 @@ fn best_play_tells_what_to_do() -> Result<(), Failure> {
     assert_eq!((last.line, &last.choice, &last.next_best), (1, &9.into(), &Some(3.into())));
     assert!(last.gain == Some(3.0) && last.times < 0.17 && last.situation["d6"] == 6);
     assert_eq!(engine.odds(&question.best_lowest())?.odds()[0].mean, Some(2.5));
+    Ok(())
+}
+
+#[test]
+fn data_goes_in_and_comes_out() -> Result<(), Failure> {
+    let mut settings = Settings::fresh();
+    settings.encoding = Some(String::from("koi8-r"));
+    settings.time_limit = Some(Duration::from_secs(600));
+    settings.memory_limit = None::<usize>;
+    assert!(Engine::new(Arc::new(Bare), settings).settings().encoding.is_some());
+
+    let mut engine = engine();
+    engine.enter(&Script::code("fn hit(n) => d1 + n + bonus"))?;
+    engine.set_option("bonus", Some("2"))?;
+    engine.set_world(None::<&str>)?;
+    engine.reseed(1_u64);
+    engine.set_width(70_usize);
+    engine.set_threads(1_usize);
+    let answer = engine.call("hit", 4)?;
+    assert_eq!(answer.value::<i64>()?, 7);
+    let rolled: &Rolled = &answer.dice()[0];
+    let die: &Die = &rolled.dice[0];
+    assert_eq!((rolled.term.as_str(), rolled.total, die.value, die.face), ("d1", Some(1), 1, 1));
+    assert!(die.is_kept() && !(die.dropped || die.rerolled || die.exploded || die.counted));
+
+    let all: Vec<Odds> = engine.odds(&Question::new("hit", Script::call("hit", 4)?))?.odds();
+    let (odds, outcome): (_, &Outcome) = (&all[0], &all[0].outcomes[0]);
+    assert_eq!(
+        (odds.mean, odds.lost, odds.trials, odds.mean_interval),
+        (Some(7.0), 0.0, None, None)
+    );
+    assert!(odds.chance.is_none() && odds.means.is_none() && odds.label.as_deref() != Some(""));
+    assert_eq!((outcome.value.as_i64(), outcome.p, outcome.interval), (Some(7), 1.0, None));
+    assert!(outcome.fraction.is_none() && outcome.at_least.or(outcome.at_most).is_none());
+    Ok(())
+}
+
+#[test]
+fn sheets_and_books_go_through_the_engine() -> Result<(), Failure> {
+    let imported: Imported = engine().import("pets.csv", b"Name\nToad\n", &Import::new("pet"));
+    assert!(imported.script().is_some_and(|script| script.contains("pet \"Toad\"")));
+    assert!(engine().export("pet")?.contains("Newt"));
+    let mut options = BookOptions::default();
+    (options.title, options.markdown, options.homebrew) = (Some(String::from("Pets")), true, true);
+    (options.only, options.without) = (vec![String::from("pet")], Vec::<String>::new());
+    let book: Rulebook = engine().book_with(&options)?;
+    assert!(book.text.contains("Newt") && book.warnings.iter().all(|it| !it.is_error()));
+    Ok(())
+}
+
+#[test]
+fn a_prompt_is_stored_and_resumed() -> Result<(), Failure> {
+    let mut prompt = Prompt::new(engine())?;
+    prompt.load_beneath(&Script::file("pets.toad"), 1_u64)?;
+    assert!(
+        Prompt::is_unfinished("[1,") && prompt.completions(":und") == (0, vec![":undo".into()])
+    );
+    prompt.take("let gold = 3")?;
+    let mut prompt = Prompt::open(engine(), &prompt.campaign()?, Path::new(""))?;
+    let reply: Reply = prompt.take("gold")?;
+    assert_eq!((reply.text(), reply.answers[0].text()), ("3".into(), "3".into()));
+    assert!(reply.note.or(reply.confirmation).is_none() && !reply.is_over);
+    assert!(prompt.names()?.text().contains("gold") && prompt.engine().settings().seed == 1);
     Ok(())
 }
