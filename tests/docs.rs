@@ -7,6 +7,7 @@
 //! | `output` | what the script before it prints, standard output first; only then may it fail |
 //! | `toad file=NAME`, `csv file=NAME` | saved for later blocks of the page |
 //! | `console` | each `$ toad …` line is run; under it, a line `…` stands for any lines |
+//! | `prompt` | one evening of the page's campaign, from seed 1; each `toad> ` line is typed |
 //! | `toad fragment`, and any other | not run |
 
 mod common;
@@ -14,11 +15,13 @@ mod common;
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use common::{
     Folder, Ran, is_refreshing, project_files, root, saved_or_refreshed, toad_in_project, words,
 };
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use toadscript::{Diagnostic, Engine, Failure, Host, Prompt, Settings, with_deep_stack};
 
 struct Block {
     info: String,
@@ -109,6 +112,33 @@ fn run_console(folder: &Folder, block: &str) -> Result<String, String> {
     Ok(fresh)
 }
 
+/// Collects what a terminal would show.
+#[derive(Default)]
+struct Screen(Mutex<String>);
+
+impl Host for Screen {
+    fn print(&self, text: &str) {
+        self.0.lock().unwrap().extend(text.lines().map(|line| format!("{}\n", line.trim_end())));
+    }
+
+    fn warn(&self, warning: &Diagnostic) {
+        self.print(&warning.render(80, false));
+    }
+}
+
+fn run_prompt(folder: &Folder, block: &str) -> Result<String, Failure> {
+    let (screen, mut settings) = (Arc::<Screen>::default(), Settings::default());
+    settings.seed = 1;
+    let stored = fs::read_to_string(folder.path("campaign.json")).unwrap_or_default();
+    let mut prompt = Prompt::open(Engine::new(screen.clone(), settings), &stored, Path::new(""))?;
+    for typed in block.lines().filter_map(|line| line.strip_prefix("toad> ")) {
+        screen.print(&format!("toad> {typed}"));
+        screen.print(&prompt.take(typed)?.text());
+    }
+    folder.write("campaign.json", prompt.campaign()?);
+    Ok(screen.0.lock().unwrap().clone())
+}
+
 /// Runs one block. Gives the block that shows its output, if any, and the true text for that.
 fn run_block<'b>(
     folder: &Folder,
@@ -119,6 +149,9 @@ fn run_block<'b>(
         folder.write(name, &block.text);
     } else if block.info == "console" {
         return Ok(Some((block, run_console(folder, &block.text)?)));
+    } else if block.info == "prompt" {
+        let evening = || run_prompt(folder, &block.text).map_err(|failure| failure.to_string());
+        return Ok(Some((block, with_deep_stack(evening).unwrap()?)));
     } else if block.info == "toad" {
         folder.write("example.toad", &block.text);
         let ran = folder.toad(["run", "example.toad", "--seed", "1"]);
