@@ -119,6 +119,11 @@ impl Session {
         !self.state.set_aside.is_empty()
     }
 
+    /// The names of the values that are set aside.
+    pub fn names_set_aside(&self) -> impl Iterator<Item = &str> {
+        self.state.set_aside.values.iter().map(|held| held.name.as_str())
+    }
+
     pub fn mark(&self) -> Mark {
         Mark(self.state.clone(), self.settings.clone())
     }

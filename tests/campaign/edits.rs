@@ -38,7 +38,8 @@ fn what_no_longer_fits_is_named_and_comes_back_with_its_rule() {
         table.types("fn bitten() => wolf.hp");
         let mut second = table.write("rules.toad", &RULES.replace(old, new)).next_evening();
         second.hears(&["`wolf` no longer fits", cause, "declaration of `bitten`"]);
-        second.fails("wolf");
+        assert!(second.fails("wolf.hp").contains("`wolf` is set aside"));
+        assert!(second.types(":show").contains("wolf  (set aside)"));
         second.types("gold += 1");
         let mut third = second.write("rules.toad", RULES).next_evening();
         assert_eq!(third.types("[bitten(), gold]"), "[3, 6]");

@@ -137,6 +137,16 @@ fn what_is_saved_always_loads() {
 }
 
 #[test]
+fn inputs_that_other_dice_could_break_are_saved_as_values() {
+    let mut table = table();
+    table.types("let gold = 3d6\n:save lucky");
+    assert_eq!(table.heard(), "");
+    table.types(":dice 2\nlet share = 60 / (d20 - 1)\n:save out");
+    table.hears(&["values that they have now", "divided by zero"]);
+    assert_eq!(table.open("").unwrap().types(":load out\nshare"), "60");
+}
+
+#[test]
 fn a_value_that_no_code_can_give_is_saved_as_a_comment() {
     let mut table = Table::with_rules("fn _own(n) => n\nfn make() => fn() => _own(1)");
     table.types("let g = make()\nlet k = 1\nfn f() => k\nk += 1\n:save out");

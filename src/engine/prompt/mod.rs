@@ -10,7 +10,7 @@ use std::collections::{HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use super::{Answer, Engine, Failure, Script};
-use crate::diagnostic::{Diagnostic, join_words, warning};
+use crate::diagnostic::{Diagnostic, error, join_words, warning};
 use crate::session::campaign::{Campaign, Folder};
 use crate::session::{Effect, Mark};
 use crate::syntax::{decode, is_incomplete};
@@ -188,7 +188,7 @@ impl Prompt {
     /// Takes one whole input. One that fails changes nothing.
     pub fn take(&mut self, typed: &str) -> Result<Reply, Failure> {
         self.engine.begin();
-        match typed.trim() {
+        let replied = match typed.trim() {
             "" => Ok(Reply::default()),
             command if command.starts_with(':') => self.command(command),
             // Without their colon, these are still what a newcomer types first.
@@ -196,7 +196,25 @@ impl Prompt {
                 self.enter(typed).or_else(|_| self.command(&format!(":{word}")))
             }
             _ => self.enter(typed),
-        }
+        };
+        replied.map_err(|failure| self.recall_set_aside(failure))
+    }
+
+    /// A name that is unknown because its value was set aside is no misspelling.
+    fn recall_set_aside(&self, failure: Failure) -> Failure {
+        let is_lost = |name: &&str| {
+            let mut unknown = failure.diagnostics().iter().filter(|it| it.code() == "unknown-name");
+            unknown.any(|it| it.message().contains(&format!("`{name}`")))
+        };
+        let Some(name) = self.engine.session.names_set_aside().find(is_lost) else {
+            return failure;
+        };
+        error(
+            "unknown-name",
+            format!("`{name}` is set aside, because it no longer fits the rules."),
+        )
+        .help("`:reload` tells why, and brings it back once you have mended the rule file.")
+        .into()
     }
 
     fn enter(&mut self, typed: &str) -> Result<Reply, Failure> {

@@ -9,12 +9,17 @@ use std::path::Path;
 use super::literal::let_line;
 use super::transcript::Transcript;
 use super::{Prompt, Reply};
-use crate::diagnostic::{Diagnostic, Fallible, error, plural, reason, warning};
+use crate::diagnostic::{Diagnostic, Fallible, Stop, error, plural, reason, warning};
+use crate::dice::Chance;
 use crate::engine::catalog::look;
 use crate::engine::{Engine, Failure, Script, Settings};
-use crate::session::Purpose;
 use crate::session::campaign::{Folder, Include};
+use crate::session::{Loaded, Purpose};
 use crate::syntax::decode;
+
+/// How many more times a script that rolls is tried, and the machine's fuel for all of those.
+const MOST_TRIES: u64 = 100;
+const FUEL: u64 = 300;
 
 /// A script's `use` lines, and then its statements.
 struct Draft(String, Vec<String>);
@@ -127,11 +132,32 @@ impl Prompt {
     fn first_error(&self, path: &Path, draft: &Draft) -> Result<Option<Diagnostic>, Failure> {
         let mut engine = Engine::new(self.engine.host.clone(), Settings::default());
         let loaded = engine.load(&Script::unsaved(path, draft.text()), Purpose::Run);
-        let ran = loaded.and_then(|loaded| look(&loaded, |machine| machine.roll(&loaded.main())));
+        let ran = loaded.and_then(|loaded| run_with_many_dice(&loaded));
         let Err(failure) = ran else { return Ok(None) };
         match failure.diagnostics().iter().find(|it| it.is_error()) {
             Some(first) if first.is_interrupt() => Err(failure),
             first => Ok(first.cloned()),
         }
     }
+}
+
+/// A script rolls anew each time, and what ran once may fail with other dice: a fight may be over
+/// before its third round. So one that rolls runs again, for as long as that is quick.
+fn run_with_many_dice(loaded: &Loaded) -> Result<(), Failure> {
+    let has_rolled =
+        look(loaded, |machine| machine.roll(&loaded.main()).map(|_| machine.seen.rolls > 0))?;
+    let mut fuel = if has_rolled { FUEL } else { 0 };
+    for seed in 1..=MOST_TRIES {
+        if fuel == 0 {
+            break;
+        }
+        fuel = look(loaded, |machine| {
+            machine.dice.chance = Chance::seeded(seed);
+            match machine.with_fuel(fuel, |machine| machine.roll(&loaded.main())) {
+                (Ok(_), left) | (Err(Stop::Signal), left @ 0) => Ok(left),
+                (Err(stop), _) => Err(stop),
+            }
+        })?;
+    }
+    Ok(())
 }

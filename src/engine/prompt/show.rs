@@ -20,18 +20,21 @@ impl Prompt {
         self.engine.begin();
         let loaded = self.engine.load(&code(""), Purpose::Run)?;
         let loader = self.engine.session.loader();
-        let rows = look(&loaded, |machine| {
+        let row = |name: &str, line: &str| {
+            let cells = [("name", name.into()), ("value", clip(line, WIDEST_VALUE))];
+            Data::Record(cells.map(|(key, text)| (key.into(), Data::Text(text))).into())
+        };
+        let mut rows: Vec<Data> = look(&loaded, |machine| {
             let kept = loader.kept().into_iter().filter(|(name, ..)| *name != "_");
             let rows = kept.map(|(name, global, _)| {
                 let value = machine.global(global)?;
                 let brief = glance::brief(machine, &value)?.filter(|_| value.as_items().is_none());
                 let brief = brief.and_then(|it| it.lines().next().map(String::from));
-                let line = one_line(&brief.unwrap_or_else(|| machine.brief(&value)));
-                let cells = [("name", name.into()), ("value", clip(&line, WIDEST_VALUE))];
-                Ok(Data::Record(cells.map(|(key, text)| (key.into(), Data::Text(text))).into()))
+                Ok(row(name, &one_line(&brief.unwrap_or_else(|| machine.brief(&value)))))
             });
             rows.collect::<Eval<_>>()
         })?;
+        rows.extend(self.engine.session.names_set_aside().map(|name| row(name, "(set aside)")));
         Ok(self.engine.answer(Body::Listing(Data::List(rows))))
     }
 
