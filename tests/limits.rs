@@ -259,3 +259,20 @@ fn a_file_of_three_million_pieces() {
     let ran = folder.toad(["run", "main.toad"]);
     assert!(ran.status == Some(1) && ran.stderr.contains("3,000,000") && ran.stdout.is_empty());
 }
+
+/// Each copy keeps as much room again as it fills, which the system counts though it is never used.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_runaway_under_the_systems_limit_ends_in_an_error() {
+    let script = "let big = repeat(500_000, 0)\nfn grow(n) { let mine = big + [n]; grow(n + 1) + len(mine) }\ngrow(1)";
+    let mut shell = std::process::Command::new("sh");
+    shell.args([
+        "-c",
+        "ulimit -d 2000000 && exec \"$0\" run \"$1\"",
+        env!("CARGO_BIN_EXE_toad"),
+        script,
+    ]);
+    let ran = shell.output().unwrap();
+    let said = String::from_utf8_lossy(&ran.stderr);
+    assert!(ran.status.code() == Some(1) && said.contains("more memory"), "{said}");
+}

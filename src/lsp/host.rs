@@ -11,7 +11,7 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::{Engine, Settings};
 use crate::host::{Host, Interrupt, tidy_path};
 use crate::terminal::files::read_file;
-use crate::terminal::{MEMORY_LIMIT, is_memory_running_away, lock};
+use crate::terminal::{MEMORY_LIMIT, Memory, lock, memory};
 
 /// How long work may go on while a message waits.
 const FAIR_TURN: Duration = Duration::from_millis(50);
@@ -55,7 +55,7 @@ impl Workspace {
 pub(super) fn guard_memory() {
     // Without the thread, everything else still works.
     _ = std::thread::Builder::new().spawn(|| {
-        while !is_memory_running_away() {
+        while memory() != Memory::RunningAway {
             std::thread::sleep(GUARD_EVERY);
         }
         _ = writeln!(io::stderr(), "{}", Diagnostic::unplaced(*Interrupt::OutOfMemory.fault()));

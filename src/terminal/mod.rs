@@ -4,14 +4,15 @@
 mod campaign;
 mod console;
 pub(crate) mod files;
+mod memory;
 mod output;
 pub(crate) mod watch;
 mod watchdog;
 
 pub(crate) use campaign::CampaignFile;
 pub(crate) use console::Console;
+pub(crate) use memory::{MEMORY_LIMIT, Memory, memory};
 pub(crate) use output::{Output, lock};
-pub(crate) use watchdog::{MEMORY_LIMIT, is_memory_running_away};
 
 use crate::diagnostic::{Diagnostic, Fault};
 use crate::engine::Failure;

@@ -7,27 +7,18 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use super::Console;
 use super::output::lock;
+use super::{Console, Memory, memory};
 use crate::engine::Failure;
 use crate::host::Interrupt;
-use crate::limits::memory_used;
 
-pub(crate) const MEMORY_LIMIT: usize = 2 << 30;
 const TICK: Duration = Duration::from_millis(10);
 const PROGRESS_AFTER: Duration = Duration::from_millis(500);
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 /// How long work that asks no questions may go on after it was told to stop.
 const GRACE: Duration = Duration::from_secs(1);
-/// How far past the limit such work may take the memory. One step of a script takes less.
-const MEMORY_GRACE: usize = 512 << 20;
 /// No source this short can take long to load, or fill the memory by then.
 const HARMLESS_INPUT: usize = 32 << 10;
-
-/// Whether the memory is so far past its limit that only ending the process will save the machine.
-pub(crate) fn is_memory_running_away() -> bool {
-    memory_used() > MEMORY_LIMIT + MEMORY_GRACE
-}
 
 #[derive(Default)]
 pub(crate) struct Watchdog {
@@ -163,11 +154,10 @@ impl Console {
         if state.timeout.is_some_and(|timeout| taken >= timeout) {
             watchdog.stop(&mut state, Interrupt::TimedOut);
         }
-        if memory_used() > MEMORY_LIMIT {
-            watchdog.stop(&mut state, Interrupt::OutOfMemory);
-            if is_memory_running_away() {
-                self.abandon(Interrupt::OutOfMemory);
-            }
+        match memory() {
+            Memory::Enough => {}
+            Memory::Short => watchdog.stop(&mut state, Interrupt::OutOfMemory),
+            Memory::RunningAway => self.abandon(Interrupt::OutOfMemory),
         }
         if let Some((reason, _)) = state.stop.filter(|(_, since)| since.elapsed() > GRACE) {
             if !state.is_patient {
