@@ -9,9 +9,11 @@ use crate::eval::GlobalState;
 use crate::host::Host;
 use crate::resolve::{Input, Loader};
 
-/// How many inputs may follow a checkpoint, and how long each may be.
+/// How many inputs may follow a checkpoint while there are few, and how long each may be.
 const MOST_STEPS: usize = 32;
 const LONGEST_STEP: usize = 2_000;
+/// How many of them may be slow to resolve, because they change kinds, entries or meanings.
+const MOST_SLOW_STEPS: usize = 5;
 
 #[derive(Clone)]
 pub(super) struct State {
@@ -39,6 +41,7 @@ impl State {
 pub(super) struct Declared {
     checkpoint: Rc<Loader>,
     steps: Vec<Rc<Step>>,
+    slow_steps: usize,
 }
 
 /// An input that read no file.
@@ -53,11 +56,13 @@ impl Declared {
     pub fn advance(&mut self, loader: &Loader, step: Option<Step>) {
         let is_short =
             |step: &Step| step.input.text.as_ref().is_some_and(|it| it.len() <= LONGEST_STEP);
-        let is_quick = !loader.found.redeclares && !loader.found.has_new_content;
-        let follows = !self.checkpoint.is_empty() && self.steps.len() < MOST_STEPS;
-        match step.filter(|step| follows && is_quick && is_short(step)) {
+        self.slow_steps += usize::from(loader.found.redeclares || loader.found.has_new_content);
+        // A copy costs more as the evening goes on, so it is made less often.
+        let most = MOST_STEPS.max(loader.program.codes.len() / 64);
+        let has_room = self.steps.len() < most && self.slow_steps <= MOST_SLOW_STEPS;
+        match step.filter(|step| !self.checkpoint.is_empty() && has_room && is_short(step)) {
             Some(step) => self.steps.push(Rc::new(step)),
-            None => *self = Declared { checkpoint: Rc::new(loader.clone()), steps: Vec::new() },
+            None => *self = Declared { checkpoint: Rc::new(loader.clone()), ..Declared::default() },
         }
     }
 

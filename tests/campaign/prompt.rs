@@ -49,6 +49,20 @@ fn a_long_evening_with_mistakes_keeps_every_name() {
 }
 
 #[test]
+fn typed_kinds_and_entries_outlast_mistakes() {
+    let mut table = table();
+    table.types("kind pet { legs: Number = 4 }\nlet pets = []");
+    for n in 1..=14 {
+        table.types(&format!("pet \"P{n}\" {{ legs: {n} }}\npets += [pet(\"P{n}\")]"));
+        table.types(&format!("fn most() => {n}\nscale S{n} {{ M{n} }}\nlet m = M{n}"));
+        table.fails("pet \"Bad\" { wings: 2 }");
+        table.types("pet \"Gone\" {}\n:undo");
+        let all = format!("[len(pet.all()), pets[-1].legs, most(), m == M{n}, wolf.hp]");
+        assert_eq!(table.types(&all), format!("[{n}, {n}, {n}, true, 10]"));
+    }
+}
+
+#[test]
 fn thrown_faces_come_first_and_then_the_seed_goes_on() {
     let (mut table, mut other) = (table(), table());
     assert_eq!(table.types(":dice 6, 5 4"), "The next dice will show 6, 5 and 4.");
