@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::library::parse_declaration;
 use super::module::{Binding, Decl, DeclId, ModuleId, Target, TopLet};
 use super::{Loader, ROOT};
 use crate::diagnostic::{Span, error};
@@ -9,8 +10,8 @@ use crate::program::{
     Code, Global, GlobalValue, Kind, Member, OptionDef, Scale, Type, World, is_original_field,
     lookup_key,
 };
+use crate::syntax::Heading;
 use crate::syntax::ast::{Expr, ExprKind, KindBody, Name, Pattern, Stmt, StmtKind};
-use crate::syntax::{self, Heading, Parsed};
 
 /// A statement that runs, with its declaration if it is a `let`.
 pub(super) type TopStatement = (Arc<Stmt>, Option<DeclId>);
@@ -57,14 +58,9 @@ impl Loader {
     }
 
     fn parse_declaration(&mut self, span: Span) -> Arc<Stmt> {
-        self.only_statement(syntax::parse_at(&self.program.sources.get(span.file).text, span), span)
-    }
-
-    /// The declaration that was parsed at `span`. Its faults are reported.
-    pub(super) fn only_statement(&mut self, mut parsed: Parsed, span: Span) -> Arc<Stmt> {
-        self.found.faults.append(&mut parsed.faults);
-        let broken = || Stmt { kind: StmtKind::Broken(Vec::new()), span, doc: String::new() };
-        Arc::new(parsed.statements.into_iter().next().unwrap_or_else(broken))
+        let (stmt, faults) = parse_declaration(self.program.sources.get(span.file), span);
+        self.found.faults.extend(faults);
+        stmt
     }
 
     pub(super) fn syntax(&mut self, decl: DeclId) -> Arc<Stmt> {

@@ -1,9 +1,13 @@
 //! The libraries that are embedded in the binary.
 
 use std::borrow::Cow;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use crate::diagnostic::FileId;
-use crate::syntax::outline;
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::{Fault, FileId, Source, Span};
+use crate::syntax::ast::{Stmt, StmtKind};
+use crate::syntax::{Parsed, outline, parse_at};
 
 /// Each script by its path inside `stdlib`, sorted.
 const SCRIPTS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/stdlib.rs"));
@@ -25,6 +29,31 @@ pub(super) fn library_text(path: &str) -> Option<Cow<'static, str>> {
     }
     let at = SCRIPTS.binary_search_by_key(&path, |script| script.0).ok()?;
     Some(Cow::Borrowed(SCRIPTS[at].1))
+}
+
+/// The declarations of the embedded scripts that have been parsed, by the address of their text.
+/// Parsing is half the work of loading, and an editor, a page or a bot loads again and again.
+static PARSED: LazyLock<Mutex<FxHashMap<usize, Arc<Stmt>>>> = LazyLock::new(Mutex::default);
+
+/// The declaration at a span of a library's script, and its faults.
+pub(super) fn parse_declaration(source: &Source, span: Span) -> (Arc<Stmt>, Vec<Fault>) {
+    let parsed = || PARSED.lock().unwrap_or_else(PoisonError::into_inner);
+    let key = match source.text {
+        Cow::Borrowed(text) => Some(text.as_ptr().addr() + span.start as usize),
+        Cow::Owned(_) => None,
+    };
+    // A tree's places hold the number that its file had in the program for which it was parsed.
+    let known = key.and_then(|key| parsed().get(&key).cloned());
+    if let Some(stmt) = known.filter(|stmt| stmt.span.file == span.file) {
+        return (stmt, Vec::new());
+    }
+    let Parsed { statements, faults } = parse_at(&source.text, span);
+    let broken = || Stmt { kind: StmtKind::Broken(Vec::new()), span, doc: String::new() };
+    let stmt = Arc::new(statements.into_iter().next().unwrap_or_else(broken));
+    if let Some(key) = key.filter(|_| faults.is_empty()) {
+        parsed().insert(key, stmt.clone());
+    }
+    (stmt, faults)
 }
 
 /// The libraries that declare a name, with `toad` first.

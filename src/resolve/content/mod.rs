@@ -10,12 +10,12 @@ use rustc_hash::FxHashMap;
 
 use super::Loader;
 use super::code::{Resolver, repeated_fields};
+use super::library::parse_declaration;
 use super::module::{DeclId, Lets, ModuleId, Target};
 use crate::diagnostic::{Fault, error};
 use crate::limits::deep_thread;
 use crate::program::{CodeId, EntryId, KindId, Part, Setting, Symbol};
 use crate::syntax::ast::{self, FieldValue, Name};
-use crate::syntax::parse_at;
 
 #[derive(Clone, Default)]
 pub(super) struct Content {
@@ -73,8 +73,7 @@ impl Loader {
         true
     }
 
-    /// Does some work while a spare thread, if there is one, parses the libraries' entries. That is
-    /// a third of the time that it takes to load a library.
+    /// Does some work while a spare thread, if there is one, parses the libraries' entries.
     fn while_parsing_entries(&mut self, decls: &[DeclId], work: impl FnOnce(&mut Self)) {
         let unparsed = decls.iter().map(|&id| (id, &self.decls[id]));
         let unparsed: Vec<_> = unparsed
@@ -86,15 +85,16 @@ impl Loader {
             return work(self);
         }
         let parse = || -> Vec<_> {
-            unparsed.iter().map(|(id, span, file)| (*id, parse_at(&file.text, *span))).collect()
+            unparsed.iter().map(|(id, span, file)| (*id, parse_declaration(file, *span))).collect()
         };
         let parsed = std::thread::scope(|scope| {
             let helper = deep_thread(scope, parse);
             work(self);
             helper.ok().and_then(|helper| helper.join().ok())
         });
-        for (decl, parsed) in parsed.into_iter().flatten() {
-            self.decls[decl].syntax = Some(self.only_statement(parsed, self.decls[decl].span));
+        for (decl, (stmt, faults)) in parsed.into_iter().flatten() {
+            self.decls[decl].syntax = Some(stmt);
+            self.found.faults.extend(faults);
         }
     }
 
