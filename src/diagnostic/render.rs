@@ -118,10 +118,12 @@ impl Diagnostic {
         self.0.fault.span
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn fix(&self) -> Option<&(Span, String)> {
         self.0.fault.fix.as_ref()
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn related(&self) -> &[(Span, String)] {
         &self.0.fault.related
     }

@@ -32,17 +32,31 @@ pub(crate) struct Topic {
     pub fields: Vec<Topic>,
     /// Its name in its declaration.
     #[serde(skip)]
+    #[cfg(feature = "cli")]
     pub span: Option<Span>,
 }
 
 impl Topic {
     pub fn new(name: &str, what: &'static str, signature: impl Into<String>, doc: &str) -> Topic {
         let (name, signature, doc) = (name.into(), signature.into(), doc.into());
-        Topic { name, what, signature, doc, fields: Vec::new(), span: None }
+        Topic {
+            name,
+            what,
+            signature,
+            doc,
+            fields: Vec::new(),
+            #[cfg(feature = "cli")]
+            span: None,
+        }
     }
 
-    pub fn at(self, span: Span) -> Topic {
-        Topic { span: Some(span), ..self }
+    /// Only the language server asks where a topic is declared.
+    pub fn at(self, _span: Span) -> Topic {
+        Topic {
+            #[cfg(feature = "cli")]
+            span: Some(_span),
+            ..self
+        }
     }
 
     pub fn declared(named: &Named, program: &Program) -> Topic {

@@ -13,6 +13,7 @@ mod measure;
 mod prompt;
 mod question;
 mod reach;
+#[cfg(feature = "cli")]
 mod reference;
 mod transfer;
 mod vary;

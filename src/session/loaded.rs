@@ -1,6 +1,5 @@
 //! A script that has been resolved and checked.
 
-use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -118,7 +117,8 @@ impl Loaded {
     }
 
     /// The user's files that were read, or that could not be.
-    pub fn files(&self) -> Vec<PathBuf> {
+    #[cfg(feature = "cli")]
+    pub fn files(&self) -> Vec<std::path::PathBuf> {
         self.loader.paths.clone()
     }
 
@@ -127,6 +127,7 @@ impl Loaded {
     }
 
     /// Each use of a name, and its definition. Kept only for [`Purpose::Browse`].
+    #[cfg(feature = "cli")]
     pub fn links(&self) -> &[(Span, Span)] {
         &self.loader.found.links
     }
