@@ -127,9 +127,11 @@ fn rules(columns: &[&Column], choices: &Column, mut plays: Vec<usize>) -> Vec<Ru
     groups.into_iter().enumerate().flat_map(with_span).collect()
 }
 
-/// Leaves out each column, from the last, without which the others still settle the choice.
+/// Leaves out each column without which the others still settle the choice. It tries those that
+/// are hardest to read first.
 fn telling<'a>(all: &'a [Column], choices: &Column) -> Vec<&'a Column> {
     let mut kept: Vec<&Column> = all.iter().collect();
+    kept.sort_by_key(|column| if column.is_numeric { 0 } else { column.values.concat().len() });
     for place in (0..all.len()).rev() {
         let (column, mut seen) = (kept.remove(place), FxHashMap::default());
         let is_settled = choices.cells.iter().enumerate().all(|(play, choice)| {

@@ -135,15 +135,26 @@ impl<W: Weight> Graph<W> {
     }
 
     #[inline(always)]
-    pub fn edges(&self, id: NodeId) -> impl Iterator<Item = (NodeId, &W)> {
-        let (targets, weights) = match self.node(id) {
+    pub fn targets_and_weights(&self, id: NodeId) -> (&[NodeId], &[W]) {
+        match self.node(id) {
             Node::Followed { first_edge, fan } => (
                 &self.targets[first_edge as usize..][..fan.len()],
                 &self.weights[fan.first_weight as usize..][..fan.len()],
             ),
             _ => Default::default(),
-        };
-        (0..targets.len()).map(|edge| (targets[edge], &weights[edge]))
+        }
+    }
+
+    /// The weights of [`Fan::SURE`].
+    #[inline]
+    pub fn sure(&self) -> &[W] {
+        &self.weights[..1]
+    }
+
+    #[inline(always)]
+    pub fn edges(&self, id: NodeId) -> impl Iterator<Item = (NodeId, &W)> {
+        let (targets, weights) = self.targets_and_weights(id);
+        targets.iter().copied().zip(weights)
     }
 
     #[inline]

@@ -290,7 +290,9 @@ impl<'s, 'm, 'p, W: Weight> Explorer<'s, 'm, 'p, W> {
             Target::Each(builtin, frame) => (self.instance_of_each(builtin), frame),
             Target::Choice(options) => {
                 let mut ends = Vec::new();
-                for option in self.solver.machine.options(&options)?.to_vec()? {
+                let all = self.solver.machine.options(&options)?.to_vec()?;
+                let share = W::ratio(1, all.len() as u64);
+                for option in all {
                     let chosen = here.point.into.map(|into| (into, option));
                     ends.push((
                         self.add_move(
@@ -298,7 +300,7 @@ impl<'s, 'm, 'p, W: Weight> Explorer<'s, 'm, 'p, W> {
                             resume,
                             chosen.into_iter().chain(also.iter().cloned()),
                         )?,
-                        W::one(),
+                        share.clone(),
                     ));
                 }
                 let (fan, first_move) = self.add_fan(ends, Leak::default());

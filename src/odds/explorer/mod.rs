@@ -72,7 +72,8 @@ enum Event {
         fan: Fan,
         first_move: u32,
     },
-    /// The player takes one, for each of the options.
+    /// The player takes one, for each of the options. The fan makes them all as likely, which
+    /// serves to order the search.
     Choice {
         fan: Fan,
         first_move: u32,
@@ -186,8 +187,10 @@ impl<'s, 'm, 'p, W: Weight> Explorer<'s, 'm, 'p, W> {
         self.setting = index;
     }
 
+    /// Whether it is a choice that has been followed.
     pub fn is_choice(&self, node: NodeId) -> bool {
         matches!(self.states[node.index()].event, Event::Choice { .. })
+            && !self.graph.targets(node).is_empty()
     }
 
     /// The value that an end gives, if a `return` or the last line led to it.

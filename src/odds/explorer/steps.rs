@@ -1,5 +1,6 @@
 //! What a point does to a state: remembered, worked out whole, or left to its parts.
 
+use crate::dice::OPEN_CHOICE;
 use crate::odds::chains::graph::Fan;
 use crate::odds::explorer::atoms::Atom;
 use crate::odds::explorer::routine::{Jumps, Op, Point, PointId, Register};
@@ -132,12 +133,15 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
             _ => self.operation(here).map_err(|halt| halt.at(here.point.span)),
         };
         match step {
-            Err(halt) if self.is_game && halt.needs_a_node() => self.take_apart(here, halt),
+            Err(halt) if self.is_game && (halt.needs_a_node() || halt.is_endless()) => {
+                self.take_apart(here, halt)
+            }
             step => step,
         }
     }
 
-    /// From now on a site is left to its parts, or to its callee, since there is a choice inside.
+    /// From now on a site is left to its parts, or to its callee, since there is a choice inside,
+    /// or a loop without end that the player may be able to keep out of.
     fn take_apart(&mut self, here: Here<'_, 'p>, halt: Halt) -> Solve<Step> {
         let site = &mut self.sites[here.site.index()];
         let was_known = std::mem::replace(&mut site.chooses, true);
@@ -151,7 +155,9 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
                 Ok(Step::Parts(here.site))
             }
             _ => Err(match halt {
-                Halt::Fault(choice) => choice_out_of_reach(*choice, here.point.span).into(),
+                Halt::Fault(choice) if choice.code == OPEN_CHOICE => {
+                    choice_out_of_reach(*choice, here.point.span).into()
+                }
                 other => other,
             }),
         }

@@ -113,9 +113,12 @@ impl<'g, W: Weight> Iteration<'g, W> {
     /// A node's edges under the policy.
     #[inline]
     fn edges(&self, node: NodeId) -> impl Iterator<Item = (NodeId, f64)> + use<'g, W> {
-        let (skip, take) =
-            if self.is_choice(node) { (self.policy.chosen(node), 1) } else { (0, usize::MAX) };
-        self.graph.edges(node).skip(skip).take(take).map(|(to, weight)| (to, weight.to_f64()))
+        let (targets, weights) = self.graph.targets_and_weights(node);
+        let (targets, weights) = match self.is_choice(node) {
+            true => (&targets[self.policy.chosen(node)..][..1], self.graph.sure()),
+            false => (targets, weights),
+        };
+        targets.iter().zip(weights).map(|(&to, weight)| (to, weight.to_f64()))
     }
 
     #[inline]

@@ -46,6 +46,10 @@ impl Halt {
         }
     }
 
+    pub fn is_endless(&self) -> bool {
+        matches!(self, Halt::Fault(fault) if fault.code == "endless-loop")
+    }
+
     /// Gives a fault its place, or notes the call that it passed through.
     #[cold]
     pub fn through(self, span: Span) -> Halt {
