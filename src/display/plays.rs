@@ -176,12 +176,20 @@ fn decision_text(decision: &Decision<Data>, place: &str, is_chance: bool, style:
     let with_last = |last: usize| {
         let mut order = kept.clone();
         order[last.min(kept.len())..].rotate_left(usize::from(!kept.is_empty()));
-        (rules(&order, &choices, (0..plays.len()).collect()), order)
+        order
     };
+    // A number that follows from a list, such as a total, may still settle most rows by itself.
+    let has_lists = kept.iter().any(|column| !column.is_numeric);
+    let is_spare = |column: &&Column| {
+        has_lists && column.is_numeric && kept.iter().all(|own| own.name != column.name)
+    };
+    let led_by = |column| [column].into_iter().chain(kept.iter().copied()).collect();
     let orders = (0..kept.len().max(1)).rev().take(MOST_REORDERED).map(with_last);
-    let Some((mut rules, order)) = orders.min_by_key(|(rules, _)| rules.len()) else {
-        return String::new();
-    };
+    let orders = orders.chain(all.iter().filter(is_spare).take(MOST_REORDERED).map(led_by));
+    let tables = orders.map(|order| (rules(&order, &choices, (0..plays.len()).collect()), order));
+    let length = |rule: &Rule| 1 + rule.cells.iter().map(|it| it.len() / WIDEST_CELL).sum::<usize>();
+    let shortest = tables.min_by_key(|(rules, _)| rules.iter().map(length).sum::<usize>());
+    let Some((mut rules, order)) = shortest else { return String::new() };
 
     let times = |rule: &Rule| rule.plays.iter().map(|&play| plays[play].times).sum::<f64>();
     let (count, in_all) = (rules.len(), rules.iter().map(times).sum::<f64>());
