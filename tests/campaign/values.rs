@@ -25,6 +25,18 @@ fn every_sort_of_value_comes_back_and_is_stored_the_same_again() {
     assert!(third.fails("pack = 3").contains("must be a list"));
 }
 
+#[test]
+fn best_play_comes_back_with_its_choices() {
+    let mut first = Table::with_rules("");
+    let shown = first.types("let best = best_play(min(d6, choose([3, 9])))\nbest");
+    assert!(shown.contains("next best"), "{shown}");
+    let mut second = first.next_evening();
+    assert_eq!(
+        (second.types("best"), second.types("best.plays")),
+        (shown, first.types("best.plays"))
+    );
+}
+
 /// `game.json` is as the release that introduced format 1 wrote it. Never write it again.
 #[test]
 fn a_campaign_in_format_1_opens_whole() {

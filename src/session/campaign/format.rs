@@ -250,6 +250,28 @@ pub(crate) struct Odds {
     pub lost: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trials: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decisions: Option<Vec<Decision>>,
+}
+
+/// What best play does at one `choose`.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Decision {
+    pub file: String,
+    pub line: usize,
+    pub code: String,
+    pub names: Vec<String>,
+    pub plays: Vec<Play>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Play {
+    pub situation: Vec<Stored>,
+    pub choice: Stored,
+    pub next_best: Option<(Stored, f64)>,
+    pub times: f64,
 }
 
 impl Campaign {

@@ -9,7 +9,7 @@ use crate::number::Number;
 use crate::program::{Builtin, CodeId, KindId, Program, ScaleId, Symbol, Type};
 use crate::resolve::{Declared, Home, Homes};
 use crate::session::Session;
-use crate::value::{Entry, Formula, Roll, Value};
+use crate::value::{Decision, Entry, Formula, Roll, Value};
 
 impl Session {
     /// All that the session holds, with paths that start from `folder`.
@@ -95,8 +95,22 @@ impl Storer<'_> {
                 outcomes: odds.outcomes.iter().map(|it| (self.value(&it.value), it.p)).collect(),
                 lost: odds.lost,
                 trials: odds.trials,
+                decisions: (odds.decisions.as_ref())
+                    .map(|all| all.iter().map(|it| self.decision(it)).collect()),
             }),
         }
+    }
+
+    fn decision(&self, decision: &Decision<Value>) -> format::Decision {
+        let plays = decision.plays.iter().map(|play| format::Play {
+            situation: play.situation.iter().map(|it| self.value(it)).collect(),
+            choice: self.value(&play.choice),
+            next_best: play.next_best.as_ref().map(|(option, gain)| (self.value(option), *gain)),
+            times: play.times,
+        });
+        let Decision { file, line, code, names, .. } = decision;
+        let (file, code, names) = (file.clone(), code.clone(), names.clone());
+        format::Decision { file, line: *line, code, names, plays: plays.collect() }
     }
 
     fn home(&self, home: Home) -> Option<String> {

@@ -15,7 +15,9 @@ use crate::program::{
 };
 use crate::resolve::{Declared, Loader};
 use crate::syntax::ast::BinaryOp;
-use crate::value::{Closure, Distribution, Entry, Formula, Outcome, Range, Roll, Value};
+use crate::value::{
+    Closure, Decision, Distribution, Entry, Formula, Outcome, Play, Range, Roll, Value,
+};
 
 /// A stored value whose names have all been found.
 pub(super) enum Linked {
@@ -28,7 +30,7 @@ pub(super) enum Linked {
     Roll(CodeId, Vec<Linked>),
     FixedRoll(Box<Linked>),
     Joined(BinaryOp, Box<[Linked; 2]>),
-    Odds(Vec<(Linked, f64)>, f64, Option<u64>),
+    Odds(Vec<(Linked, f64)>, f64, Option<u64>, Option<Vec<Decision<Linked>>>),
 }
 
 /// The text, the home and the kind of some code, and its captures with whether each is a Roll.
@@ -105,10 +107,28 @@ impl Linker<'_> {
             }
             Stored::Odds(odds) => {
                 let outcomes = odds.outcomes.iter().map(|(value, p)| Ok((self.link(value)?, *p)));
-                Linked::Odds(outcomes.collect::<Fallible<_>>()?, odds.lost, odds.trials)
+                let outcomes = outcomes.collect::<Fallible<_>>()?;
+                let decisions = (odds.decisions.as_ref())
+                    .map(|all| all.iter().map(|it| self.decision(it)).collect());
+                Linked::Odds(outcomes, odds.lost, odds.trials, decisions.transpose()?)
             }
             _ => self.link(stored)?,
         })
+    }
+
+    fn decision(&mut self, stored: &format::Decision) -> Fallible<Decision<Linked>> {
+        let format::Decision { file, line, code, names, plays } = stored.clone();
+        if plays.iter().any(|play| play.situation.len() != names.len()) {
+            return Err(unfit("One of its plays does not have a value for each name.".into()));
+        }
+        let plays =
+            plays.into_iter().map(|format::Play { situation, choice, next_best, times }| Play {
+                situation,
+                choice,
+                next_best,
+                times,
+            });
+        Decision { file, line, code, names, plays: plays.collect() }.try_map(|it| self.link(it))
     }
 
     fn find(&mut self, what: &'static str, name: &Name) -> Fallible<Declared> {
@@ -278,7 +298,7 @@ impl Linked {
                     _ => return Err(unfit("Only Rolls or formulas can be joined.".into()).into()),
                 }
             }
-            Linked::Odds(stored, lost, trials) => {
+            Linked::Odds(stored, lost, trials, decisions) => {
                 let mut outcomes = Vec::new();
                 for (value, p) in stored {
                     outcomes.push(Outcome {
@@ -294,7 +314,10 @@ impl Linked {
                 }
                 outcomes.sort_by(|a, b| a.value.outcome_order(&b.value));
                 let (lost, trials) = (*lost, *trials);
-                Value::Odds(Rc::new(Distribution { outcomes, lost, trials, decisions: None }))
+                let build = |it: &Decision<Linked>| it.try_map(|it| it.build(machine, changed));
+                let decisions = decisions.as_ref().map(|all| all.iter().map(build).collect());
+                let decisions = decisions.transpose()?;
+                Value::Odds(Rc::new(Distribution { outcomes, lost, trials, decisions }))
             }
         })
     }
