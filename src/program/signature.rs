@@ -68,14 +68,18 @@ impl<'a> Signature<'a> {
     }
 
     fn usage(self) -> String {
-        let shown = |index| {
-            let default = if self.is_optional(index) { " = …" } else { "" };
-            format!("{}{default}", self.param_name(index))
+        let names = |optional: bool| {
+            let indexes = (0..self.len()).filter(move |&index| self.is_optional(index) == optional);
+            indexes.map(move |index| self.param_name(index))
         };
-        let params: Vec<_> = (0..self.len()).map(shown).collect();
+        let needed = names(false).collect::<Vec<_>>().join(", ");
+        let more = match join_words(names(true).map(|name| format!("`{name}: …`")), "and") {
+            listed if listed.is_empty() => listed,
+            listed => format!(" It can also be given {listed}."),
+        };
         match self.name() {
-            "" => format!("It was made as `fn({})`.", params.join(", ")),
-            name => format!("Call it as `{name}({})`.", params.join(", ")),
+            "" => format!("It was made as `fn({needed})`.{more}"),
+            name => format!("Call it as `{name}({needed})`.{more}"),
         }
     }
 }

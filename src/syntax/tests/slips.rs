@@ -22,6 +22,10 @@ fn place_cause_and_fix() {
         writeln!(said, "{marked}\n    {} {}", fault.message, fault.help.as_ref().unwrap()).unwrap();
         if let Some((span, fix)) = &fault.fix {
             writeln!(said, "    Mended: {}", replace(&code, span.range(), fix)).unwrap();
+            // A line may hold a second slip, but nothing up to the mended place is wrong any more.
+            let left = read(&replace(&code, span.range(), fix).replace('⏎', "\n")).faults;
+            let starts = left.iter().map(|it| it.span.unwrap().range().start);
+            assert!(starts.min().is_none_or(|start| start > place.start), "{line}: {left:?}");
         }
     }
     insta::assert_snapshot!(said);
