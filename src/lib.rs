@@ -64,6 +64,7 @@ pub use dice::{Die, Rolled};
 pub use engine::Balance;
 pub use engine::{Answer, Completion, Engine, Failure, Question, Script, Settings};
 pub use engine::{BookOptions, Rulebook};
+pub use engine::{Catalog, EntryDraft, Numeral, Outline, Sample, WorldDraft};
 pub use engine::{Prompt, Reply};
 pub use host::{Host, Interrupt};
 pub use limits::with_deep_stack;

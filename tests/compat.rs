@@ -5,6 +5,8 @@ mod api;
 mod common;
 #[path = "compat/coverage.rs"]
 mod coverage;
+#[path = "compat/forms.rs"]
+mod forms;
 #[path = "compat/transcript.rs"]
 mod transcript;
 

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::args::FmtArgs;
 use super::{Console, Done, Fail, files};
-use crate::diagnostic::{Diagnostic, Fault, Source, Sources, plural};
-use crate::engine::Failure;
-use crate::{display, report, syntax};
+use crate::diagnostic::{Diagnostic, Fault, plural};
+use crate::engine::{Engine, Failure};
+use crate::{display, report};
 
 /// The JSON document.
 #[derive(Serialize)]
@@ -69,11 +69,7 @@ fn tidy(console: &Console, path: &Path, only_check: bool) -> Result<(String, boo
         let message = format!("`{}`: {}", name(path), fault.message);
         Box::new(Fault { message, ..*fault })
     })?;
-    let mut sources = Sources::default();
-    let file = sources.add(Source::new(&name(path), text.clone(), false));
-    let tidy = syntax::format(file, &text).map_err(|faults| {
-        faults.into_iter().map(|fault| Diagnostic::new(fault, &sources)).collect::<Vec<_>>()
-    })?;
+    let tidy = Engine::tidy(&name(path), &text)?;
     let differs = tidy != text;
     // A file from Windows keeps its line endings, or version control would see every line change.
     let first_break = bytes.iter().find(|byte| matches!(byte, b'\r' | b'\n'));

@@ -8,6 +8,7 @@ mod catalog;
 mod complete;
 mod cursor;
 mod doc;
+mod forms;
 pub(crate) mod keywords;
 mod measure;
 mod prompt;
@@ -15,6 +16,7 @@ mod question;
 mod reach;
 #[cfg(feature = "cli")]
 mod reference;
+mod sample;
 mod transfer;
 mod vary;
 
@@ -26,12 +28,14 @@ pub use balance::Balance;
 pub use book::{BookOptions, Rulebook};
 pub(crate) use catalog::{find_kind, look};
 pub use complete::Completion;
+pub use forms::{Catalog, EntryDraft, Numeral, Outline, WorldDraft};
 pub use prompt::{Prompt, Reply};
 pub use question::Question;
+pub use sample::Sample;
 #[cfg(feature = "cli")]
 pub(crate) use {complete::Scope, cursor::Cursor, doc::Topic};
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Source, Sources};
 use crate::display::Style;
 use crate::host::Host;
 use crate::session::{Effect, Loaded, Purpose, Session, Show};
@@ -45,13 +49,15 @@ use answer::Body;
 pub struct Engine {
     session: Session,
     host: Arc<dyn Host>,
+    /// The script whose declarations are in sight when nothing runs.
+    browsed: Script,
 }
 
 impl Engine {
     /// An engine that has loaded nothing yet.
     pub fn new(host: Arc<dyn Host>, settings: Settings) -> Engine {
         let session = Session::new(host, settings);
-        Engine { host: session.host(), session }
+        Engine { host: session.host(), session, browsed: Script::code("") }
     }
 
     /// The settings now in force.
@@ -73,6 +79,12 @@ impl Engine {
             settings.options.retain(|(known, _)| known != name);
             settings.options.extend(value.map(|value| (name.into(), value.into())));
         })?)
+    }
+
+    /// Puts a script's declarations in sight of `list`, `show`, `catalog`, books, imports and
+    /// exports, without running it. So it may roll, use `given`, or fail when it runs.
+    pub fn look_into(&mut self, script: Script) {
+        self.browsed = script;
     }
 
     /// Starts the dice again from a seed.
@@ -142,6 +154,15 @@ impl Engine {
         Ok(syntax::decode(bytes)?)
     }
 
+    /// A script's text in the standard layout, as `toad fmt` writes it. Messages call it `name`.
+    pub fn tidy(name: &str, text: &str) -> Result<String, Failure> {
+        let mut sources = Sources::default();
+        let file = sources.add(Source::new(name, text.to_string(), false));
+        syntax::format(file, text).map_err(|faults| {
+            Vec::from_iter(faults.into_iter().map(|fault| Diagnostic::new(fault, &sources))).into()
+        })
+    }
+
     /// The bytes of each token of any text, and what to colour it as: `comment`, `doc`, `keyword`,
     /// `name`, `number`, `dice`, `text`, `operator` or `bracket`.
     pub fn highlight(text: &str) -> Vec<(Range<usize>, &'static str)> {
@@ -187,7 +208,7 @@ impl Engine {
     /// Everything that code could name here.
     pub(crate) fn browse(&mut self) -> Result<Loaded, Failure> {
         self.begin();
-        self.load(&Script::code(""), Purpose::Browse)
+        self.load(&self.browsed.clone(), Purpose::Browse)
     }
 
     pub(crate) fn style(&self) -> Style {

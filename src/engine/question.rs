@@ -29,6 +29,8 @@ type Sweep = (String, String);
 pub struct Question {
     pub(super) scripts: Vec<(String, Script)>,
     pub(super) sweeps: Vec<Sweep>,
+    /// Swept names, each with what to call it.
+    titles: Vec<(String, String)>,
     view: OddsView,
     fractions: bool,
     goal: Option<Goal>,
@@ -47,8 +49,13 @@ enum Aim {
 /// How the odds are found.
 #[derive(Clone, Copy)]
 pub(super) enum Method {
-    Exact { fractions: bool, goal: Option<Goal> },
+    Exact {
+        fractions: bool,
+        goal: Option<Goal>,
+    },
     Sampled(u64),
+    /// The trials from the first up to the second, as they fell.
+    Part(u64, u64),
 }
 
 impl Method {
@@ -60,6 +67,10 @@ impl Method {
                 odds::best_play(machine, main, goal, fractions)
             }
             Method::Sampled(trials) => sample::simulate(machine, main, trials),
+            Method::Part(first, end) => {
+                let odds = sample::simulate_part(machine, main, first..end)?;
+                return snapshot(machine, odds);
+            }
         };
         let fractions = matches!(self, Method::Exact { fractions: true, .. });
         Ok(meant_odds(snapshot(machine, odds?)?, fractions)?)
@@ -69,10 +80,11 @@ impl Method {
 impl Question {
     /// The odds of one script, which charts call `label`.
     pub fn new(label: &str, script: Script) -> Question {
-        let (sweeps, view, goal, aim) = Default::default();
+        let (sweeps, titles, view, goal, aim) = Default::default();
         Question {
             scripts: vec![(label.into(), script)],
             sweeps,
+            titles,
             view,
             fractions: false,
             goal,
@@ -90,6 +102,16 @@ impl Question {
     pub fn for_each(mut self, name: &str, list: &str) -> Question {
         self.sweeps.push((name.into(), list.into()));
         self
+    }
+
+    /// Has tables and charts call the name of the last sweep by other words.
+    pub fn titled(mut self, title: &str) -> Question {
+        self.titles.extend(self.sweeps.last().map(|(name, _)| (name.clone(), title.into())));
+        self
+    }
+
+    pub(super) fn is_for_odds(&self) -> bool {
+        matches!((&self.aim, self.goal), (Aim::Odds, None))
     }
 
     /// Shows the chance of each outcome or a higher one.
@@ -143,6 +165,7 @@ impl Question {
 #[derive(Clone)]
 pub(super) struct Binding {
     name: String,
+    title: String,
     pub code: String,
     value: Data,
 }
@@ -159,7 +182,7 @@ pub(super) fn series_of(
     method: Method,
 ) -> Result<Series, Failure> {
     let odds = method.solve(&mut loaded.machine(), &loaded.main());
-    let bindings = case.iter().map(|it| (it.name.clone(), it.value.clone())).collect();
+    let bindings = case.iter().map(|it| (it.title.clone(), it.value.clone())).collect();
     Ok(Series { source: label.into(), bindings, odds: odds.map_err(|stop| loaded.diagnose(stop))? })
 }
 
@@ -186,20 +209,35 @@ impl Engine {
     fn ask(&mut self, question: &Question, method: Method) -> Result<Answer, Failure> {
         self.begin();
         match &question.aim {
-            Aim::Odds => self.all_odds(question, method),
+            Aim::Odds => {
+                let series = self.all_series(question, method)?;
+                self.shown_odds(question, series)
+            }
             Aim::Reach(figure) => self.reach(question, method, *figure),
             Aim::Vary(name, by) => self.vary(question, method, name, *by),
         }
     }
 
-    fn all_odds(&mut self, question: &Question, method: Method) -> Result<Answer, Failure> {
+    pub(super) fn all_series(
+        &mut self,
+        question: &Question,
+        method: Method,
+    ) -> Result<Vec<Series>, Failure> {
         let mut series = Vec::new();
         for (label, script) in &question.scripts {
-            for (index, case) in self.cases(script, &question.sweeps)?.iter().enumerate() {
+            for (index, case) in self.cases(script, question)?.iter().enumerate() {
                 let loaded = self.load_case(script, case, index == 0)?;
                 series.push(series_of(&loaded, label, case, method)?);
             }
         }
+        Ok(series)
+    }
+
+    pub(super) fn shown_odds(
+        &self,
+        question: &Question,
+        series: Vec<Series>,
+    ) -> Result<Answer, Failure> {
         report::check_view(&series, question.view)?;
         if let Some(doubt) = report::alphabetical_order(&series, question.view) {
             self.host.warn(&Diagnostic::unplaced(*doubt));
@@ -228,7 +266,7 @@ impl Engine {
     pub(super) fn cases(
         &mut self,
         script: &Script,
-        sweeps: &[Sweep],
+        Question { sweeps, titles, .. }: &Question,
     ) -> Result<Vec<Vec<Binding>>, Failure> {
         let mut cases = vec![Vec::new()];
         for (index, (name, list)) in sweeps.iter().enumerate() {
@@ -236,7 +274,7 @@ impl Engine {
             for case in &cases {
                 let room = MOST_CASES - longer.len() as u64;
                 let (loaded, global) = self.load_list(script, case, &sweeps[index..])?;
-                let bindings = look(&loaded, |machine| {
+                let mut bindings = look(&loaded, |machine| {
                     let rolls = machine.seen.rolls;
                     let value = match global {
                         Some(global) => machine.global(global)?,
@@ -247,6 +285,9 @@ impl Engine {
                     }
                     bind_each(machine, (name, list), &value, room)
                 })?;
+                if let Some((_, title)) = titles.iter().rfind(|(titled, _)| titled == name) {
+                    bindings.iter_mut().for_each(|binding| binding.title.clone_from(title));
+                }
                 longer.extend(bindings.into_iter().map(|it| [case.as_slice(), &[it]].concat()));
             }
             if longer.is_empty() {
@@ -345,7 +386,7 @@ fn bind(machine: &mut Machine, name: &str, list: &str, item: &Value, at: u64) ->
         Data::Number(Number::Int(whole)) if whole >= 0 => whole.to_string(),
         _ => self::item(list, at),
     };
-    Ok(Binding { name: name.into(), code, value })
+    Ok(Binding { name: name.into(), title: name.into(), code, value })
 }
 
 fn snapshot(machine: &mut Machine, odds: Distribution<Value>) -> Eval<Distribution<Data>> {
@@ -356,7 +397,10 @@ fn snapshot(machine: &mut Machine, odds: Distribution<Value>) -> Eval<Distributi
 }
 
 /// A script that ends in `odds(…)` is asking for those odds, and not for the odds of getting them.
-fn meant_odds(mut odds: Distribution<Data>, wants_fractions: bool) -> Fallible<Distribution<Data>> {
+pub(super) fn meant_odds(
+    mut odds: Distribution<Data>,
+    wants_fractions: bool,
+) -> Fallible<Distribution<Data>> {
     let has_odds = odds.outcomes.iter().any(|outcome| matches!(outcome.value, Data::Odds(_)));
     let leave_out = "Leave out the `odds(…)` in the script's last line, and keep what is inside.";
     match &mut odds.outcomes[..] {

@@ -35,7 +35,7 @@ impl Engine {
         }
         let mut searches = Vec::new();
         for (label, script) in &question.scripts {
-            let cases = self.cases(script, &question.sweeps)?;
+            let cases = self.cases(script, question)?;
             let is_one_search = |a: &Vec<Binding>, b: &Vec<Binding>| {
                 a[..earlier].iter().zip(b).all(|(a, b)| a.code == b.code)
             };

@@ -13,7 +13,8 @@ use crate::transfer::{self, DRAFT, Draft, Import, Imported, Upload, Workbook};
 
 impl Engine {
     /// Turns a file into a script: CSV, Markdown, JSON, a Foundry roll table, pasted text or a
-    /// plain list, and with the feature `workbooks` also `.xlsx` and `.ods`.
+    /// plain list, and with the feature `workbooks` also `.xlsx` and `.ods`. In WebAssembly those
+    /// two go through [`Engine::import_workbook`], so that their reader can be a module of its own.
     ///
     /// The file's `name` appears in messages, and names a table that has no other name.
     pub fn import(&mut self, name: &str, bytes: &[u8], options: &Import) -> Imported {

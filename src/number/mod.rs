@@ -7,6 +7,7 @@ mod tests;
 use std::cmp::Ordering;
 
 use num_integer::{Integer, Roots};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::diagnostic::{Fallible, Fault, error};
 use crate::syntax::ast::Decimal;
@@ -14,13 +15,18 @@ use crate::syntax::ast::Decimal;
 /// 2 to the power 63: the first float past the whole numbers.
 const PAST_WHOLE: f64 = 9_223_372_036_854_775_808.0;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) enum Number {
     Int(i64),
     /// In lowest terms, with a denominator over 1.
-    Ratio(i64, i64),
+    Ratio(i64, #[serde(deserialize_with = "denominator")] i64),
     /// Finite, and never a negative zero.
     Approx(f64),
+}
+
+fn denominator<'de, D: Deserializer<'de>>(input: D) -> Result<i64, D::Error> {
+    let number = i64::deserialize(input)?;
+    if number > 1 { Ok(number) } else { Err(de::Error::custom("a denominator is over 1")) }
 }
 
 /// A numerator and a positive denominator, with room for the product of any two.

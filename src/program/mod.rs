@@ -15,6 +15,8 @@ mod walk;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use builtin::*;
 pub(crate) use code::*;
 pub(crate) use content::*;
@@ -152,7 +154,7 @@ pub(crate) struct Scale {
 }
 
 /// A member of a scale. Members of one scale order by rank.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Member(u64);
 
 impl Member {

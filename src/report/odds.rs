@@ -1,5 +1,7 @@
 //! The answers of `toad odds` and `toad sim`, as text and as CSV.
 
+use serde::{Deserialize, Serialize};
+
 use super::Measure;
 use super::csv::{push_row, text_cell, value_cell};
 use super::means::{Figure, Grid};
@@ -12,7 +14,7 @@ use crate::display::{
 use crate::value::{Data, Distribution};
 
 /// The odds of one source, at one step of a sweep.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Series {
     /// The code as typed, or the file's name.
     pub source: String,

@@ -13,7 +13,7 @@ use crate::program::{Expr, ExprKind, GlobalId, Program};
 use crate::value::{Exact, Roll, Value};
 
 /// Trials in a block. Seeded results depend on it, so it can never change.
-const BLOCK: u64 = 32;
+pub(crate) const BLOCK: u64 = 32;
 /// Enough blocks in one claim that threads rarely meet at the counter.
 const LARGEST_CLAIM: u64 = 256;
 
@@ -56,6 +56,11 @@ impl Job {
     pub fn new(seed: u64, trials: u64) -> Job {
         let blocks = trials.div_ceil(BLOCK);
         Job { seed, trials, blocks, unclaimed: 0.into(), first_failed: u64::MAX.into() }
+    }
+
+    /// The same job without the blocks before this one.
+    pub fn starting_at(self, block: u64) -> Job {
+        Job { unclaimed: block.into(), ..self }
     }
 
     /// One block of this job, as a job of its own.

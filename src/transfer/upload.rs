@@ -33,8 +33,9 @@ impl Upload {
         encoding: Option<&str>,
         options: &Import,
     ) -> Fallible<Upload> {
+        // Nothing here leads to the reader in WebAssembly, so a page can fetch that on its own.
         #[cfg(feature = "workbooks")]
-        if Workbook::is_one(bytes) {
+        if cfg!(not(target_family = "wasm")) && Workbook::is_one(bytes) {
             let workbook = Workbook::open(bytes).map_err(|fault| named(fault, name))?;
             return Upload::of_workbook(name, &workbook, options);
         }

@@ -1,10 +1,12 @@
 //! Values made ready to show: plain trees that need no program and no evaluator.
 
+use serde::{Deserialize, Serialize};
+
 use super::Distribution;
 use crate::number::Number;
 use crate::program::Member;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Data {
     None,
     Bool(bool),
@@ -24,7 +26,7 @@ pub(crate) enum Data {
     Odds(Box<Distribution<Data>>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct EntryData {
     pub kind: String,
     pub name: String,

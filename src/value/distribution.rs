@@ -1,10 +1,12 @@
 //! The result of `odds` and `simulate`.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Data, Decision, Value};
 use crate::number::Number;
 
 /// `V` is [`Value`] in a script and [`Data`] in a report.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Distribution<V> {
     /// Sorted by [`Value::outcome_order`], with no two equal.
     pub outcomes: Vec<Outcome<V>>,
@@ -13,6 +15,7 @@ pub(crate) struct Distribution<V> {
     /// The number of trials that counted, if this was sampled.
     pub trials: Option<u64>,
     /// What is chosen, if these are the odds of best play.
+    #[serde(skip, default = "Option::default")]
     pub decisions: Option<Vec<Decision<V>>>,
 }
 
@@ -47,7 +50,7 @@ impl<V> Distribution<V> {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Outcome<V> {
     pub value: V,
     /// From 0 to 1.
