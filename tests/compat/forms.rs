@@ -19,7 +19,7 @@ fn engine() -> Engine {
 
 #[test]
 fn scripts_are_edited() -> Result<(), Failure> {
-    let text: String = Engine::tidy("a.toad", "kind pet {legs=4}\nlet n=2\nodds(d6+n)")?;
+    let text: String = Engine::tidy("a.toad", "kind pet {legs: Number=4}\nlet n=2\nodds(d6+n)")?;
     let entry = json!({
         "kind": "pet", "name": "Newt", "like": null, "doc": "Small.",
         "fields": [["legs", { "code": "3" }]], "builtOn": [],

@@ -1,69 +1,36 @@
 /** Puts the workbench together. */
 
-import { Answers } from "./answers";
-import { fillSelect, find } from "./dom";
-import { Editor } from "./editor";
-import { Scripts } from "./scripts";
+import { Answers } from "./answers/answers";
+import { Editor } from "./editor/editor";
+import { Forms } from "./forms/forms";
+import { Exports } from "./projects/exports";
+import { FileTabs } from "./projects/file-tabs";
+import { Header } from "./projects/header";
+import { connectPickers } from "./projects/pickers";
+import { Projects } from "./projects/projects";
+import { Survey } from "./projects/survey";
+import { Prompt } from "./prompt";
+import { find } from "./ui/dom";
 
-/** How long typing must pause, in milliseconds, before the script runs again. */
-const PAUSE = 250;
-
-declare const LIBRARIES: string[];
-
-const library = find<HTMLSelectElement>("library");
-const world = find<HTMLSelectElement>("world");
-let pause: number | undefined;
-
-const scripts = new Scripts(open);
-const editor = new Editor(find("editor"), () => scripts.current, edit);
-const answers = new Answers({
-  script: () => scripts.current,
-  reveal: (problem) => editor.reveal(problem),
-  onWorlds: (names) => offer(world, "No world", names, scripts.current.world),
-});
-
-/** What is chosen stays on offer even if it is gone, so that its error can be mended. */
-function offer(select: HTMLSelectElement, nothing: string, names: string[], chosen: string): void {
-  const all = [...new Set(["", ...names, chosen])];
-  if (JSON.stringify(all) === JSON.stringify(Array.from(select.options, ({ value }) => value))) {
-    select.value = chosen;
-  } else {
-    fillSelect(
-      select,
-      all.map((name) => [name, name || nothing]),
-      chosen,
-    );
-  }
-}
-
-function open(): void {
-  offer(library, "As written", LIBRARIES, scripts.current.library);
-  offer(world, "No world", [], scripts.current.world);
-  editor.show(scripts.current.text);
-  answers.reset();
-}
-
-function edit(text: string): void {
-  scripts.change({ text });
-  clearTimeout(pause);
-  pause = setTimeout(() => answers.edited(), PAUSE);
-}
-
-for (const select of [library, world]) {
-  select.addEventListener("change", () => {
-    scripts.change({ library: library.value, world: world.value });
-    editor.recheck();
-    answers.edited();
-  });
-}
+const projects = new Projects();
+const survey = new Survey(projects);
+const editor = new Editor(find("editor"), projects);
+const forms = new Forms(projects, survey, new FileTabs(projects), () => answers.ask("balance", ""));
+const answers = new Answers(projects, survey, forms, (place) => editor.reveal(place));
+const header = new Header(projects, (file) => void forms.importSheet(file));
+connectPickers(projects, survey);
+new Exports(projects, survey);
+new Prompt(projects, survey);
 
 addEventListener("keydown", (event) => {
-  const action = { Enter: () => answers.roll(), s: () => scripts.save() }[event.key];
-  if (!action || !(event.ctrlKey || event.metaKey)) return;
+  const action = { Enter: () => answers.roll(), s: () => header.save() }[event.key];
+  if (!action || !(event.ctrlKey || event.metaKey) || document.querySelector("dialog")) return;
   event.preventDefault();
   action();
 });
 
-find("dismiss").addEventListener("click", () => (find("notice").hidden = true));
-open();
-void scripts.followLink();
+projects.start();
+void header.followLink();
+
+// Once the first answer has its turn, the page stores itself. Without that it still works online.
+addEventListener("load", () => navigator.serviceWorker?.register("offline.js").catch(() => {}));

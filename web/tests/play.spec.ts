@@ -1,5 +1,5 @@
-import { execFileSync } from "node:child_process";
-import { expect, test } from "./bench";
+import type { Locator } from "@playwright/test";
+import { Bench, expect, test, toad } from "./bench";
 
 test("the first screen is already rolled and charted", async ({ page, bench }) => {
   await expect(page.locator("#printed")).toHaveText("Olga brawls at 81%.\n");
@@ -12,7 +12,7 @@ test("the homebrew example is edited, broken, mended and put under a world", asy
   page,
   bench,
 }) => {
-  await page.getByLabel("Examples").selectOption("homebrew.toad");
+  await bench.menu("examples", "Homebrew");
   await expect(page.locator("#printed")).toContainText("Frostbite 70%");
   const { text } = await bench.download("Save");
 
@@ -40,8 +40,7 @@ test("a seed gives the rolls that the command gives", async ({ page, bench }) =>
   const script = "text([4d6kh3, d100, d(10 ^ 12), draw(1..52, 3), simulate(3d6, 5000).mean])";
   await bench.write(script);
   await page.getByLabel("Seed").fill("9007199254740993");
-  const command = ["run", "-q", "--", "run", script, "--seed", "9007199254740993"];
-  const expected = execFileSync("cargo", command, { cwd: "..", encoding: "utf8" }).trim();
+  const expected = toad(["run", script, "--seed", "9007199254740993"]);
   await expect(bench.result.locator(".value")).toHaveText(expected);
   await expect(bench.result.locator(".die.dropped")).toHaveCount(1);
   await bench.button("Roll").click();
@@ -70,14 +69,61 @@ test("the odds suit what the script ends in", async ({ bench }) => {
   await expect(bench.row("4")).toHaveText(["25.00%", "75.00%", "50.00%"]);
   await expect(bench.result).toContainText("no single roll");
   await bench.write("simulate(d2, 100)");
-  await expect(bench.result).toContainText("mean");
+  await expect(bench.odds).toContainText("mean");
 });
 
 test("odds that are too large are sampled on request", async ({ bench }) => {
   await bench.write("d(10 ^ 12) mod 7 == d(10 ^ 12) mod 5");
   await bench.button("Sample instead").click();
   await expect(bench.page.locator("#odds-title")).toHaveText("Sampled odds");
-  await expect(bench.row("true").first()).toHaveText(/^1[34]\.\d\d%$/);
+  await expect(bench.row("true").first()).toHaveText(/^1[34]\.\d\d% ± 0\.22$/);
+  await expect(bench.odds).toContainText("An estimate from 100,000 rolls.");
+  const counted = toad(["sim", await bench.text(), "-n", "100000", "--seed", "7"]);
+  await expect(bench.row("true").first()).toContainText(
+    /true +([\d.]+%)/.exec(counted)?.[1] ?? "?",
+  );
+});
+
+test("sampling shows progress on several workers, and keeps its estimate when stopped", async ({
+  page,
+  bench,
+}) => {
+  await bench.write("sum(repeat(20_000, d(10 ^ 12))) mod 2 == 0");
+  const before = page.workers().length;
+  await bench.button("Sample instead").click();
+  await expect(bench.odds).toContainText(/Sampling: [\d,]{3,} of 100,000 rolls/);
+  await expect(bench.odds.getByRole("progressbar")).toBeVisible();
+  expect(page.workers().length).toBeGreaterThanOrEqual(before + 2);
+  await bench.button("Stop").click();
+  await expect(bench.odds).toContainText("Stopped. This is the estimate from");
+  await expect(bench.row("true").first()).toHaveText(/^\d\d\.\d\d% ± \d/);
+});
+
+test("a file is tidied, and its tests are run", async ({ bench }) => {
+  await bench.write('test "a" {assert 1==1}\ntest "b" {assert 1+1==3}');
+  await bench.fileMenu("Tidy its layout");
+  await expect(bench.editor).toContainText("{ assert 1 + 1 == 3 }");
+  await bench.fileMenu("Run its tests");
+  await expect(bench.notice).toContainText('1 passed, 1 failed. "b" fails in line 2');
+});
+
+test("on a phone, a link opens on the same roll and the Roll button", async ({
+  browser,
+  bench,
+}) => {
+  await bench.write("d(10 ^ 9)");
+  await bench.button("Roll").click();
+  const link = await bench.link();
+  const friend = new Bench(await browser.newPage({ viewport: { width: 360, height: 640 } }));
+  await friend.page.goto(link);
+  const value = friend.result.locator(".value");
+  await expect(value).toHaveText(/^\d+$/);
+  await expect(bench.result.locator(".value")).toHaveText(await value.innerText());
+  await expect(value).toBeInViewport({ ratio: 1 });
+  await expect(friend.button("Roll")).toBeInViewport({ ratio: 1 });
+  const top = async (it: Locator): Promise<number> => (await it.boundingBox())?.y ?? NaN;
+  expect(await top(friend.editor)).toBeGreaterThan(await top(value));
+  await friend.page.close();
 });
 
 test("an endless script leaves the page working, and stops", async ({ page, bench }) => {
@@ -92,8 +138,7 @@ test("an endless script leaves the page working, and stops", async ({ page, benc
 });
 
 test("the prompt, the explanation and completion know the script", async ({ page, bench }) => {
-  await bench.ask("What if", 'score(olga with { mus: 100 }, "Bar Brawling")');
-  await expect(page.getByRole("log").locator("pre")).toHaveText("89");
+  expect(await bench.say('score(olga with { mus: 100 }, "Bar Brawling")')).toBe("89");
   await page.getByRole("tab", { name: "Explain" }).click();
   await expect(page.locator("#explain")).toContainText(
     "VMMRD5 = (70 + 80 + 80 + 50 + 50) / 5 = 66",
@@ -101,7 +146,7 @@ test("the prompt, the explanation and completion know the script", async ({ page
   await bench.editor.press("ControlOrMeta+End");
   await page.keyboard.type('skill("Bar B');
   await page.getByRole("option", { name: /Bar Brawling/ }).click();
-  await expect(bench.editor).toContainText('skill("Bar Brawling")');
+  await expect(bench.editor).toContainText('effectskill("Bar Brawling"');
 });
 
 test("what the world offers is searched, shown and printed", async ({ page, bench }) => {
@@ -109,7 +154,9 @@ test("what the world offers is searched, shown and printed", async ({ page, benc
   await page.getByLabel("Search").fill("olga");
   await page.locator("summary", { hasText: "Olga" }).click();
   await expect(page.locator(".sheet")).toContainText("Bar Brawling");
-  const book = await bench.download("Book");
+  const book = await bench.download(() =>
+    bench.menu("export", "Book of all that the world offers"),
+  );
   expect([book.name, book.text.includes("Bar Brawling")]).toEqual(["welcome.html", true]);
 });
 
@@ -122,16 +169,16 @@ test("the picker loads a library", async ({ page, bench }) => {
 
 test("the keyboard leaves the editor, rolls and changes tabs", async ({ page, bench }) => {
   await bench.editor.press("Tab");
-  await expect(page.locator("#what-if")).toBeFocused();
+  await expect(page.locator("#prompt")).toBeFocused();
   await page.keyboard.press("ControlOrMeta+Enter");
   await expect(page.getByLabel("Seed")).not.toHaveValue("7");
   await page.getByRole("tab", { name: "Roll and odds" }).press("ArrowRight");
-  await expect(page.locator("#explain")).toBeVisible();
+  await expect(page.locator("#what-if")).toBeVisible();
 });
 
 test("nothing runs off the side of a phone", async ({ page, bench }) => {
   await page.setViewportSize({ width: 360, height: 740 });
-  await page.getByLabel("Examples").selectOption("homebrew.toad");
+  await bench.menu("examples", "Homebrew");
   await expect(bench.row("64").first()).toHaveText("1.00%");
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
 });

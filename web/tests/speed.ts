@@ -7,6 +7,7 @@ import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { expect, test } from "@playwright/test";
+import { firstDownload } from "./bench";
 
 const RUNS = 7;
 const WORKLOADS = "../benches/odds";
@@ -22,8 +23,7 @@ function native(...args: string[]): { ms: number; output: string } {
 }
 
 test("the download and the odds workloads", async ({ page }) => {
-  const assets = readdirSync("dist/assets").map((name) => `assets/${name}`);
-  const files = ["index.html", ...assets].map((name) => readFileSync(`dist/${name}`));
+  const files = firstDownload();
   const size = (pack: (file: Buffer) => Buffer): string =>
     (files.reduce((sum, file) => sum + pack(file).length, 0) / 1e6).toFixed(2);
   console.log(
@@ -34,12 +34,14 @@ test("the download and the odds workloads", async ({ page }) => {
   await page.goto("/");
   const address = (await started).url();
   await expect(page.locator("#odds table")).toBeVisible();
-  const wasm = assets.find((name) => name.endsWith(".wasm")) ?? "";
+  const wasm = `assets/${readdirSync("dist/assets").find((name) => /^engine.*wasm$/.test(name))}`;
 
   console.log("| Workload | The command | Chromium | Ratio |\n|---|--:|--:|--:|");
   for (const name of readdirSync(WORKLOADS).filter((file) => file.endsWith(".toad"))) {
     const text = readFileSync(`${WORKLOADS}/${name}`, "utf8");
-    const request = JSON.stringify({ action: "roll", name, text });
+    const settings = { library: "", world: "", options: [], seed: "1", width: 80 };
+    const bench = { files: [{ name, text }], main: name, ...settings };
+    const request = JSON.stringify({ bench, action: { roll: { sampled: false } } });
     const browser = await page.evaluate(
       async ([address, wasm, request, runs]) => {
         const worker = new Worker(address, { type: "module" });
@@ -47,7 +49,7 @@ test("the download and the odds workloads", async ({ page }) => {
         let best = { ms: Infinity, output: "" };
         for (let run = 0; run < runs; run++) {
           const start = performance.now();
-          worker.postMessage({ request });
+          worker.postMessage({ request, bytes: new Uint8Array() });
           const { data } = await new Promise<MessageEvent>((hear) => (worker.onmessage = hear));
           const ms = performance.now() - start;
           if (ms < best.ms) best = { ms, output: JSON.parse(data.reply).ok.value };

@@ -1,10 +1,15 @@
-//! The page as the engine's host: it has no files, and passes on what is printed.
+//! The page as the engine's host: the project is its folder, and it passes on what is printed.
 
-use std::sync::Arc;
+use std::io;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
-use toadscript::{Host, Interrupt};
+use toadscript::{Diagnostic, Host, Interrupt};
 use wasm_bindgen::prelude::wasm_bindgen;
+
+use crate::bench::File;
 
 /// 2 GB, in pages of 64 KB.
 const MOST_PAGES: usize = 1 << 15;
@@ -14,44 +19,77 @@ extern "C" {
     #[wasm_bindgen(js_namespace = performance)]
     fn now() -> f64;
 
-    /// The worker defines this.
+    /// The worker defines these two.
     #[wasm_bindgen(js_name = toadPrint)]
     fn print(text: &str);
+    #[wasm_bindgen(js_name = toadProgress)]
+    fn progress(done: f64);
 }
 
 pub struct Page {
-    deadline: f64,
+    files: Vec<File>,
     prints: AtomicBool,
+    warnings: Mutex<Vec<Diagnostic>>,
+    saved: Mutex<Option<File>>,
 }
 
 impl Page {
-    /// Prints nothing, and stops a script after so many milliseconds.
-    pub fn quiet(patience: f64) -> Arc<Page> {
-        Arc::new(Page { deadline: now() + patience, prints: AtomicBool::new(false) })
+    /// It prints nothing until it is told to.
+    pub fn new(files: Vec<File>) -> Arc<Page> {
+        let (prints, warnings, saved) = Default::default();
+        Arc::new(Page { files, prints, warnings, saved })
     }
 
-    pub fn printing() -> Arc<Page> {
-        let page = Page::quiet(f64::INFINITY);
-        page.start_printing();
-        page
+    pub fn set_printing(&self, prints: bool) {
+        self.prints.store(prints, Relaxed);
     }
 
-    pub fn start_printing(&self) {
-        self.prints.store(true, Relaxed);
+    /// The file that `:save` wrote, for the page to put in the project.
+    pub fn take_saved(&self) -> Option<File> {
+        self.saved.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
+    pub fn take_warnings(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 
 impl Host for Page {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let path = self.identify(path);
+        let file = self.files.iter().find(|file| self.identify(Path::new(&file.name)) == path);
+        file.map(|file| file.text.clone().into_bytes()).ok_or(io::ErrorKind::NotFound.into())
+    }
+
+    fn write(&self, path: &Path, text: &str) -> io::Result<()> {
+        let name = self.identify(path).to_string_lossy().into_owned();
+        if name.contains(['/', '\\', ':']) {
+            return Err(io::Error::other("a project has no folders, so give just a name"));
+        }
+        let file = File { name, text: text.into() };
+        *self.saved.lock().unwrap_or_else(PoisonError::into_inner) = Some(file);
+        Ok(())
+    }
+
     fn print(&self, text: &str) {
         if self.prints.load(Relaxed) {
             print(text);
         }
     }
 
+    fn warn(&self, warning: &Diagnostic) {
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(warning.clone());
+    }
+
     fn interrupt(&self) -> Option<Interrupt> {
-        if core::arch::wasm32::memory_size::<0>() > MOST_PAGES {
-            return Some(Interrupt::OutOfMemory);
-        }
-        (self.deadline.is_finite() && now() > self.deadline).then_some(Interrupt::TimedOut)
+        (core::arch::wasm32::memory_size::<0>() > MOST_PAGES).then_some(Interrupt::OutOfMemory)
+    }
+
+    fn progress(&self, done: f64) {
+        progress(done);
+    }
+
+    fn clock(&self) -> Option<Duration> {
+        Duration::try_from_secs_f64(now() / 1000.0).ok()
     }
 }

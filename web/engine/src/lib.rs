@@ -1,182 +1,215 @@
-//! The engine behind one function that takes and gives JSON. `src/protocol.ts` has the shapes.
+//! The engine behind one function that takes and gives JSON. `src/engine/protocol.ts` is the other
+//! side.
 
+mod bench;
+mod editing;
 mod host;
+mod problems;
+mod prompt;
+mod question;
+mod shown;
 
-use std::sync::Arc;
-
-use serde_json::{Value as Json, json};
-use toadscript::{Answer, Diagnostic, Engine, Failure, Question, Script, Settings};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+use toadscript::{Balance, BookOptions, Engine, EntryDraft, Failure, Import, Sample, WorldDraft};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use host::Page;
+use bench::Bench;
+use editing::{Completions, Outline};
+use problems::Problem;
+use question::Asked;
+use shown::{Roll, Shown, clipped};
 
-/// How long the editor's own questions may run a script's fields, in milliseconds.
-const EDITOR_PATIENCE: f64 = 1500.0;
-const TRIALS: u64 = 100_000;
-const ONE_FILE: &str = "The workbench runs one script at a time. Paste that file's text in here.";
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Request {
+    bench: Bench,
+    action: Action,
+}
 
-/// Answers one request with `{"ok": …}` or `{"problems": […]}`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase", deny_unknown_fields)]
+enum Action {
+    Decode {},
+    Arguments {},
+    Highlight {},
+    Check {},
+    Tidy {},
+    Test {},
+    Complete {
+        before: String,
+    },
+    Outlines {},
+    Catalog {},
+    Sheet {
+        kind: String,
+        entry: String,
+    },
+    WriteEntry {
+        replaced: Option<String>,
+        draft: EntryDraft,
+    },
+    WriteWorld {
+        replaced: Option<String>,
+        draft: WorldDraft,
+    },
+    Roll {
+        sampled: bool,
+    },
+    Explain {},
+    /// With `trials` the odds are sampled, all in this worker.
+    Odds {
+        asked: Asked,
+        pixels: u32,
+        trials: Option<u64>,
+    },
+    Sample {
+        asked: Asked,
+        from: u64,
+        to: u64,
+    },
+    Estimate {
+        asked: Asked,
+        pixels: u32,
+        parts: Vec<Packed>,
+    },
+    Balance {
+        request: Balance,
+        pixels: u32,
+    },
+    Book {
+        options: BookOptions,
+    },
+    /// The bytes are those of the file, or else what the reader of workbooks made of it.
+    Import {
+        name: String,
+        is_workbook: bool,
+        uses: Vec<String>,
+        options: Import,
+    },
+    Export {
+        kind: String,
+    },
+    ExportFoundry {
+        table: String,
+    },
+    Prompt(prompt::Input),
+}
+
+/// A sample as JSON inside a text, which the page passes between workers without reading it.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Packed(Sample);
+
+impl TryFrom<String> for Packed {
+    type Error = serde_json::Error;
+
+    fn try_from(text: String) -> Result<Packed, Self::Error> {
+        serde_json::from_str(&text).map(Packed)
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Reply<T> {
+    Ok(T),
+    Problems(Vec<Problem>),
+}
+
+/// Only a map whose keys are not texts can fail, and no reply has one.
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+fn ok(answer: impl Serialize) -> String {
+    json(&Reply::Ok(answer))
+}
+
+fn refusal(problems: Vec<Problem>) -> String {
+    json(&Reply::<()>::Problems(problems))
+}
+
+/// Answers one request with `{"ok": …}` or `{"problems": […]}`. `bytes` are those of a file.
 #[wasm_bindgen]
-pub fn ask(request: &str) -> String {
-    let request = Request(serde_json::from_str(request).unwrap_or_default());
-    match request.answer() {
-        Ok(answer) => json!({ "ok": answer }),
-        Err(failure) => json!({ "problems": request.problems(failure.diagnostics()) }),
-    }
-    .to_string()
+pub fn ask(request: &str, bytes: &[u8]) -> String {
+    let answer = match serde_json::from_str(request) {
+        Ok(Request { bench, action }) => answer(&bench, action, bytes)
+            .map_err(|failure| Problem::all(failure.diagnostics(), &bench)),
+        Err(cause) => Err(vec![Problem::bad_request(&cause)]),
+    };
+    answer.unwrap_or_else(refusal)
 }
 
-struct Request(Json);
-
-impl Request {
-    fn word(&self, key: &str) -> &str {
-        self.0[key].as_str().unwrap_or_default()
-    }
-
-    fn bytes(&self) -> Vec<u8> {
-        let bytes = self.0["bytes"].as_array().into_iter().flatten();
-        bytes.filter_map(|byte| u8::try_from(byte.as_u64()?).ok()).collect()
-    }
-
-    fn script(&self) -> Script {
-        Script::unsaved(self.word("name"), self.word("text"))
-    }
-
-    fn engine(&self, page: Arc<Page>) -> Engine {
-        let chosen = |key| Some(self.word(key)).filter(|it| !it.is_empty()).map(String::from);
-        let mut settings = Settings::default();
-        settings.uses = chosen("library").into_iter().collect();
-        settings.world = chosen("world");
-        settings.seed = self.word("seed").parse().unwrap_or_default();
-        settings.width = self.0["width"].as_u64().map_or(settings.width, |width| width as usize);
-        Engine::new(page, settings)
-    }
-
-    /// An engine that knows the script's names, and prints from here on.
-    fn entered(&self) -> Result<Engine, Failure> {
-        let page = Page::quiet(f64::INFINITY);
-        let mut engine = self.engine(page.clone());
-        engine.enter(&self.script())?;
-        page.start_printing();
-        Ok(engine)
-    }
-
-    fn answer(&self) -> Result<Json, Failure> {
-        let quiet = || self.engine(Page::quiet(f64::INFINITY));
-        let editor = || self.engine(Page::quiet(EDITOR_PATIENCE));
-        Ok(match self.word("action") {
-            "decode" => Engine::decode(&self.bytes())?.into(),
-            "highlight" => self.highlight(),
-            "check" => self.problems(&editor().check(&self.script())),
-            "complete" => self.complete(editor()),
-            "roll" => rolled(&self.engine(Page::printing()).roll(&self.script())?),
-            "explain" => quiet().explain(&self.script())?.text().into(),
-            "odds" => self.odds()?,
-            "whatIf" => self.entered()?.enter(&Script::code(self.word("code")))?.text().into(),
-            "worlds" => parsed(&self.entered()?.list(Some("world"))?),
-            "catalog" => catalog(&mut self.entered()?)?,
-            "sheet" => self.entered()?.show(self.word("kind"), self.word("entry"))?.text().into(),
-            "book" => self.entered()?.book(self.word("title"))?.into(),
-            _ => Json::Null,
-        })
-    }
-
-    fn highlight(&self) -> Json {
-        let text = self.word("text");
-        let (mut bytes, mut units) = (0, 0);
-        let mut advance = |to: usize| {
-            units += utf16_length(text.get(bytes..to).unwrap_or_default());
-            bytes = to;
-            units
-        };
-        let tokens = Engine::highlight(text).into_iter();
-        tokens
-            .map(|(range, kind)| json!([advance(range.start), advance(range.end), kind]))
-            .collect()
-    }
-
-    fn complete(&self, mut engine: Engine) -> Json {
-        let before = self.word("before");
-        let (start, found) = engine.completions(&self.script(), before);
-        let options: Json = (found.iter())
-            .map(|it| json!({ "text": it.text(), "what": it.what(), "signature": it.signature(), "doc": it.doc() }))
-            .collect();
-        json!({ "from": utf16_length(before.get(..start).unwrap_or(before)), "options": options })
-    }
-
-    fn odds(&self) -> Result<Json, Failure> {
-        let others = self.0["compare"].as_array().into_iter().flatten().filter_map(Json::as_str);
-        let others: Vec<&str> = others.collect();
-        let mut engine = self.engine(Page::quiet(f64::INFINITY));
-        if !others.is_empty() {
-            engine.enter(&self.script())?;
+fn answer(bench: &Bench, action: Action, bytes: &[u8]) -> Result<String, Failure> {
+    Ok(match action {
+        Action::Decode {} => ok(Engine::decode(bytes)?),
+        Action::Arguments {} => ok(bench.arguments()),
+        Action::Highlight {} => ok(editing::highlight(bench.text())),
+        Action::Check {} => ok(editing::check(bench)),
+        Action::Tidy {} => ok(Engine::tidy(&bench.main, bench.text())?),
+        Action::Test {} => ok(editing::test(bench)?),
+        Action::Complete { before } => {
+            ok(Completions::new(&before, bench.engine().completions(&bench.script(), &before)))
         }
-        let question = Question::new(self.word("name"), self.script());
-        let question =
-            others.iter().fold(question, |all, code| all.beside(code, Script::code(*code)));
-        let question = match self.word("measure") {
-            "atLeast" => question.at_least(),
-            "atMost" => question.at_most(),
-            _ => question,
-        };
-        let answer = match self.0["sample"].as_bool() {
-            Some(true) => engine.simulate(&question, TRIALS)?,
-            _ => engine.odds(&question)?,
-        };
-        let series = match parsed(&answer) {
-            several @ Json::Array(_) => several,
-            one => json!([one]),
-        };
-        let pixels = self.0["pixels"].as_u64().and_then(|it| u32::try_from(it).ok());
-        let shown = answer.svg_within(pixels.unwrap_or(u32::MAX));
-        let chart = shown.ok().zip(answer.svg().ok());
-        let chart = chart.map(|(shown, saved)| json!({ "shown": shown, "saved": saved }));
-        Ok(json!({ "series": series, "chart": chart }))
-    }
-
-    /// A problem in the script itself has `from` and `to`, counted as JavaScript counts.
-    fn problems(&self, diagnostics: &[Diagnostic]) -> Json {
-        let text = self.word("text");
-        let offset = |byte: usize| utf16_length(text.get(..byte).unwrap_or(text));
-        let problem = |found: &Diagnostic| {
-            let range = found.range().filter(|_| found.file() == Some(self.word("name")));
-            json!({
-                "severity": if found.is_error() { "error" } else { "warning" },
-                "code": found.code(),
-                "message": found.message(),
-                "help": if found.code() == "unreadable-file" { Some(ONE_FILE) } else { found.help() },
-                "line": range.as_ref().and(found.line()),
-                "from": range.as_ref().map(|range| offset(range.start)),
-                "to": range.as_ref().map(|range| offset(range.end)),
+        Action::Outlines {} => ok(bench.files.iter().map(Outline::of).collect::<Vec<_>>()),
+        Action::Catalog {} => ok(bench.engine().catalog()?),
+        Action::Sheet { kind, entry } => ok(editing::sheet(bench, &kind, &entry)?),
+        Action::WriteEntry { replaced, draft } => {
+            ok(Engine::write_entry(bench.text(), replaced.as_deref(), &draft)?)
+        }
+        Action::WriteWorld { replaced, draft } => ok(bench.engine().write_world(
+            &bench.main,
+            bench.text(),
+            replaced.as_deref(),
+            &draft,
+        )?),
+        Action::Roll { sampled } => {
+            let bench = if sampled { &bench.sampled() } else { bench };
+            let (mut engine, page) = bench.hosted();
+            page.set_printing(true);
+            ok(Roll::of(&engine.roll(&bench.script())?))
+        }
+        Action::Explain {} => ok(clipped(bench.engine().explain(&bench.script())?.text())),
+        Action::Odds { asked, pixels, trials } => {
+            let (answer, refused, warnings) = asked.answer(bench, |engine, it| match trials {
+                Some(trials) => engine.simulate(it, trials),
+                None => engine.odds(it),
+            })?;
+            ok(Shown::of(&answer, pixels, asked.study.is_none()).noting(refused, warnings))
+        }
+        Action::Sample { asked, from, to } => {
+            let (part, refused, _) =
+                asked.answer(bench, |engine, it| engine.sample(it, from..to))?;
+            ok((json(&part), refused))
+        }
+        Action::Estimate { asked, pixels, parts } => {
+            let mut sample = Sample::default();
+            parts.into_iter().for_each(|Packed(part)| sample.add(part));
+            let (answer, _, warnings) = asked.answer(bench, |it, all| it.estimate(all, &sample))?;
+            let shown = Shown::of(&answer, pixels, asked.study.is_none());
+            ok((json(&sample), shown.noting(Vec::new(), warnings)))
+        }
+        Action::Balance { request, pixels } => {
+            let (mut engine, page) = bench.hosted();
+            let answer = engine.balance(&request.script(bench.script()))?;
+            let warnings = Problem::all(&page.take_warnings(), bench);
+            let shown = Shown::of(&answer, pixels, false).noting(Vec::new(), warnings);
+            ok((shown, answer.value::<Json>()?))
+        }
+        Action::Import { name, is_workbook, uses, options } => {
+            let mut engine = bench.engine_using(uses);
+            ok(match is_workbook.then(|| serde_json::from_slice(bytes)) {
+                None => engine.import(&name, bytes, &options),
+                Some(Ok(workbook)) => engine.import_workbook(&name, &workbook, &options),
+                Some(Err(cause)) => return Ok(refusal(vec![Problem::bad_request(&cause)])),
             })
-        };
-        diagnostics.iter().take(100).map(problem).collect()
-    }
-}
-
-fn utf16_length(text: &str) -> usize {
-    text.encode_utf16().count()
-}
-
-fn parsed(answer: &Answer) -> Json {
-    serde_json::from_str(&answer.json()).unwrap_or_default()
-}
-
-fn rolled(answer: &Answer) -> Json {
-    let all = parsed(answer);
-    let has = |key| all["value"].get(key).is_some();
-    let is_odds = has("outcomes") && has("lost") && !has("trials");
-    json!({ "dice": all["dice"], "value": answer.value_text(), "isOdds": is_odds })
-}
-
-/// Every entry on offer, under each kind that it has.
-fn catalog(engine: &mut Engine) -> Result<Json, Failure> {
-    let mut all = Vec::new();
-    for kind in parsed(&engine.list(None)?).as_array().into_iter().flatten() {
-        let entries = parsed(&engine.list(kind["name"].as_str())?);
-        let brief = |entry: &Json| json!({ "name": entry["name"], "doc": entry["doc"] });
-        let entries: Json = entries.as_array().into_iter().flatten().map(brief).collect();
-        all.push(json!({ "kind": kind["name"], "entries": entries }));
-    }
-    Ok(all.into())
+        }
+        Action::Export { kind } => ok(bench.engine().export(&kind)?),
+        Action::ExportFoundry { table } => ok(bench.engine().export_foundry(&table)?),
+        Action::Prompt(input) => ok(prompt::take(bench, &input)?),
+        Action::Book { options } => {
+            let book = bench.engine().book_with(&options)?;
+            ok((book.text, Problem::all(&book.warnings, bench)))
+        }
+    })
 }
