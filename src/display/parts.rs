@@ -144,11 +144,8 @@ impl TwoWay {
         let corner = format!("{} \\ {}", self.names[0], self.names[1]);
         let header: Vec<_> = [corner].into_iter().chain(self.columns.iter().cloned()).collect();
         let row = |(name, chances): (&String, &Vec<f64>)| {
-            let cell = |&p: &f64| if p > 0.0 { percent(p) } else { String::new() };
-            [name.clone()]
-                .into_iter()
-                .chain(chances.iter().map(|p| pad_left(&cell(p), 6)))
-                .collect()
+            let cell = |&p: &f64| if p > 0.0 { pad_left(&percent(p), 6) } else { String::new() };
+            [name.clone()].into_iter().chain(chances.iter().map(cell)).collect()
         };
         let rows: Vec<_> = self.rows.iter().zip(&self.chances).map(row).collect();
         let lines = [bold(&one_line(&self.title()), style), table(&header, &rows, style)];

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use super::{FigureJson, estimate_cells, shown};
 use crate::display::{
-    Style, bar, bold, clip, figure, heading, note, one_line, table, with_commas, wrap,
+    Style, bar, bold, clip, figure, heading, note, one_line, table, width_of, with_commas, wrap,
 };
 use crate::report::csv::{push_row, text_cell};
 use crate::report::json::rounded;
@@ -118,16 +118,23 @@ impl Sensitivity {
         let most = self.moves().map(|(_, change)| change.value.abs()).fold(0.0, f64::max);
         let row = |(effect, change): (&Effect, Estimate)| {
             let after = self.base.value + change.value / if self.is_chance { 100.0 } else { 1.0 };
-            let mark = if change.is_clear() {
-                bar(change.value.abs() / most, LONGEST_BAR)
-            } else {
-                "may be luck".into()
-            };
             let after = shown(Estimate::exact(after), self.is_chance);
-            vec![one_line(&effect.input), clip(&effect.from, 24), after, signed(change), mark]
+            vec![one_line(&effect.input), clip(&effect.from, 24), after, signed(change)]
         };
-        let rows: Vec<_> = self.moves().map(row).collect();
+        let mut rows: Vec<_> = self.moves().map(row).collect();
         let header = ["input", "was", self.quantity(), self.change_title(), ""].map(String::from);
+        // The bars take the room that is left, so that the table stays in one piece.
+        let width = |at: usize| {
+            let cells = rows.iter().map(|row| &row[at]).chain([&header[at]]);
+            2 + cells.map(|cell| width_of(cell)).max().unwrap_or(0)
+        };
+        let longest = style.room().saturating_sub((0..4).map(width).sum()).clamp(5, LONGEST_BAR);
+        for (row, (_, change)) in rows.iter_mut().zip(self.moves()) {
+            row.push(match change.is_clear() {
+                true => bar(change.value.abs() / most, longest),
+                false => "may be luck".into(),
+            });
+        }
         let sentence = |text: &String| wrap(&one_line(text), style.room());
         let mut lines =
             vec![bold(&clip(&self.source, style.room()), style), sentence(&self.introduction())];
@@ -189,9 +196,11 @@ impl Sensitivity {
             _ if bars.is_empty() => Some("None of them makes a difference.".into()),
             _ => Some("Those that make no difference are left out.".into()),
         };
-        let caption = [Some(self.introduction()), others, self.sampling("whiskers show")];
+        let subject = format!("For {}:", clip(&one_line(&self.source), 150));
+        let caption =
+            [Some(subject), Some(self.introduction()), others, self.sampling("whiskers show")];
         let ranking = Ranking {
-            title: self.source.clone(),
+            title: format!("What matters in {}", self.name),
             caption: caption.into_iter().flatten().collect::<Vec<_>>().join(" "),
             axis_title: heading(self.change_title()),
             bars,

@@ -9,13 +9,14 @@ mod two_way;
 pub(super) use ranking::{Bar, Ranking, rankings_svg};
 
 use self::canvas::{Canvas, page, width_within};
-use super::means::Grid;
-use super::parts::by_field;
+use super::means::{Figure, Grid};
+use super::parts::{by_field, field_figures};
 use super::{Measure, OddsView, Series, check_view};
 use crate::diagnostic::{Fallible, error};
 use crate::display::{
     Groups, Outcomes, TwoWay, figure, heading, label, parts, sample_note, true_mean,
 };
+use crate::sample::Estimate;
 use crate::value::Data;
 
 /// More lines than this cannot be told apart.
@@ -93,6 +94,11 @@ pub(super) fn reach_svg(
 
 pub(crate) fn odds_svg(all: &[Series], view: OddsView, pixels: u32) -> Fallible<String> {
     check_view(all, view)?;
+    if let ([only], true) = (all, view.mean)
+        && let Some(rankings) = field_means(only)
+    {
+        return Ok(rankings_svg(&only.label(true, 0), &rankings, pixels));
+    }
     let width = width_within(pixels);
     let charts = plots(all, view).into_iter().map(|plot| plot.draw(width));
     let mut charts = charts.collect::<Fallible<Vec<_>>>()?;
@@ -101,6 +107,33 @@ pub(crate) fn odds_svg(all: &[Series], view: OddsView, pixels: u32) -> Fallible<
         charts.extend(both.map(|both| two_way::draw(&both, width)));
     }
     Ok(page(&if let [only] = all { only.label(true, 0) } else { title(all) }, &charts))
+}
+
+/// The fields of one record as level bars: those that have a mean, and then the conditions.
+fn field_means(series: &Series) -> Option<Vec<Ranking>> {
+    let fields = field_figures(&series.odds)?;
+    let ranking = |(quantity, axis_title): (&str, &str)| {
+        let bar = |(name, figure): &(String, Option<Figure>)| {
+            let figure = figure.as_ref().filter(|figure| figure.quantity() == quantity)?;
+            let (value, interval) = figure.estimate();
+            let margin = interval.map(|(low, high)| (high - low) / 2.0);
+            Some(Bar {
+                name: name.clone(),
+                figure: Estimate { value, margin }.times(figure.scale()),
+                text: figure.text(),
+                stands_out: false,
+            })
+        };
+        let bars: Vec<_> = fields.iter().filter_map(bar).collect();
+        (!bars.is_empty()).then(|| Ranking {
+            title: format!("{}s, in {}", heading(quantity), series.label(true, 0)),
+            caption: sampling(sample_note([&series.odds].into_iter())).unwrap_or_default(),
+            axis_title: axis_title.into(),
+            bars,
+        })
+    };
+    let quantities = [("mean", "Mean"), ("chance", "Chance, in percent")];
+    Some(quantities.into_iter().filter_map(ranking).collect())
 }
 
 /// One plot, or for records one for each field, since fields seldom share a scale.

@@ -10,6 +10,8 @@ use crate::sample::Estimate;
 const ROW: f64 = 21.0;
 /// How much narrower the figures beside the bars are than the names.
 const SMALL: f64 = 0.8;
+/// The white outline keeps the grid from running through the figures.
+const BESIDE_A_BAR: &str = r#"font-size="11" stroke="white" stroke-width="4" paint-order="stroke""#;
 
 pub(crate) struct Ranking {
     pub title: String,
@@ -63,7 +65,7 @@ fn draw(ranking: &Ranking, width: f64) -> Canvas {
             canvas.rule((axis.place(low), y), (axis.place(high), y), INK);
         }
         canvas.text((left - 8.0, y + 4.5), name, &format!(r#"text-anchor="end" fill="{INK}""#));
-        canvas.text((axis.place(high.max(0.0)) + 6.0, y + 4.0), text, r#"font-size="11""#);
+        canvas.text((axis.place(high.max(0.0)) + 6.0, y + 4.0), text, BESIDE_A_BAR);
     }
     let title = canvas.fit(&ranking.axis_title, 9.4);
     canvas.text(((axis.start + axis.end) / 2.0, bottom + 40.0), &title, r#"text-anchor="middle""#);
