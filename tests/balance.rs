@@ -176,6 +176,7 @@ fn a_faulty_measure_is_an_error_at_its_place() {
     ask("{ name: 'x', trial: fn(p) => p.name }").complains("a number, a condition");
     ask("{ name: 'x', trial: fn(p) => { size: 1 }, costs: ['sise'] }").complains("`size`");
     ask("[1, 2].map(fn(n) => { name: 'x', trial: fn(p) => 1 })").complains("Two measures");
+    run_on("kind pet {}; option pat_measures = []", "balance s.toad").complains("`pet_measures`?");
     run_on("kind pet {}", "balance pet s.toad").fails(1).complains("option pet_measures");
 }
 
@@ -199,6 +200,150 @@ fn the_hooks_of_tft_homebrew_count() {
     assert!(named(entries, "Glue")["figures"]["advantage"]["value"].as_f64().unwrap() > 2.0);
     // A Heal of 5 ST shocks its caster to adjDX 10, and so mends its one wound half of the time.
     assert!(near(&named(entries, "Heal")["figures"]["healing"]["value"], 0.5));
+}
+
+/// The report on a script's own entries of one ToAd kind. The library's are left out, for speed.
+fn toad_homebrew(kind: &str, script: &str) -> Value {
+    let opening = format!("{kind} '");
+    let own = script.split(&opening).skip(1).filter_map(|it| it.split('\'').next());
+    let own: Vec<_> = own.map(|name| format!("'{name}'")).collect();
+    let world = format!("world 'Own' {{ deny {kind}; allow {kind} {} }}", own.join(", "));
+    let line = format!("balance {kind} s.toad --world Own --json");
+    let ran = run_on(&format!("use toad\n{script}\n{world}"), &line);
+    ran.succeeds().json()["kinds"][0]["entries"].clone()
+}
+
+fn assert_figures(entries: &Value, wanted: &[(&str, &str, f64)]) {
+    for &(name, figure, wanted) in wanted {
+        let found = named(entries, name)["figures"][figure]["value"].as_f64();
+        assert!(found.is_some_and(|it| (it - wanted).abs() < 1e-4), "{name}, {figure}: {found:?}");
+    }
+}
+
+/// Against leather, a Long Sword at 80 lands 74 times in 100 for this mean wear.
+const SWORD: f64 = 26.9;
+const LANDS: f64 = 0.74;
+
+#[test]
+fn what_toad_spells_do_counts() {
+    let script = "let ten = 10/10/10/10/10/10
+        condition 'Ward' { uses: 1, resist: fn(c, p, wear, type) => 0 }
+        condition 'Glow' { upkeep: 2, sustained: true, adds: { nerve: 1 } }
+        spell 'Dart' { schools: ['Curlee'], difficulty: 200, toll: d4, lgaite: ten, damage_type: Blunt }
+        spell 'Hail' like 'Dart' { blast: 2 }
+        spell 'Dear' like 'Dart' { toll: 2000 }
+        spell 'Sip' like 'Dart' { apply: fn(t, it) => { actor: heal(it.actor, 4), target: drain(t, 7) } }
+        spell 'Call' like 'Dart' { damage_type: none, lgaite: 2/2/2/2/2/2, summons: 'Twin' }
+        spell 'Ward' like 'Dart' { damage_type: none, apply: fn(t, it) => afflict(t, 'Ward') }
+        spell 'Glow' like 'Dart' { damage_type: none, toll: 1, sustains: 'Glow' }
+        spell 'Hum' like 'Dart' { damage_type: none }
+        character 'Twin' { weapons: ['Long Sword'], skills: { 'Swords & Clubs': 30 } }";
+    let entries = toad_homebrew("spell", script);
+    let first_blow = SWORD / LANDS * (1.0 - (1.0 - LANDS).powi(5));
+    assert_figures(
+        &entries,
+        &[
+            ("Dart", "damage", 10.0),
+            ("Dart", "toll", 2.5),
+            ("Hail", "damage", 30.0),
+            ("Dear", "healing", 0.0),
+            ("Sip", "damage", 7.0),
+            ("Sip", "healing", 4.0),
+            ("Call", "advantage", 2.0 * 5.0 * SWORD),
+            ("Ward", "advantage", first_blow),
+            ("Glow", "toll", 11.0),
+        ],
+    );
+    assert!(named(&entries, "Glow")["figures"]["modifier"]["value"].as_f64().unwrap() > 100.0);
+    assert_eq!(named(&entries, "Hum")["verdict"], "idle");
+}
+
+#[test]
+fn what_toad_weapons_and_armor_do_counts() {
+    let script = "condition 'Venom' { duration: 4, each_moment: fn(c, points) => drain(c, points) }
+        weapon 'Plain' like 'Long Sword' {}
+        weapon 'Fang' like 'Plain' { apply: fn(t, blow) => afflict(t, 'Venom', 5) }
+        weapon 'Leech' like 'Plain' { apply: fn(t, blow) => { actor: heal(blow.actor, 10) } }
+        weapon 'Bomb' like 'Grenade' {}";
+    let entries = toad_homebrew("weapon", script);
+    let fang = ("Fang", "damage", SWORD + 20.0 * LANDS);
+    assert_figures(
+        &entries,
+        &[("Plain", "damage", SWORD), fang, ("Leech", "advantage", 10.0 * LANDS)],
+    );
+    assert_eq!(named(&entries, "Bomb")["figures"]["blast damage"]["rank"], 1);
+    let script = "armor 'Coat' { defense: 20 }; armor 'Stiff' { defense: 10, stiffness: 10 }";
+    let entries = toad_homebrew("armor", script);
+    assert_figures(&entries, &[("Coat", "protection", 13.0), ("Stiff", "protection", 0.0)]);
+}
+
+#[test]
+fn every_hook_of_a_toad_talent_counts() {
+    let script = "talent 'Rage' { damage: fn(c, p, used, wear) => wear + p }
+        talent 'Once' like 'Rage' { uses: 1 }
+        talent 'Berserk' { damage: fn(c, p, used, wear) => wear + if c.current_vit < 500 { p } else { 0 } }
+        talent 'Archer' { bonus: fn(c, p, used) => if used.name == 'Bows' { p } else { 0 } }
+        talent 'Thorns' { when_hit: fn(c, p, blow) => blow with { actor: drain(blow.actor, p) } }
+        talent 'Cool' { resist: fn(c, p, wear, type) => if type == Fire { wear - 1 } else { wear } }
+        talent 'Troll' { each_moment: fn(c, p) => heal(c, p) }
+        talent 'Wind' { uses: 2, activate: fn(c, p) => heal(c, p) }
+        talent 'Thrift' { uses: 3, toll: fn(c, p, used, toll) => toll - 1 }
+        talent 'Bark' { adds: { natural_armor: 2 } }
+        spell 'Dart' { schools: ['Curlee'], harmful: false, lgaite: 9/9/9/9/9/9, apply: fn(t, it) => heal(t, 9) }
+        talent 'Touch' { uses: 2, casts: 'Dart' }
+        talent 'Phoenix' { uses: 2, dying: fn(c, p) => c with { _killed: false } }";
+    let (entries, each_blow) = (toad_homebrew("talent", script), 5.0 * LANDS);
+    assert_figures(
+        &entries,
+        &[
+            ("Rage", "advantage", 10.0 * each_blow),
+            ("Once", "advantage", 10.0 * (1.0 - (1.0 - LANDS).powi(5))),
+            ("Berserk", "niche gain", 10.0 * each_blow),
+            ("Archer", "modifier", 10.0),
+            ("Thorns", "advantage", 10.0 * each_blow),
+            ("Cool", "niche gain", each_blow),
+            ("Troll", "advantage", 50.0),
+            ("Wind", "advantage", 20.0),
+            ("Thrift", "toll saved", 3.0),
+            ("Bark", "modifier", 20.0),
+            // A score of 50 works 42 times in 100.
+            ("Touch", "advantage", 2.0 * 9.0 * 0.42 / 5.0),
+            ("Phoenix", "lives", 2.0),
+        ],
+    );
+    assert!(named(&entries, "Archer")["figures"]["advantage"]["value"].as_f64().unwrap() > 0.0);
+}
+
+#[test]
+fn a_creature_fights_with_all_of_its_sheet() {
+    let script = "spell 'Doom' { schools: ['Curlee'], lgaite: 300/300/300/300/300/300, damage_type: Blunt }
+        character 'Clerk' { mint: 40, skills: { Curlee: 150 }, talents: { 'Supranatural Affinity': 1 } }
+        character 'Lich' like 'Clerk' { spells: ['Doom'] }";
+    let entries = toad_homebrew("character", script);
+    assert_eq!(["Lich", "Clerk"].map(|name| &named(&entries, name)["verdict"]), ["strong", "weak"]);
+}
+
+#[test]
+fn a_failed_trial_is_blamed_on_its_entry() {
+    let script = "use toad\nweapon 'Odd' like 'Club' { apply: fn(t, blow) => 5 }
+        world 'Few' { deny weapon; allow weapon 'Odd', 'Club' }";
+    run_on(script, "balance s.toad --world Few").mentions("Failed").complains("s.toad:2");
+}
+
+#[test]
+fn neither_a_dear_rival_nor_a_rare_one_hides_an_outlier() {
+    let verdict = |others: &str| {
+        let script = format!(
+            "kind pet {{ bite: Number, cost: Number = 1 }}\npet 'Mine' {{ bite: 9 }}\n{others}
+            option pet_measures = {{ name: 'x', trial: fn(p) => {{ bite: p.bite, cost: p.cost }}, costs: ['cost'] }}"
+        );
+        let found = run_on(&script, "balance s.toad --json").json();
+        named(&found["kinds"][0]["entries"], "Mine")["verdict"].clone()
+    };
+    let newts = |n| (0..n).map(|n| format!("pet 'Newt {n}' {{ bite: 1 }}\n")).collect::<String>();
+    assert_eq!(verdict(&(newts(1) + "pet 'Wyrm' { bite: 90, cost: 3 }")), "strong");
+    assert_eq!(verdict(&(newts(8) + "pet 'Wyrm' { bite: 90 }")), "ordinary");
+    assert_eq!(verdict(&(newts(9) + "pet 'Wyrm' { bite: 90 }")), "strong");
 }
 
 #[test]

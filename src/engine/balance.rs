@@ -8,7 +8,8 @@ use super::catalog::{find_kind, look};
 use super::measure::{MOST_TRIALS, Measure, Reading, bad_measure, measures_of};
 use super::{Answer, Engine, Failure, Script};
 use crate::diagnostic::{
-    Diagnostic, Eval, Fallible, Fault, Severity, Stop, did_you_mean, error, join_words,
+    Diagnostic, Eval, Fallible, Fault, Severity, Stop, did_you_mean, error, join_words, nearest,
+    warning,
 };
 use crate::eval::Machine;
 use crate::program::{EntryId, KindId, OptionId, Program};
@@ -80,8 +81,17 @@ impl Engine {
             self.load(request.script.as_ref().unwrap_or(&Script::code("")), Purpose::Browse)?;
         loaded.diagnostics.iter().for_each(|warning| self.host.warn(warning));
         let (names, seed) = (loaded.names(), self.settings().seed);
+        for doubt in stray_measures(loaded.program(), &names) {
+            self.host.warn(&Diagnostic::new(*doubt, &loaded.program().sources));
+        }
         let (appraisal, faults) = look(&loaded, |machine| {
-            let (contests, notes) = choose(machine, &names, request.kind.as_deref())?;
+            let (contests, mut notes) = choose(machine, &names, request.kind.as_deref())?;
+            let mut measures = contests.iter().flat_map(|contest| &contest.measures);
+            if request.trials.is_some() && measures.all(|measure| measure.trials.is_none()) {
+                notes.push(
+                    "Every measure here is exact, so the number of trials changes nothing.".into(),
+                );
+            }
             let lists_all = request.kind.is_some() || !contests.iter().any(Contest::has_homebrew);
             let mut taken = take_all(machine, &contests, request.trials, seed)?.into_iter();
             let mut faults = Vec::new();
@@ -119,6 +129,27 @@ fn measured_kinds<'a>(
     }
     found.sort_by_cached_key(|_, (_, option)| *option);
     found
+}
+
+/// Warns of each option that is named as measures are, but for no kind.
+fn stray_measures(program: &Program, names: &[Named]) -> Vec<Box<Fault>> {
+    let kinds = || names.iter().filter(|it| it.kind.is_some()).map(|it| it.name.as_str());
+    let stray = |named: &Named| {
+        let kind = named.name.strip_suffix("_measures")?;
+        let is_own = named.option.is_some() && !program.sources.is_library(named.span);
+        (is_own && kinds().all(|other| other != kind)).then(|| {
+            warning(
+                "stray-measures",
+                format!("There is no kind `{kind}`, so these measures are not used."),
+            )
+            .at(named.span)
+            .help("Name the option after a kind, as in `spell_measures`.")
+            .maybe_help(
+                nearest(kind, kinds()).map(|near| format!("Did you mean `{near}_measures`?")),
+            )
+        })
+    };
+    names.iter().filter_map(stray).collect()
 }
 
 fn no_measures(
@@ -265,10 +296,11 @@ impl Contest<'_> {
             }
             let first = columns.len();
             for ((row, entrant), reading) in rows.iter_mut().zip(&self.entries).zip(readings) {
-                let reading = reading.unwrap_or_else(|fault| {
+                let reading = reading.unwrap_or_else(|mut fault| {
                     let is_news =
                         row.fault.replace(fault.message.clone()).is_none() && row.is_homebrew;
-                    faults.extend(is_news.then(|| *fault.at(program[entrant.id].span)));
+                    fault.calls.push(program[entrant.id].span);
+                    faults.extend(is_news.then(|| *fault));
                     Reading::default()
                 });
                 for (name, found) in &reading.0 {

@@ -181,10 +181,15 @@ impl KindReport {
 
     /// How a measure's figures were found, and what they leave out.
     fn explain(&self, measure: &MeasureNote) -> String {
-        let own = self.columns.iter().filter(|column| column.measure == measure.name);
-        let names = join_words(own.map(|column| &column.name), "and");
-        let method =
-            measure.trials.map_or("exact".into(), |it| format!("{} trials", with_commas(it)));
+        let own = || (0..self.columns.len()).filter(|&at| self.columns[at].measure == measure.name);
+        let names = join_words(own().map(|at| &self.columns[at].name), "and");
+        let is_sampled =
+            |row: &Row| own().any(|at| row.figures[at].is_some_and(|it| it.margin.is_some()));
+        let method = match measure.trials {
+            Some(trials) => format!("{} trials", with_commas(trials)),
+            None if self.rows.iter().any(is_sampled) => "exact, or sampled where too large".into(),
+            None => "exact".into(),
+        };
         let subject = heading(if names.is_empty() { &measure.name } else { &names });
         let leaves_out =
             (!measure.leaves_out.is_empty()).then(|| format!("leaves out {}", measure.leaves_out));
@@ -195,6 +200,22 @@ impl KindReport {
             (None, None) => String::new(),
         };
         format!("{subject} ({method}){words}.")
+    }
+
+    /// A chart for each thing that entries achieve. Each measure is explained over its first.
+    fn rankings(&self) -> Vec<Ranking> {
+        let mut rankings = Vec::new();
+        for measure in &self.measures {
+            let columns = self.gains().filter(|&at| self.columns[at].measure == measure.name);
+            let mut own: Vec<_> = columns.filter_map(|at| self.ranking(at)).collect();
+            if let Some(first) = own.first_mut() {
+                let has_homebrew = self.rows.iter().any(|row| row.is_homebrew);
+                let key = if has_homebrew { "Homebrew is in orange. " } else { "" };
+                first.caption = format!("{key}{}", self.explain(measure));
+            }
+            rankings.extend(own);
+        }
+        rankings
     }
 
     fn ranking(&self, column: usize) -> Option<Ranking> {
@@ -209,8 +230,14 @@ impl KindReport {
                     shown(Estimate::exact((*cost)?.value), def.is_chance)
                 ))
             });
+            let name = match row.is_homebrew.then(|| self.judge(row).verdict) {
+                Some(it @ (Verdict::Strong | Verdict::Weak)) => {
+                    format!("{} ({})", row.name, it.label())
+                }
+                _ => row.name.clone(),
+            };
             Some(Bar {
-                name: row.name.clone(),
+                name,
                 figure: figure.times(if def.is_chance { 100.0 } else { 1.0 }),
                 text: shown(figure, def.is_chance) + &costs.collect::<String>(),
                 stands_out: row.is_homebrew,
@@ -218,12 +245,9 @@ impl KindReport {
         };
         let mut bars: Vec<_> = self.rows.iter().filter_map(bar).collect();
         bars.sort_by(|a, b| b.figure.value.total_cmp(&a.figure.value));
-        let measure = self.measures.iter().find(|measure| measure.name == def.measure)?;
-        let key =
-            if bars.iter().any(|bar| bar.stands_out) { "Homebrew is in orange. " } else { "" };
         (!bars.is_empty()).then(|| Ranking {
             title: heading(&format!("{}: {}", self.kind, def.name)),
-            caption: format!("{key}{}", self.explain(measure)),
+            caption: String::new(),
             axis_title: heading(&def.name) + if def.is_chance { ", in percent" } else { "" },
             bars,
         })
@@ -271,7 +295,8 @@ impl Appraisal {
         key.extend(rows().any(|row| row.is_homebrew).then_some("* marks homebrew.".to_string()));
         let is_sampled =
             rows().flat_map(|row| row.figures.iter().flatten()).any(|it| it.margin.is_some());
-        key.extend(is_sampled.then_some("± gives 95% intervals.".into()));
+        let more = if style.is_command { "a larger `-n` narrows" } else { "more trials narrow" };
+        key.extend(is_sampled.then(|| format!("± gives 95% intervals, which {more}.")));
         if let (Some(first), false) = (self.kinds.first(), self.lists_all) {
             key.push(match style.is_command {
                 true => format!(
@@ -331,9 +356,7 @@ impl Appraisal {
     }
 
     pub(super) fn svg(&self, pixels: u32) -> String {
-        let rankings =
-            self.kinds.iter().flat_map(|kind| kind.gains().filter_map(|at| kind.ranking(at)));
-        let mut rankings: Vec<_> = rankings.collect();
+        let mut rankings: Vec<_> = self.kinds.iter().flat_map(KindReport::rankings).collect();
         if rankings.is_empty() {
             let caption = "No entry changes anything in any trial.".into();
             rankings.push(Ranking {

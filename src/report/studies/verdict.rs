@@ -7,10 +7,12 @@ use super::shown;
 use crate::diagnostic::join_words;
 use crate::sample::Estimate;
 
-/// An outlier is this many times better, or worse, than every entry that it is compared with.
+/// An outlier is this many times better, or worse, than the entries that it is compared with.
 const OUTLIER: f64 = 1.5;
 /// Four times the cost excuses twice the gain, and no difference in cost excuses more.
 const MOST_EXCUSED: f64 = 2.0;
+/// A rival is in another class if its cost excuses more than this, which takes over twice the cost.
+const SAME_CLASS: f64 = 1.42;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -60,6 +62,8 @@ struct Match<'a> {
     own: Estimate,
     /// What the rival would achieve, roughly, if it cost as much.
     fair: Estimate,
+    /// How many times the rival's gain that is.
+    excuse: f64,
 }
 
 impl Match<'_> {
@@ -79,12 +83,8 @@ impl KindReport {
         let has_library = others().any(|other| !other.is_homebrew);
         let rivals = others().filter(|other| !(has_library && other.is_homebrew));
         let matched = rivals.filter_map(|rival| {
-            Some(Match {
-                column,
-                rival,
-                own,
-                fair: rival.gain(column)?.times(self.excuse(row, rival)),
-            })
+            let excuse = self.excuse(row, rival);
+            Some(Match { column, rival, own, fair: rival.gain(column)?.times(excuse), excuse })
         });
         matched.collect()
     }
@@ -148,19 +148,27 @@ impl KindReport {
         }
     }
 
+    /// Such as " for a ninth of the toll". It names only the costs that differ.
+    fn compare_costs(&self, row: &Row, rival: &Row) -> String {
+        let cost = |(at, own, other): (usize, f64, f64)| {
+            let amount = match (own > 0.0, other > 0.0) {
+                (false, false) => SAME.into(),
+                (false, true) => "no".into(),
+                (true, false) => "more".into(),
+                (true, true) => times(own / other),
+            };
+            (amount != SAME).then(|| format!("{amount} {}", self.columns[at].name))
+        };
+        match join_words(self.costs(row, rival).filter_map(cost), "and") {
+            _ if self.costs(row, rival).next().is_none() => String::new(),
+            differences if differences.is_empty() => " at a like cost".into(),
+            differences => format!(" for {differences}"),
+        }
+    }
+
     /// Such as "Doom gives 4× the damage of Sunburst for a ninth of the toll.", and then its ranks.
     fn compare(&self, row: &Row, Match { column, rival, own, .. }: Match) -> String {
-        let cost = |(at, own, other): (usize, f64, f64)| match (
-            &self.columns[at].name,
-            own > 0.0,
-            other > 0.0,
-        ) {
-            (_, false, false) => None,
-            (name, false, true) => Some(format!("no {name}")),
-            (name, true, false) => Some(format!("more {name}")),
-            (name, true, true) => Some(format!("{} {name}", times(own / other))),
-        };
-        let costs = join_words(self.costs(row, rival).filter_map(cost), "and");
+        let costs = self.compare_costs(row, rival);
         let rank = |at: usize| {
             let count = self.rows.iter().filter(|other| other.gain(at).is_some()).count();
             Some(format!(
@@ -171,39 +179,50 @@ impl KindReport {
         };
         let gain = times(own.value / rival.gain(column).map_or(1.0, |it| it.value));
         format!(
-            "{} gives {gain} {name} {} {}{}{costs}. It is {}.",
+            "{} gives {gain} {name} {} {}{costs}. It is {}.",
             row.name,
             if gain == SAME { "as" } else { "of" },
             rival.name,
-            if costs.is_empty() { "" } else { " for " },
             join_words(self.gains().filter_map(rank), "and"),
             name = self.columns[column].name,
         )
     }
 }
 
-/// An entry is strong if it far outdoes every rival in one thing, and weak if every rival far
-/// outdoes it in everything. The match is the closest one, which even so is not close.
+/// An entry is strong if in one thing it far outdoes the rivals that are not far dearer, and weak
+/// if in everything it is far outdone by those that are not far cheaper.
 fn outlier<'a>(contests: &[Vec<Match<'a>>]) -> Option<(Verdict, Match<'a>)> {
-    let by_advantage = |a: &&Match, b: &&Match| a.advantage().total_cmp(&b.advantage());
-    let wins = |matches: &&Vec<Match>| {
-        matches.iter().all(|it| it.own.surely_exceeds(it.fair.times(OUTLIER)))
+    let win = |matches: &Vec<Match<'a>>| {
+        yardstick(matches, |it| it.excuse * SAME_CLASS >= 1.0, Match::advantage)
+            .filter(|it| it.own.surely_exceeds(it.fair.times(OUTLIER)))
     };
-    let loses = |matches: &Vec<Match>| {
-        !matches.is_empty()
-            && matches.iter().all(|it| it.fair.surely_exceeds(it.own.times(OUTLIER)))
+    let loss = |matches: &Vec<Match<'a>>| {
+        yardstick(matches, |it| it.excuse <= SAME_CLASS, |it| -it.advantage())
+            .filter(|it| it.fair.surely_exceeds(it.own.times(OUTLIER)))
     };
-    let won = contests.iter().filter(wins).find_map(|matches| matches.iter().min_by(by_advantage));
-    let lost = contests.first().filter(|_| contests.iter().all(loses));
-    let lost = lost.and_then(|matches| matches.iter().max_by(by_advantage));
-    won.map(|found| (Verdict::Strong, *found)).or(lost.map(|found| (Verdict::Weak, *found)))
+    let lost = || contests.iter().map(loss).collect::<Option<Vec<_>>>()?.into_iter().next();
+    let won = contests.iter().find_map(win);
+    won.map(|found| (Verdict::Strong, found)).or_else(|| Some((Verdict::Weak, lost()?)))
+}
+
+/// The match with the least `lead` among the rivals of a like cost, or among all if none is. One
+/// rival in ten is passed over, so that a library's own outliers do not hide a new one.
+fn yardstick<'a>(
+    matches: &[Match<'a>],
+    is_peer: impl Fn(&Match) -> bool,
+    lead: impl Fn(&Match<'a>) -> f64,
+) -> Option<Match<'a>> {
+    let has_peers = matches.iter().any(&is_peer);
+    let mut rivals: Vec<_> = matches.iter().filter(|it| !has_peers || is_peer(it)).collect();
+    rivals.sort_by(|a, b| lead(a).total_cmp(&lead(b)));
+    rivals.get(rivals.len() / 10).map(|found| **found)
 }
 
 /// The rival that it is most like, in the first thing that it has rivals in.
 fn nearest<'a>(contests: &[Vec<Match<'a>>]) -> Option<(Verdict, Match<'a>)> {
     let distance = |it: &Match| {
         let theirs = it.rival.gain(it.column).map_or(1.0, |gain| gain.value);
-        (it.own.value / theirs).ln().abs() + 0.1 * (it.fair.value / theirs).ln().abs()
+        (it.own.value / theirs).ln().abs() + 0.5 * it.excuse.ln().abs()
     };
     let closest = contests
         .iter()
