@@ -32,7 +32,7 @@ pub struct Question {
     /// Swept names, each with what to call it.
     titles: Vec<(String, String)>,
     view: OddsView,
-    fractions: bool,
+    fractions: Option<Solve>,
     goal: Option<Goal>,
     aim: Aim,
 }
@@ -46,11 +46,25 @@ enum Aim {
     Vary(String, f64),
 }
 
+/// A question holds the solver for fractions itself, so that nothing else leads to that code.
+pub(super) type Solve = fn(&mut Machine, &Rc<Roll>, Option<Goal>) -> Eval<Distribution<Value>>;
+
+fn solve_in<const FRACTIONS: bool>(
+    machine: &mut Machine,
+    main: &Rc<Roll>,
+    goal: Option<Goal>,
+) -> Eval<Distribution<Value>> {
+    match goal {
+        None => odds::exact(machine, main, FRACTIONS),
+        Some(goal) => odds::best_play(machine, main, goal, FRACTIONS),
+    }
+}
+
 /// How the odds are found.
 #[derive(Clone, Copy)]
 pub(super) enum Method {
     Exact {
-        fractions: bool,
+        fractions: Option<Solve>,
         goal: Option<Goal>,
     },
     Sampled(u64),
@@ -62,9 +76,8 @@ impl Method {
     /// The odds that a whole script asks for, ready to show.
     pub fn solve(self, machine: &mut Machine, main: &Rc<Roll>) -> Eval<Distribution<Data>> {
         let odds = match self {
-            Method::Exact { fractions, goal: None } => odds::exact(machine, main, fractions),
-            Method::Exact { fractions, goal: Some(goal) } => {
-                odds::best_play(machine, main, goal, fractions)
+            Method::Exact { fractions, goal } => {
+                fractions.unwrap_or(solve_in::<false>)(machine, main, goal)
             }
             Method::Sampled(trials) => sample::simulate(machine, main, trials),
             Method::Part(first, end) => {
@@ -72,7 +85,7 @@ impl Method {
                 return snapshot(machine, odds);
             }
         };
-        let fractions = matches!(self, Method::Exact { fractions: true, .. });
+        let fractions = matches!(self, Method::Exact { fractions: Some(_), .. });
         Ok(meant_odds(snapshot(machine, odds?)?, fractions)?)
     }
 }
@@ -86,7 +99,7 @@ impl Question {
             sweeps,
             titles,
             view,
-            fractions: false,
+            fractions: None,
             goal,
             aim,
         }
@@ -134,7 +147,7 @@ impl Question {
 
     /// Gives exact odds as fractions too.
     pub fn fractions(mut self) -> Question {
-        self.fractions = true;
+        self.fractions = Some(solve_in::<true>);
         self
     }
 

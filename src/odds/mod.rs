@@ -46,16 +46,27 @@ const WORK_TO_START: usize = 500;
 const WORK_TO_FOLLOW_ALL: u64 = 100_000_000;
 
 /// The exact distribution of a Roll. It takes nothing from the machine's source of chance.
-pub(crate) fn exact<'p>(
-    machine: &mut Machine<'p>,
+///
+/// It is inlined so that a program that never asks for fractions is built without their solver,
+/// which would be a tenth of the workbench's download.
+#[inline(always)]
+pub(crate) fn exact(
+    machine: &mut Machine,
     roll: &Rc<Roll>,
     fractions: bool,
+) -> Eval<Distribution<Value>> {
+    if fractions { exact_in::<true>(machine, roll) } else { exact_in::<false>(machine, roll) }
+}
+
+fn exact_in<'p, const FRACTIONS: bool>(
+    machine: &mut Machine<'p>,
+    roll: &Rc<Roll>,
 ) -> Eval<Distribution<Value>> {
     let is_outermost = matches!(machine.context.mode, Mode::Play | Mode::Quiet);
     let mut budget = Budget::new(machine.setup.host, machine.solver_work(), is_outermost);
     let solve = |machine: &mut Machine<'p>| {
         budget.spend(WORK_TO_START).map_err(Halt::into_stop)?;
-        if fractions {
+        if FRACTIONS {
             let odds = odds_as::<Fraction>(machine, roll, &mut budget, is_outermost)?;
             return answer(machine, odds);
         }

@@ -6,6 +6,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("usage: bindgen MODULE FOLDER NAME".into());
     };
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-    bindgen.remove_name_section(true).remove_producers_section(true);
+    bindgen.remove_producers_section(true);
     Ok(bindgen.input_path(module).web(true)?.typescript(true).out_name(name).generate(folder)?)
 }

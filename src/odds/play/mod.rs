@@ -33,18 +33,31 @@ const MOST_ATTEMPTS: usize = 6;
 
 type Played<W> = (Odds<W>, Vec<Decision<Value>>);
 
-/// The exact distribution of a Roll under best play, with the choices that make it up.
-pub(crate) fn best_play<'p>(
-    machine: &mut Machine<'p>,
+/// The exact distribution of a Roll under best play, with the choices that make it up. It is
+/// inlined for the same reason as [`exact`](super::exact).
+#[inline(always)]
+pub(crate) fn best_play(
+    machine: &mut Machine,
     roll: &Rc<Roll>,
     goal: Goal,
     fractions: bool,
+) -> Eval<Distribution<Value>> {
+    match fractions {
+        true => best_play_in::<true>(machine, roll, goal),
+        false => best_play_in::<false>(machine, roll, goal),
+    }
+}
+
+fn best_play_in<'p, const FRACTIONS: bool>(
+    machine: &mut Machine<'p>,
+    roll: &Rc<Roll>,
+    goal: Goal,
 ) -> Eval<Distribution<Value>> {
     let is_outermost = matches!(machine.context.mode, Mode::Play | Mode::Quiet);
     let mut budget = Budget::new(machine.setup.host, machine.solver_work(), is_outermost);
     let solve = |machine: &mut Machine<'p>| {
         budget.spend(WORK_TO_START).map_err(Halt::into_stop)?;
-        if fractions {
+        if FRACTIONS {
             return played_as::<Fraction>(machine, roll, goal, &mut budget);
         }
         match watching_range(|| played_as::<f64>(machine, roll, goal, &mut budget)) {
