@@ -322,7 +322,9 @@ impl Engine {
     ) -> Result<(Loaded, Option<GlobalId>), Failure> {
         let (name, list) = &sweeps[0];
         let has_names = tokens(list).iter().any(|token| token.kind == TokenKind::Name);
-        if !has_names || parse_expression(FileId::default(), list).is_err() {
+        // The world and the options that are asked for may be the script's own.
+        let is_plain = self.settings().world.is_none() && self.settings().options.is_empty();
+        if (is_plain && !has_names) || parse_expression(FileId::default(), list).is_err() {
             return Ok((self.load(&Script::code(list).named("<--for>"), Purpose::Run)?, None));
         }
         let script = bound(script, case).with_binding(WHOLE_LIST, list);

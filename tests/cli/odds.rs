@@ -20,6 +20,14 @@ fn several_sources_are_labelled() {
 }
 
 #[test]
+fn a_sweep_takes_the_scripts_own_world_and_options() {
+    let script = "option luck = 1; world 'W' { set luck = 10 }; d2 + luck + n";
+    let sweep = |flag, value| toad(["odds", script, "--for", "n in [1, 2]", "--mean", flag, value]);
+    sweep("--world", "W").succeeds().mentions("13.5");
+    sweep("--set", "luck=n").succeeds().mentions("5.5");
+}
+
+#[test]
 fn a_script_that_ends_in_odds_means_those_odds() {
     assert_eq!(toad(["odds", "odds(2d6)"]).succeeds().stdout, toad(["odds", "2d6"]).stdout);
     toad(["odds", "let n = d2; odds((n)d6)"]).fails(1).complains("Leave out the `odds(…)`");
