@@ -6,7 +6,7 @@ export default defineConfig({
   testDir: "tests",
   timeout: 90_000,
   expect: { timeout: 30_000 },
-  workers: 1,
+  workers: 2,
   reporter: "list",
   use: {
     baseURL: address,

@@ -80,12 +80,11 @@ export class Prompt {
       value.replace(/"(?:\\.|[^"\\])*"|'[^']*'|#.*/g, "").match(marks)?.length ?? 0;
     if (
       event.key === "Enter" &&
-      !event.shiftKey &&
+      !(event.shiftKey || event.ctrlKey || event.metaKey) &&
       !event.isComposing &&
       count(/[([{]/g) <= count(/[)\]}]/g)
     ) {
       event.preventDefault();
-      event.stopPropagation();
       return form?.requestSubmit();
     }
     const step = { ArrowUp: 1, ArrowDown: -1 }[event.key];

@@ -152,7 +152,7 @@ test("the prompt, the explanation and completion know the script", async ({ page
 test("what the world offers is searched, shown and printed", async ({ page, bench }) => {
   await page.getByRole("tab", { name: "Browse" }).click();
   await page.getByLabel("Search").fill("olga");
-  await page.locator("summary", { hasText: "Olga" }).click();
+  await page.locator("#entries summary", { hasText: "Olga" }).click();
   await expect(page.locator(".sheet")).toContainText("Bar Brawling");
   const book = await bench.download(() =>
     bench.menu("export", "Book of all that the world offers"),

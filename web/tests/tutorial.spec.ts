@@ -47,6 +47,10 @@ test("the tutorial gives in the page what it gives in a terminal", async ({ page
 
   await bench.addFile(...file("drunk.toad"));
   await expect(bench.printed).toHaveText(printedBy("toad drunk.toad"));
+  await bench.addFile(...file("brawl.toad"));
+  await expect(bench.printed).toContainText(
+    printedBy("toad brawl.toad --seed 1").replace("\n…", ""),
+  );
   await bench.addFile(...file("realm.toad"));
   await page.locator("#world").selectOption("Quiet Realm");
   await expect(bench.printed).toHaveText(printedBy("toad realm.toad --world 'Quiet Realm'"));

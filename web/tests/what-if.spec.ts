@@ -37,7 +37,6 @@ test("a number becomes a curve, with its break-even", async ({ page, bench }) =>
 test("what matters ranks a character's numbers", async ({ page, bench }) => {
   await bench.tab("What if");
   await page.getByLabel("What matters").check();
-  await page.getByLabel("by", { exact: true }).fill("10");
   await expect(bench.study.locator(".report")).toContainText(/Bar Brawling.*\+10[\s\S]*mus.*\+4/);
 });
 

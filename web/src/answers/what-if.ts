@@ -220,12 +220,12 @@ export class WhatIf {
     ];
     if (!choices[0])
       return this.nothing("This ranks the numbers of an entry or a `let`, and there is none yet.");
-    if (!choices.some(([name]) => name === this.vary.name)) this.vary.name = choices[0][0];
-    this.controls(["vary", choices, this.outcomes], () => [
+    if (!choices.some(([name]) => name === this.vary.name)) this.raise(choices[0][0]);
+    this.controls(["vary", choices, this.vary.name, this.outcomes], () => [
       this.outcomePicker(),
       field(
         "Raise each number of",
-        picker(choices, this.vary.name, (it) => this.set(() => (this.vary.name = it))),
+        picker(choices, this.vary.name, (it) => this.set(() => this.raise(it))),
       ),
       field(
         "by",
@@ -233,6 +233,13 @@ export class WhatIf {
       ),
     ]);
     return { study: { vary: this.vary } };
+  }
+
+  /** Among scores in the dozens, a step of 1 is often rounded away. */
+  private raise(name: string): void {
+    const owner = (group: string): string => group.split(" · ").at(-1) ?? "";
+    const own = this.sliders.dials.filter(({ group }) => ` ${name}`.endsWith(` ${owner(group)}`));
+    this.vary = { name, by: own.some(({ value }) => Number(value) >= 30) ? 10 : 1 };
   }
 
   private balance({ catalog }: Surveyed, signal: AbortSignal): Promise<void> {

@@ -75,7 +75,7 @@ export class ImportForm {
       chooser.value = "";
     });
     Object.assign(pasted, {
-      rows: 3,
+      rows: 5,
       wrap: "off",
       placeholder: "Paste cells or a list here, or drop a file on this page.",
     });
@@ -199,7 +199,7 @@ export class ImportForm {
       !isTable &&
         field(
           tickBox(this.buildsOnOpenFile, buildOn),
-          `It names homebrew of ${this.projects.current.main}`,
+          `Its cells name homebrew from ${this.projects.current.main}`,
         ),
     );
   }
