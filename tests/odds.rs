@@ -142,6 +142,53 @@ fn cards_are_drawn_without_replacement() {
 }
 
 #[test]
+fn the_first_ace_comes_at_the_same_place_however_it_is_looked_for() {
+    // The four aces cut the other 48 cards into five runs that are equally long on average.
+    assert_means(
+        48.0 / 5.0 + 1.0,
+        &[
+            "let n = 0; for card in shuffle(1..52) { n += 1; if card <= 4 { break } }; n",
+            "let deck = shuffle(0..51); let n = 1; while deck[n] mod 13 != 0 { n = 1 + n }; n",
+            "let deck = shuffle(flatten(repeat(4, 1..13))); (1..52).find(fn(i) => deck[i] == 1)",
+            "fn dig(deck) => if deck.first().rank == 1 { 1 } else { 1 + dig(deck.drop(1)) }
+             dig(shuffle((0..51).map(fn(card) => { rank: card mod 13, suit: card div 13 })))",
+        ],
+    );
+}
+
+#[test]
+fn hands_from_one_deck_share_no_card() {
+    assert_chances(
+        13f64.powi(4) / choose(52, 4),
+        &[
+            "deal(1..52, [13, 13, 13]).all(fn(hand) => hand.count(fn(card) => card <= 4) == 1)",
+            "let deck = shuffle(flatten(repeat(4, 1..13)))
+             (0..3).all(fn(player) => 1 in deck.drop(13 * player).take(13))",
+            "let deck = shuffle(flatten(repeat(4, 1..13)))
+             1 in deck[1..13] and 1 in deck[14..26] and 1 in deck[27..39] and 1 in deck[40..52]",
+        ],
+    );
+}
+
+#[test]
+fn two_pools_cancel_face_by_face() {
+    let left = |own: i32| {
+        (0..own).map(move |other| f64::from(own - other) * binomial(8, 0.1, other)).sum::<f64>()
+    };
+    let pools = "let [a, b] = [pool(8d10), pool(8d10)]";
+    assert_means(
+        10.0 * (1..=8).map(|own| binomial(8, 0.1, own) * left(own)).sum::<f64>(),
+        &[
+            "len(remove(pool(8d10), pool(8d10)))",
+            &format!("{pools}; 8 - len(common(a, b))"),
+            &format!(
+                "{pools}; let n = 0; for f in 1..10 {{ n += max(0, a.count(f) - b.count(f)) }}; n"
+            ),
+        ],
+    );
+}
+
+#[test]
 fn loops_over_finitely_many_states_are_exact() {
     let craps = "let point = 2d6
         if point in [2, 3, 7, 11, 12] { point in [7, 11] } else {

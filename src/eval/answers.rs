@@ -1,6 +1,7 @@
 //! The exact odds that have been worked out, kept because the same question often comes again: in
 //! every sampled trial, or at every step of a strategy that looks ahead.
 
+use std::any::Any;
 use std::cell::Cell;
 use std::rc::Rc;
 
@@ -40,6 +41,7 @@ pub(super) struct Answers {
     items: usize,
     under_way: FxHashSet<Question>,
     work: Rc<Cell<u64>>,
+    studies: Vec<Box<dyn Any>>,
 }
 
 impl Answers {
@@ -121,6 +123,11 @@ impl Machine<'_> {
             GlobalState::Known { value, rolled: true } => Some((id, value)),
             _ => None,
         })
+    }
+
+    /// What solvers that have finished had worked out about the program, for the next to take over.
+    pub fn solver_studies(&mut self) -> &mut Vec<Box<dyn Any>> {
+        &mut self.caches.answers.studies
     }
 
     /// The count of the solver's work, which a question shares with all the questions inside it.

@@ -121,8 +121,9 @@ fn precisely<'p, W: Weight>(
             as_question(machine, roll, |machine, is_script| {
                 let mut solver = Solver::<W>::new(machine, budget.clone(), negligible, depth);
                 let result = solver.solve(roll, is_script);
-                *budget = solver.budget;
-                (result, solver.calls.went_too_deep)
+                let went_too_deep = solver.calls.went_too_deep;
+                *budget = solver.finish();
+                (result, went_too_deep)
             })
         });
         let odds = match result {

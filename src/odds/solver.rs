@@ -7,11 +7,12 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::{Eval, Stop};
 use crate::eval::{Machine, Signal, WorldKey, too_deep};
 use crate::limits::{stack_floor, stack_position};
-use crate::odds::analysis::facts::{Analysis, Facts};
+use crate::odds::analysis::facts::{Analysis, Facts, Studies};
 use crate::odds::explorer::Routines;
 use crate::odds::expressions::calls::Calls;
 use crate::odds::pools::Pools;
 use crate::odds::question::budget::{Budget, WORK_PER_FUEL};
+use crate::odds::question::crowds::Crowd;
 use crate::odds::question::faults::Solve;
 use crate::odds::question::replay::replay_within;
 use crate::odds::statements::Want;
@@ -129,6 +130,7 @@ pub(crate) struct Solver<'m, 'p, W> {
     pub memo: Memo<W>,
     pub calls: Calls<W>,
     pub pools: Pools<W>,
+    pub crowd: Option<Crowd<'p>>,
     pub routines: Routines<'p>,
     /// The top-level `let`s that hold shared pools. The evaluator does not know them.
     pub lazy_globals: FxHashMap<GlobalId, Value>,
@@ -147,20 +149,31 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
         depth: usize,
     ) -> Self {
         let (values, calls, effects) = Default::default();
+        let studies = machine.solver_studies().pop().and_then(|studies| studies.downcast().ok());
         Solver {
             program: machine.program,
-            analysis: Analysis::new(machine.program),
+            analysis: Analysis::new(
+                machine.program,
+                studies.map_or_else(Studies::default, |studies| *studies),
+            ),
             machine,
             budget,
             memo: Memo { values, calls, effects, cells: 0, capacity: 3_000_000 },
             calls: Calls::new(depth),
             pools: Pools::default(),
+            crowd: None,
             routines: Routines::default(),
             lazy_globals: FxHashMap::default(),
             negligible,
             is_in_chain: false,
             stack_floor: stack_floor(),
         }
+    }
+
+    /// Leaves its studies to the next question, and gives what is left of the budget.
+    pub fn finish(mut self) -> Budget<'p> {
+        self.machine.solver_studies().push(Box::new(self.analysis.take_studies()));
+        self.budget
     }
 
     #[inline]

@@ -20,7 +20,7 @@ pub(crate) use data::{Data, EntryData};
 pub(crate) use distribution::{Distribution, Outcome, Standing};
 pub(crate) use entry::{Entry, FieldSet, Origin, Stamp};
 pub(crate) use identity::Exact;
-pub(crate) use lazy::Lazy;
+pub(crate) use lazy::{AlikeId, Holding, KnowledgeId, Lazy, LazyList, Tag, ViewId};
 pub(crate) use list::{Items, List, Range};
 pub(crate) use plays::{Decision, Play};
 pub(crate) use record::{Record, Shape};

@@ -5,12 +5,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use crate::odds::analysis::order::Orders;
+use crate::odds::analysis::recursion::Recursions;
 use crate::odds::analysis::slots::Slots;
-use crate::odds::analysis::tree::{
-    Lookup, as_counting, children, lookups_of, measured_by, slots_of,
-};
+use crate::odds::analysis::tree::{children, slots_of};
 use crate::odds::analysis::usage::{Usage, Usages};
-use crate::program::{Code, CodeId, Expr, ExprKind, Pattern, Program, Role, Slot};
+use crate::program::{Code, CodeId, Expr, ExprKind, Program, Role, Slot};
 
 /// The slots that are read later, for each way of leaving an expression.
 #[derive(Clone, Default)]
@@ -41,10 +41,12 @@ impl Future {
 
 /// An expression in its place.
 #[derive(Debug)]
-pub(crate) struct Facts<'p> {
+pub(crate) struct Facts {
     pub id: usize,
+    /// The function that it was studied as a part of.
+    pub code: CodeId,
     pub usage: Usage,
-    pub children: Vec<&'p Expr>,
+
     /// The slots that it reads.
     pub inputs: Vec<Slot>,
     /// The slots that it may assign and that are read later.
@@ -56,10 +58,10 @@ pub(crate) struct Facts<'p> {
     /// Those of them that must be fit to copy before it starts. A choice leaves that to each
     /// branch, for the slots that end with it.
     pub copies: Vec<Slot>,
-    /// The inputs of which it takes the length before their last use.
-    pub measures: Vec<Slot>,
-    /// For a loop: the lists that end with it, and that it only looks its item or counter up in.
-    pub lookups: Vec<(Slot, Lookup)>,
+    /// The slots of its function in which the order of a list makes no difference.
+    pub unordered: Slots,
+    /// It has parts that are run one after another, or instead of one another.
+    pub is_compound: bool,
     /// The slots that it touches and that nothing reads afterwards.
     pub dead: Vec<Slot>,
     pub live_before: Slots,
@@ -71,14 +73,14 @@ pub(crate) struct Facts<'p> {
     /// For a call that ends a function: that function.
     pub ends: Option<CodeId>,
     /// For a `for`: the same about its turns, once the list is known.
-    pub turns: Option<Rc<Facts<'p>>>,
+    pub turns: Option<Rc<Facts>>,
     /// It has been seen to roll, so the ordinary evaluator is not tried again.
     pub rolls: Cell<bool>,
     /// Rises when a remembered result is reused, and falls when one has to be worked out.
     credit: Cell<i32>,
 }
 
-impl Facts<'_> {
+impl Facts {
     /// Whether its value is all that comes of it.
     pub fn is_pure(&self) -> bool {
         self.outputs.is_empty() && !self.jumps
@@ -99,24 +101,58 @@ const FIRST_CREDIT: i32 = 300;
 pub(crate) struct Analysis<'p> {
     program: &'p Program,
     usages: Usages<'p>,
-    facts: FxHashMap<*const Expr, Rc<Facts<'p>>>,
+    facts: FxHashMap<*const Expr, Rc<Facts>>,
     made: usize,
     code: CodeId,
+    orders: Orders,
+    recursions: Recursions,
+    unordered: Slots,
+}
+
+/// What has been worked out about a program. It is the same for every question, so the machine
+/// keeps it from one to the next.
+#[derive(Default)]
+pub(crate) struct Studies {
+    usages: FxHashMap<*const Expr, Rc<Usage>>,
+    facts: FxHashMap<*const Expr, Rc<Facts>>,
+    made: usize,
+    orders: Orders,
+    recursions: Recursions,
 }
 
 impl<'p> Analysis<'p> {
-    pub fn new(program: &'p Program) -> Self {
-        let (facts, made, code) = Default::default();
-        Analysis { program, usages: Usages::new(program), facts, made, code }
+    pub fn new(program: &'p Program, studies: Studies) -> Self {
+        let Studies { usages, facts, made, orders, recursions } = studies;
+        let (usages, (code, unordered)) = (Usages { program, known: usages }, Default::default());
+        Analysis { program, usages, facts, made, code, orders, recursions, unordered }
+    }
+
+    /// Hands the studies over, without what this question has found out about its own values.
+    pub fn take_studies(&mut self) -> Studies {
+        let Analysis { usages, facts, made, orders, recursions, .. } =
+            std::mem::replace(self, Analysis::new(self.program, Studies::default()));
+        for own in facts.values().flat_map(|own| own.turns.iter().chain([own])) {
+            own.rolls.set(false);
+            own.credit.set(FIRST_CREDIT);
+        }
+        Studies { usages: usages.known, facts, made, orders, recursions }
+    }
+
+    /// Whether each of two functions leads to the other. One may be asked about with itself.
+    pub fn recur_together(&mut self, one: CodeId, other: CodeId) -> bool {
+        self.recursions.join(self.program, one, other)
     }
 
     /// The facts of a code's body. A Roll that was studied as part of the function around it keeps
     /// those facts, which only count more slots as live.
-    pub fn of_code(&mut self, id: CodeId) -> Rc<Facts<'p>> {
+    pub fn of_code(&mut self, id: CodeId) -> Rc<Facts> {
         let Code { body, role, .. } = &self.program[id];
         if !self.facts.contains_key(&std::ptr::from_ref(body)) {
             let is_function = matches!(role, Role::Function | Role::Table);
             self.code = id;
+            let observed = self.orders.observed_in(self.program, &mut self.usages, id);
+            let all: Slots = (0..self.program[id].frame_size).collect();
+            self.unordered = observed.map(|it| all.without(&it)).unwrap_or_default();
             self.place(
                 body,
                 &Future { tail: is_function, may_defer: is_function, ..Future::default() },
@@ -127,7 +163,7 @@ impl<'p> Analysis<'p> {
 
     /// The facts of a part of some code that has been through [`Self::of_code`].
     #[inline]
-    pub fn of(&self, expr: &Expr) -> Rc<Facts<'p>> {
+    pub fn of(&self, expr: &Expr) -> Rc<Facts> {
         self.facts[&std::ptr::from_ref(expr)].clone()
     }
 
@@ -137,11 +173,11 @@ impl<'p> Analysis<'p> {
         let parts = children(self.program, expr);
         let also = |slot: Slot| future.after.or(&[slot].into_iter().collect());
         let except = |slots: Vec<Slot>| future.after.without(&slots.into_iter().collect());
-        let (mut turns, mut lookups) = (std::option::Option::None, Vec::new());
-        let mut copies = match &expr.kind {
-            Local(_) | Take(_) | Roll(_) | Closure(_) => {
-                self.usages.of(expr).reads.and(&future.after)
-            }
+        let mut turns = std::option::Option::None;
+        let copies = match &expr.kind {
+            Local(_) | Take(_) => self.usages.of(expr).reads.and(&future.after),
+            // What is captured may be read any number of times.
+            Roll(_) | Closure(_) => self.usages.of(expr).reads.clone(),
             Block(_) => self.place_in_order(&parts, future),
             And(_) | Or(_) | Assert(_) | Default(..) => {
                 let usage = self.usages.of(expr);
@@ -168,16 +204,8 @@ impl<'p> Analysis<'p> {
             For(pattern, _) => {
                 let turn = Usage::assigning(slots_of(pattern)).then(&self.usages.of(parts[1]));
                 let head = future.before(&turn.repeated());
-                let is_done = |slot| !future.after.has(slot) && !turn.assigns.has(slot);
-                if let Pattern::Slot(name) = **pattern
-                    && !self.usages.of(parts[1]).assigns.has(name)
-                {
-                    lookups = lookups_of(self.program, parts[1], name);
-                    lookups.retain(|&(slot, _)| is_done(slot));
-                }
-                let looked_up = lookups.iter().map(|&(slot, _)| slot).collect();
-                let copies = self.place_body(parts[1], &head, future).without(&looked_up);
-                turns = Some(self.facts_of(Rc::new(turn.repeated()), vec![], &copies, future));
+                let copies = self.place_body(parts[1], &head, future);
+                turns = Some(self.facts_of(Rc::new(turn.repeated()), &copies, future));
                 copies.or(&self.place(parts[0], &future.followed_by(head)))
             }
             While(_) => {
@@ -185,9 +213,7 @@ impl<'p> Analysis<'p> {
                 let body = self.usages.of(parts[1]);
                 let tested = future.after.or(&body.reads).or(&head);
                 let copies = self.place_body(parts[1], &head, future);
-                lookups = self.counted_lookups(expr, &parts, future);
-                let copies = copies.or(&self.place(parts[0], &future.followed_by(tested)));
-                copies.without(&lookups.iter().map(|&(slot, _)| slot).collect())
+                copies.or(&self.place(parts[0], &future.followed_by(tested)))
             }
             Within(_) | Rigged(_) => self.place_in_order(
                 &parts,
@@ -201,12 +227,7 @@ impl<'p> Analysis<'p> {
             _ => self.place_in_order(&parts, &future.followed_by(future.after.clone())),
         };
         let usage = self.usages.of(expr);
-        let mut measures: Slots =
-            parts.iter().flat_map(|part| self.of(part).measures.clone()).collect();
-        if measured_by(self.program, expr).is_some() {
-            measures = std::mem::take(&mut copies);
-        }
-        let mut facts = self.facts_of(usage.clone(), parts, &copies, future);
+        let mut facts = self.facts_of(usage.clone(), &copies, future);
         let is_choice = |expr: &Expr| matches!(expr.kind, If(..) | Match(_));
         if is_choice(expr)
             || matches!(&expr.kind, Assign(_, value) | Return(value) if is_choice(value))
@@ -214,30 +235,12 @@ impl<'p> Analysis<'p> {
             let later = future.after.or(&future.on_jumps(&usage));
             facts.copies.retain(|&slot| later.has(slot));
         }
-        (facts.measures, facts.lookups) = (measures.and(&usage.reads).list(), lookups);
+        facts.is_compound = is_choice(expr)
+            || matches!(expr.kind, Block(_) | And(_) | Or(_) | For(..) | While(_))
+            || matches!(&expr.kind, Assign(_, value) | Return(value) if self.of(value).is_compound);
         facts.turns = turns.map(Rc::new);
         self.facts.insert(expr, Rc::new(facts));
         copies
-    }
-
-    /// The lookups of a `while` whose counter changes only as each turn ends.
-    fn counted_lookups(
-        &mut self,
-        whole: &'p Expr,
-        parts: &[&'p Expr],
-        future: &Future,
-    ) -> Vec<(Slot, Lookup)> {
-        let Some((counter, before)) = as_counting(parts[1]) else { return Vec::new() };
-        let turn =
-            self.usages.in_order(&parts[..1].iter().copied().chain(before).collect::<Vec<_>>());
-        if turn.continues || turn.assigns.has(counter) {
-            return Vec::new();
-        }
-        let mut lookups = lookups_of(self.program, whole, counter);
-        lookups.retain(|&(slot, way)| {
-            way == Lookup::Place && !future.after.has(slot) && !turn.assigns.has(slot)
-        });
-        lookups
     }
 
     fn place_in_order(&mut self, parts: &[&'p Expr], future: &Future) -> Slots {
@@ -281,24 +284,18 @@ impl<'p> Analysis<'p> {
         self.place(body, &Future { at_break, at_continue, ..future.followed_by(head.clone()) })
     }
 
-    fn facts_of(
-        &mut self,
-        usage: Rc<Usage>,
-        children: Vec<&'p Expr>,
-        copies: &Slots,
-        future: &Future,
-    ) -> Facts<'p> {
+    fn facts_of(&mut self, usage: Rc<Usage>, copies: &Slots, future: &Future) -> Facts {
         self.made += 1;
         Facts {
             id: self.made,
-            children,
+            code: self.code,
             inputs: usage.reads.list(),
             outputs: usage.assigns.and(&future.after.or(&future.on_jumps(&usage))).list(),
             adds: usage.assigns.without(&usage.inspects),
             copied: copies.clone(),
             copies: copies.and(&usage.reads).list(),
-            measures: Vec::new(),
-            lookups: Vec::new(),
+            unordered: self.unordered.clone(),
+            is_compound: false,
             dead: usage.reads.or(&usage.assigns).without(&future.after).list(),
             live_before: future.before(&usage),
             live_after: future.after.clone(),

@@ -2,8 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::odds::analysis::fronts::peeled_in;
-use crate::odds::analysis::slots::Slots;
 use crate::odds::analysis::tree::children;
 use crate::odds::chains::components::Components;
 use crate::odds::weights::tally::Map;
@@ -13,7 +11,6 @@ use crate::program::{CodeId, Constant, ExprKind, Program};
 pub(crate) struct Recursions {
     /// For each function met so far, one function of its recursion, if it is in one.
     roots: FxHashMap<CodeId, Option<CodeId>>,
-    peeled: FxHashMap<CodeId, Slots>,
 }
 
 impl Recursions {
@@ -23,17 +20,6 @@ impl Recursions {
             self.explore(program, one);
         }
         self.roots[&one].is_some() && self.roots.get(&one) == self.roots.get(&other)
-    }
-
-    /// The locals of a recursive function that it only takes apart from the front.
-    pub fn peeled_in(&mut self, program: &Program, code: CodeId) -> Slots {
-        if let Some(known) = self.peeled.get(&code) {
-            return known.clone();
-        }
-        let recurs = self.join(program, code, code);
-        let peeled =
-            if recurs { peeled_in(program, &program[code].body) } else { Slots::default() };
-        self.peeled.entry(code).or_insert(peeled).clone()
     }
 
     fn explore(&mut self, program: &Program, start: CodeId) {

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::odds::analysis::slots::Slots;
-use crate::odds::analysis::tree::{as_addition, children, slots_of};
-use crate::program::{CodeId, Expr, ExprKind, Program, Slot};
+use crate::odds::analysis::tree::{as_addition, as_call_for_each, children, slots_of};
+use crate::program::{Builtin, CodeId, Constant, Expr, ExprKind, Program, Slot};
 
 /// What an expression does, whatever surrounds it.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +23,8 @@ pub(crate) struct Usage {
     pub continues: bool,
     pub returns: bool,
     pub loops: bool,
+    /// It calls a function that may read a lazy list, or may make such a list.
+    pub makes_lists: bool,
 }
 
 impl Usage {
@@ -46,6 +48,7 @@ impl Usage {
             continues: self.continues || other.continues,
             returns: self.returns || other.returns,
             loops: self.loops || other.loops,
+            makes_lists: self.makes_lists || other.makes_lists,
         }
     }
 
@@ -64,20 +67,29 @@ impl Usage {
 }
 
 pub(crate) struct Usages<'p> {
-    program: &'p Program,
-    known: FxHashMap<*const Expr, Rc<Usage>>,
+    pub(super) program: &'p Program,
+    pub(super) known: FxHashMap<*const Expr, Rc<Usage>>,
 }
 
 impl<'p> Usages<'p> {
-    pub fn new(program: &'p Program) -> Self {
-        Usages { program, known: FxHashMap::default() }
-    }
-
     pub fn of(&mut self, expr: &'p Expr) -> Rc<Usage> {
         if let Some(known) = self.known.get(&std::ptr::from_ref(expr)) {
             return known.clone();
         }
         let mut usage = self.work_out_usage(expr);
+        usage.makes_lists |= as_call_for_each(self.program, expr)
+            .is_some_and(|(_, function)| matches!(function.kind, ExprKind::Closure(_)));
+        usage.makes_lists |= match &expr.kind {
+            ExprKind::Call(..) | ExprKind::Pool(_) | ExprKind::List(_) => true,
+            ExprKind::Builtin(builtin, _) => {
+                matches!(builtin, Builtin::Repeat | Builtin::Draw | Builtin::Shuffle)
+            }
+            ExprKind::Apply(apply) => !matches!(
+                apply.candidates[..],
+                [Expr { kind: ExprKind::Constant(Constant::Builtin(_)), .. }]
+            ),
+            _ => false,
+        };
         if let Some((slot, amounts)) = as_addition(expr) {
             let others = self.in_order(&amounts).inspects;
             if !others.has(slot) {

@@ -138,7 +138,7 @@ impl<'s, 'm, 'p, W: Weight> Explorer<'s, 'm, 'p, W> {
         let depth = self.caller(self.caller_at(here.site)).map_or(0, |caller| caller.depth);
         depth < DEEPEST_FOR_SPEED
             && self.solver.analysis.of_code(code).rolls.get()
-            && !self.solver.routines.recursions.join(self.solver.program, code, code)
+            && !self.solver.analysis.recur_together(code, code)
             && !self.instance_of_code(code).routine.stays_whole.get()
     }
 
@@ -365,8 +365,7 @@ impl<'s, 'm, 'p, W: Weight> Explorer<'s, 'm, 'p, W> {
     fn is_last_in_recursion(&mut self, at: SiteId, resume: SiteId, entry: SiteId) -> bool {
         let (own, callee) = (self.place(at).0.routine.code, self.place(entry).0.routine.code);
         let (Some(own), Some(callee)) = (own, callee) else { return false };
-        if own != callee && !self.solver.routines.recursions.join(self.solver.program, callee, own)
-        {
+        if own != callee && !self.solver.analysis.recur_together(callee, own) {
             return false;
         }
         let (instance, call) = self.place(at);

@@ -20,7 +20,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     /// numbers are not wanted: they end as 0.
     pub(crate) fn explore_loop(
         &mut self,
-        (parts, facts): (&'p [Expr; 2], &Facts<'p>),
+        (parts, facts): (&'p [Expr; 2], &Facts),
         sums: &[Slot],
         states: States<W>,
         exits: &mut Exits<W>,
@@ -42,7 +42,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
 impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
     fn solve_loop(
         &mut self,
-        (parts, facts): (&'p [Expr; 2], &Facts<'p>),
+        (parts, facts): (&'p [Expr; 2], &Facts),
         sums: &[Slot],
         states: &States<W>,
         exits: &mut Exits<W>,

@@ -60,8 +60,17 @@ impl<'a, 'p> Lowering<'a, 'p> {
         let mut meanings = vec![Meaning::Slot; slots];
         meanings.extend([Meaning::Bookkeeping; 3]);
         let (start, end) = (PointId(0), PointId(0));
-        let routine =
-            Routine { code: None, points, live, meanings, slots, start, end, stays_whole };
+        let routine = Routine {
+            code: None,
+            points,
+            live,
+            meanings,
+            slots,
+            unordered: <_>::default(),
+            start,
+            end,
+            stays_whole,
+        };
         let (setting, result) = (routine.setting(), routine.result());
         let mut lowering = Lowering { program, analysis, routine, jumps, setting, span };
         lowering.fork(Op::Return, [result], []);
@@ -70,6 +79,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
 
     /// The code must have been analysed.
     pub fn of_code(mut self, code: CodeId) -> Routine<'p> {
+        self.routine.unordered = self.analysis.of(&self.program[code].body).unordered.clone();
         self.routine.code = Some(code);
         let body = self.expr(&self.program[code].body, self.returning());
         let start = self.fork(Op::Start, [], [body]);
@@ -78,6 +88,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
 
     /// A `while` that hands on the `kept` slots, and the `sums` unless they are numbers.
     pub fn of_loop(mut self, parts: &'p [Expr; 2], kept: &[Slot], sums: &[Slot]) -> Routine<'p> {
+        self.routine.unordered = self.analysis.of(&parts[1]).unordered.clone();
         let reads = sums.iter().chain(kept).map(|&slot| Register(slot));
         let leave = self.fork(Op::Leave { sums: sums.len() }, reads, []);
         let start = self.while_loop(parts, leave, Self::groups);
@@ -264,7 +275,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
             ExprKind::With(object, changes) => self.with(object, changes, to),
             ExprKind::Apply(apply) => self.apply(expr, apply, to),
             _ if is_strict(expr) => {
-                let children = self.analysis.of(expr).children.clone();
+                let children = crate::odds::analysis::tree::children(self.program, expr);
                 self.operands(children, |this, operands| {
                     this.point(Op::Operate(expr), operands, to)
                 })

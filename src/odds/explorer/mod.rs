@@ -32,7 +32,7 @@ use self::steps::{Move, Step, Write};
 use self::table::Row;
 use crate::eval::{GlobalState, WorldKey};
 use crate::number::Number;
-use crate::odds::analysis::recursion::Recursions;
+
 use crate::odds::chains::graph::{Fan, Graph, NodeId};
 use crate::odds::solver::Solver;
 use crate::odds::weights::weight::Weight;
@@ -51,7 +51,7 @@ enum Source {
 #[derive(Default)]
 pub(crate) struct Routines<'p> {
     lowered: FxHashMap<Source, Rc<Routine<'p>>>,
-    recursions: Recursions,
+
     /// The bodies of the `while` loops that have counted many turns. Those are best solved whole.
     pub long_loops: FxHashSet<*const Expr>,
 }

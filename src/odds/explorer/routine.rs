@@ -5,6 +5,7 @@ use std::cell::Cell;
 use smallvec::SmallVec;
 
 use crate::diagnostic::Span;
+use crate::odds::analysis::slots::Slots;
 use crate::odds::explorer::atoms::Atom;
 use crate::odds::explorer::liveness::Live;
 use crate::program::{Apply, Builtin, Change, CodeId, Expr, GlobalId, Match, Pattern, Store};
@@ -143,6 +144,8 @@ pub(crate) struct Routine<'p> {
     pub live: Vec<Live>,
     pub meanings: Vec<Meaning>,
     pub slots: usize,
+    /// The slots in which the order of a list makes no difference.
+    pub unordered: Slots,
     pub start: PointId,
     /// The [`Op::Return`].
     pub end: PointId,

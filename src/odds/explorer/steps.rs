@@ -1,6 +1,7 @@
 //! What a point does to a state: remembered, worked out whole, or left to its parts.
 
 use crate::dice::OPEN_CHOICE;
+use crate::odds::analysis::tree::children;
 use crate::odds::chains::graph::Fan;
 use crate::odds::explorer::atoms::Atom;
 use crate::odds::explorer::routine::{Jumps, Op, Point, PointId, Register};
@@ -204,7 +205,7 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
             ExprKind::For(_, parts) => self.is_short(here, &parts[0]),
             // The solver adds and compares independent rolls without going through every pair.
             _ if is_strict(expr) => {
-                self.solver.analysis.of(expr).children.iter().filter(|part| rolls(part)).count() < 2
+                children(self.solver.program, expr).iter().filter(|part| rolls(part)).count() < 2
             }
             _ => true,
         }
@@ -350,8 +351,14 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
         values: impl IntoIterator<Item = (Register, Value)>,
     ) -> Solve<Move> {
         let (first_write, mut work) = (self.writes.len() as u32, 2);
-        for (register, value) in values {
+        for (register, mut value) in values {
             if instance.routine.live[to.0].has(register) {
+                if matches!(value, Value::List(_))
+                    && !self.is_game
+                    && instance.routine.unordered.has(register.0)
+                {
+                    self.solver.pools.forget_order(&mut value)?;
+                }
                 work += value.bulk().size() / 4;
                 let atom = self.intern(value);
                 self.writes.push(Write { register: instance.index(register), atom });

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use crate::eval::{Callee, Passed};
 use crate::odds::analysis::facts::Facts;
+use crate::odds::analysis::tree::as_builtin_method;
 use crate::odds::question::faults::{Halt, Solve};
 use crate::odds::solver::{Outcomes, Solver};
 use crate::odds::states::Frame;
@@ -18,7 +19,7 @@ struct Call<'a, 'p> {
     first: Option<Passed>,
     args: &'p [Arg],
     expr: &'p Expr,
-    facts: &'a Facts<'p>,
+    facts: &'a Facts,
 }
 
 pub(crate) fn code_of(callable: &Value) -> Option<CodeId> {
@@ -34,7 +35,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         &mut self,
         apply: &'p Apply,
         expr: &'p Expr,
-        facts: &Facts<'p>,
+        facts: &Facts,
         frame: &[Value],
     ) -> Solve<Outcomes<W>> {
         let names = self.operands(&apply.candidates, |solver, name| solver.value(name, frame));
@@ -57,7 +58,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                     solver.pass_arguments(call, frame)
                 });
             }
-            Err(Halt::Restart) => return Err(Halt::Restart),
+            Err(halt @ (Halt::Restart | Halt::Reveal(_))) => return Err(halt),
             _ => self.ask(facts, frame, |machine| machine.first_callable(&apply.candidates))?,
         };
         let (Some(method), Some((receiver, args))) = (&apply.method, apply.args.split_first())
@@ -83,8 +84,21 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         else {
             let receivers = self.value(place, frame)?;
             return self.then(receivers, |solver, value| {
-                let chosen = solver.machine.method(value, method, found.clone())?;
-                call(solver, chosen)
+                // A bundle may be a record with a function of its own by that name.
+                let may_have_method = solver.pools.is_bundled_record(&value);
+                let mut choose = |solver: &mut Self, value: &mut [Value]| {
+                    let chosen = solver.machine.method(
+                        std::mem::take(&mut value[0]),
+                        method,
+                        found.clone(),
+                    )?;
+                    call(solver, chosen)
+                };
+                if may_have_method {
+                    solver.holding(&mut [value], &mut choose)
+                } else {
+                    choose(solver, &mut [value])
+                }
             });
         };
         if let Some(own) = self.ask(facts, frame, |machine| machine.peek_method(method, place))? {
@@ -92,6 +106,44 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         }
         let rolls = self.capture(receiver.value, frame, true)?;
         self.then(rolls, |solver, roll| call(solver, (waiting.clone(), Some(roll))))
+    }
+
+    /// Whether it is a built-in after a dot, all of whose arguments are evaluated first.
+    pub(crate) fn is_strict_method(&self, expr: &Expr) -> bool {
+        as_builtin_method(expr).is_some_and(|(builtin, apply)| {
+            !self.any_waits(&Callee::Value(Value::Builtin(builtin as usize)), &apply.args)
+        })
+    }
+
+    fn any_waits(&self, callee: &Callee, args: &[Arg]) -> bool {
+        let waits = |(position, arg): (usize, &Arg)| {
+            self.machine.waits(callee, position, arg.name.map(|name| name.0))
+        };
+        args.iter().enumerate().any(waits)
+    }
+
+    /// Such a call, from the built-in and the values of the arguments.
+    pub(crate) fn strict_method(
+        &mut self,
+        apply: &Apply,
+        facts: &Facts,
+        values: &mut [Value],
+    ) -> Solve<Outcomes<W>> {
+        let method = apply.method.as_ref().ok_or(Halt::Undecided)?;
+        if self.pools.is_bundled_record(&values[1]) {
+            return self
+                .holding(values, &mut |solver, values| solver.strict_method(apply, facts, values));
+        }
+        let (callee, first) =
+            self.machine.method(values[1].clone(), method, Some(values[0].clone()))?;
+        let args = &apply.args[usize::from(first.is_none())..];
+        if self.any_waits(&callee, args) {
+            return Err(Halt::Undecided);
+        }
+        let values = first.into_iter().chain(values[2..].iter().cloned());
+        let passed: SmallVec<[Passed; 4]> =
+            args.iter().zip(values).map(|(arg, value)| self.machine.pass(arg, value)).collect();
+        self.invoke(facts.id, Some(facts), &callee, &passed)
     }
 
     fn pass_arguments(&mut self, call: Call<'_, 'p>, frame: &[Value]) -> Solve<Outcomes<W>> {
@@ -183,7 +235,10 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             .collect();
         let mut frame = self.machine.frame_for(callable, &mut with(&shown)).ok()?;
         for (value, shown) in values.iter().zip(&shown) {
-            if self.pools.is_unseen(value) && !frame.iter().any(|held| held.is_identical(value)) {
+            if matches!(value, Value::Lazy(_))
+                && !matches!(shown, Value::List(_))
+                && !frame.iter().any(|held| held.is_identical(value))
+            {
                 return None;
             }
             if let (Value::Lazy(_), Value::List(stand_in)) = (value, shown) {

@@ -11,6 +11,7 @@ use crate::odds::weights::dense::{Dense, LARGEST, whole};
 use crate::odds::weights::tally::{Dist, Leak, Odds, Tally};
 use crate::odds::weights::weight::Weight;
 use crate::program::Builtin;
+use crate::syntax::ast::BinaryOp;
 use crate::value::{Items, Value};
 
 /// A count that a built-in accepts.
@@ -36,6 +37,19 @@ impl<W: Weight> Solver<'_, '_, W> {
         if !args.iter().any(|arg| self.pools.is_in(arg)) {
             return self.plain_builtin(site, builtin, args);
         }
+        if let (Count, [list, wanted]) = (builtin, &mut *args)
+            && !wanted.is_callable()
+        {
+            self.ready_to_search(list, wanted)?;
+        }
+        if let Some(got) =
+            self.on_class(args, &mut |solver, args| solver.builtin(site, builtin, args))?
+        {
+            return Ok(got);
+        }
+        if args.iter().any(|arg| self.pools.is_bundle(arg)) {
+            return self.builtin_on_bundle(site, builtin, args);
+        }
         if let Some(got) = self.builtin_on_pool(site, builtin, args)? {
             return Ok(got);
         }
@@ -50,8 +64,56 @@ impl<W: Weight> Solver<'_, '_, W> {
             Len | First | Last | Take | Drop | Reverse | Zip | Keys | Values | Get | Without => {
                 self.pass_lazily(args, run)
             }
+            Flatten if let Some(lists) = self.joined(&args[0])? => Ok(lists),
+            Max | Min
+                if args.len() > 1
+                    && args
+                        .iter()
+                        .all(|it| self.pools.is_lazy_list(it) || matches!(it, Value::List(_))) =>
+            {
+                self.best_list(
+                    if builtin == Max { BinaryOp::Greater } else { BinaryOp::Less },
+                    args,
+                )
+            }
+            Pick | Draw | Shuffle | Deal => {
+                self.pools.forget_order(&mut args[0])?;
+                self.on_concrete(args, run)
+            }
             _ => self.on_concrete(args, run),
         }
+    }
+
+    /// `flatten` of a list of lists, some of which are held.
+    fn joined(&mut self, lists: &Value) -> Solve<Option<Outcomes<W>>> {
+        let is_list = |item: &Value| item.as_items().is_some() || self.pools.is_lazy_list(item);
+        let Some(lists) = lists.as_items().filter(|lists| lists.iter().all(|it| is_list(&it)))
+        else {
+            return Ok(None);
+        };
+        let join = |so_far, list| {
+            self.binary(BinaryOp::Add, [so_far, Outcomes::One(list)].into_iter().collect())
+        };
+        lists.iter().try_fold(Outcomes::One(Value::list(Vec::new())?), join).map(Some)
+    }
+
+    /// A function is given each of several pools for good, if they share no dice.
+    fn builtin_on_bundle(
+        &mut self,
+        site: usize,
+        builtin: Builtin,
+        args: &mut [Value],
+    ) -> Solve<Outcomes<W>> {
+        if let (Builtin::Map | Builtin::Count, [list, function]) = (builtin, &*args)
+            && function.is_callable()
+            && let Some(items) = self.pools.unbundled(list)?
+        {
+            let rolls = items.into_iter().map(|item| (Outcomes::One(item), 1)).collect();
+            if let Some(got) = self.over_rolls(site, builtin, rolls, function)? {
+                return Ok(got);
+            }
+        }
+        self.holding(args, &mut |solver, args| solver.builtin(site, builtin, args))
     }
 
     pub(crate) fn plain_builtin(
@@ -88,7 +150,7 @@ impl<W: Weight> Solver<'_, '_, W> {
                 return Ok(None);
             };
             let item = self.roll(roll)?;
-            return self.list_of(site, vec![(item, count as u32)]).map(Some);
+            return self.list_of(vec![(item, count as u32)]).map(Some);
         }
         if let (Pick, [Value::Odds(odds), Value::Unset | Value::None]) = (builtin, args) {
             let values = odds.outcomes.iter().map(|outcome| outcome.value.clone());
@@ -106,6 +168,10 @@ impl<W: Weight> Solver<'_, '_, W> {
                 .filter(|&count| count <= items.len())
                 .map(|count| self.draw(items, count))
                 .transpose(),
+            (Deal, [sizes]) if !is_lazy => {
+                let sizes = self.machine.sizes_to_deal(items.len(), sizes).ok();
+                sizes.map(|sizes| self.deal(items, &sizes)).transpose()
+            }
             (Shuffle, _) if !is_lazy => self.draw(items, items.len()).map(Some),
             (Map | Filter | Count, [function]) if function.is_callable() => {
                 let rolls = items.iter().map(|item| (Outcomes::One(item), 1)).collect();
@@ -166,7 +232,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         if !has_verdicts {
             return Ok(None);
         }
-        let lists = self.list_of(site, results)?;
+        let lists = self.list_of(results)?;
         match builtin {
             Builtin::Count => self
                 .then(lists, |solver, list| solver.builtin(site, Builtin::Len, &mut [list]))

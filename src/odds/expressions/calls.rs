@@ -5,7 +5,7 @@ use std::rc::Rc;
 use crate::eval::too_deep;
 use crate::limits::CALL_DEPTH;
 use crate::odds::analysis::facts::Facts;
-use crate::odds::analysis::recursion::Recursions;
+
 use crate::odds::analysis::tree::adds_to_a_local;
 use crate::odds::chains::chain::{Moves, Place};
 use crate::odds::expressions::values::cells_to_remember;
@@ -13,7 +13,7 @@ use crate::odds::question::budget::{Pace, refusal};
 use crate::odds::question::faults::{Solve, endless};
 use crate::odds::solver::{MemoKey, Outcomes, Solver};
 use crate::odds::statements::Want;
-use crate::odds::states::{Exits, Frame, Key, States, lazy};
+use crate::odds::states::{Exits, Key, States, lazy};
 use crate::odds::weights::tally::{Dist, Leak, Map, Odds, Tally};
 use crate::odds::weights::weight::Weight;
 use crate::program::{CodeId, Expr, Slot};
@@ -38,20 +38,17 @@ pub(crate) struct Calls<W> {
     /// The depth of the outermost open call that the work under way has waited for.
     waits_for: usize,
     round: u64,
-    recursions: Recursions,
 }
 
 impl<W> Calls<W> {
     pub fn new(most_depth: usize) -> Self {
-        let (open, recursions) = Default::default();
         Calls {
-            open,
+            open: Map::default(),
             depth: 0,
             most_depth,
             went_too_deep: false,
             waits_for: usize::MAX,
             round: 0,
-            recursions,
         }
     }
 }
@@ -95,9 +92,11 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         code: CodeId,
         frame: &[Value],
     ) -> Solve<Outcomes<W>> {
-        if !site.ends.is_some_and(|caller| {
-            code == caller || self.calls.recursions.join(self.program, code, caller)
-        }) {
+        if !site
+            .ends
+            .is_some_and(|caller| code == caller || self.analysis.recur_together(code, caller))
+            || frame.iter().any(|value| self.pools.is_bundle(value))
+        {
             return self.call(code, frame);
         }
         let inputs = self
@@ -121,9 +120,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     ) -> Outcomes<W> {
         let grows = arg.is_some_and(adds_to_a_local);
         let is_read_once = got.len() > 1 && !self.analysis.of_code(code).copied.has(slot);
-        if is_read_once
-            && (grows || got.len() > 100 || !self.calls.recursions.join(self.program, code, code))
-        {
+        if is_read_once && (grows || got.len() > 100 || !self.analysis.recur_together(code, code)) {
             self.pools.hide(got)
         } else {
             got
@@ -138,7 +135,13 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         {
             return Ok(Outcomes::One(values.0.pop().unwrap_or_default()));
         }
-        let question = self.question(&facts, Key::of(frame, &facts.inputs))?;
+        let mut inputs = Key::of(frame, &facts.inputs);
+        for (&slot, value) in facts.inputs.iter().zip(&mut inputs.0) {
+            if facts.unordered.has(slot) {
+                self.pools.forget_order(value)?;
+            }
+        }
+        let question = self.question(&facts, inputs)?;
         if let Some(known) = self.memo.calls.get(&question) {
             return Ok(known.clone());
         }
@@ -205,7 +208,10 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         let (mut least_pending, mut idle_rounds) = (f64::INFINITY, 0);
         let mut pace = Pace::new(&self.budget, 1);
         loop {
-            let mut odds = self.follow_calls(code, inputs)?;
+            let mut odds = self.in_own_frames(&inputs.0, |solver| {
+                let odds = solver.follow_calls(code, inputs)?;
+                solver.release(Outcomes::Many(odds)).map(Outcomes::odds)
+            })?;
             let pending = odds.leak.pending;
             if pending == 0.0 {
                 return Ok(odds);
@@ -276,19 +282,22 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         code: CodeId,
         inputs: impl Iterator<Item = &'v Value>,
     ) -> Solve<Tally<W>> {
-        let peeled = self.calls.recursions.peeled_in(self.program, code);
         let (facts, code) = (self.analysis.of_code(code), &self.program[code]);
         let mut frame = vec![Value::None; code.frame_size];
         facts.inputs.iter().zip(inputs).for_each(|(&slot, value)| frame[slot] = value.clone());
         let mut exits = Exits::default();
         self.budget.spend(30)?;
-        let mut states = States::one(frame);
-        for slot in peeled.list().into_iter().filter(|&slot| !facts.usage.assigns.has(slot)) {
-            let peel = |solver: &mut Self, frame: &Frame| solver.peel(facts.id, &frame[slot]);
-            states = self.split_each(states, &mut exits, peel, |frame, list| frame[slot] = list)?;
+        self.run(&code.body, States::one(frame), Want::Result, &mut exits)?;
+        if !exits.returned.any(|value| self.pools.is_bundle(value)) {
+            return Ok(exits.returned);
         }
-        self.run(&code.body, states, Want::Result, &mut exits)?;
-        Ok(exits.returned)
+        let ((results, leak), mut tally) = (exits.returned.into_parts(), Tally::default());
+        tally.leak = leak;
+        for (mut result, weight) in results {
+            self.pools.reopen_call(&mut result)?;
+            tally.add(result, weight);
+        }
+        Ok(tally)
     }
 }
 

@@ -10,7 +10,6 @@ use crate::eval::keyed_record;
 use crate::number::Number;
 use crate::odds::analysis::facts::Facts;
 use crate::odds::expressions::values::Operands;
-use crate::odds::pools::Fold;
 use crate::odds::question::budget::threshold;
 use crate::odds::question::faults::{Halt, Solve};
 use crate::odds::solver::{Outcomes, Solver};
@@ -19,7 +18,7 @@ use crate::odds::weights::tally::Tally;
 use crate::odds::weights::weight::Weight;
 use crate::program::{Builtin, DiceTerm, Expr, ExprKind};
 use crate::syntax::ast::BinaryOp;
-use crate::value::{Items, Value};
+use crate::value::Value;
 
 /// A list or a record of rolls with more outcomes than this stays lazy.
 const MOST_LISTED: f64 = threshold(500) as f64;
@@ -29,7 +28,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     pub(crate) fn combine(
         &mut self,
         expr: &'p Expr,
-        facts: &Facts<'p>,
+        facts: &Facts,
         mut operands: Operands<W>,
     ) -> Solve<Outcomes<W>> {
         let combinations: f64 = operands.iter().map(|operand| operand.len() as f64).product();
@@ -37,11 +36,9 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             _ if combinations == 0.0 => self.product(operands, |_, _| Err(Halt::Undecided)),
             ExprKind::Binary(op, _) => self.binary(*op, operands),
             ExprKind::List(_) if combinations > MOST_LISTED || operands.len() == 1 => {
-                self.list_of(facts.id, operands.into_iter().map(|item| (item, 1)).collect())
+                self.list_of(operands.into_iter().map(|item| (item, 1)).collect())
             }
-            ExprKind::List(_) => {
-                self.gather(facts.id, operands, |_, items| Ok(Value::list(items.to_vec())?))
-            }
+            ExprKind::List(_) => self.gather(operands, |_, items| Ok(Value::list(items.to_vec())?)),
             ExprKind::Record(shape, _) => {
                 if combinations > MOST_LISTED
                     && operands.iter().filter(|got| got.len() > 1).count() > 1
@@ -49,13 +46,11 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                     let unread = |(field, got)| self.pools.leave_unread(facts.id, field, got);
                     operands = operands.into_iter().enumerate().map(unread).collect();
                 }
-                self.gather(facts.id, operands, |solver, values| {
+                self.gather(operands, |solver, values| {
                     Ok(solver.machine.record(*shape, values.to_vec())?)
                 })
             }
-            ExprKind::KeyedRecord(_) => {
-                self.gather(facts.id, operands, |_, parts| Ok(keyed_record(parts)?))
-            }
+            ExprKind::KeyedRecord(_) => self.gather(operands, |_, parts| Ok(keyed_record(parts)?)),
             ExprKind::Builtin(builtin @ (Builtin::Max | Builtin::Min), args)
                 if operands.len() > 1
                     && args.last().is_some_and(|&(slot, _)| slot < args.len())
@@ -113,7 +108,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     fn operation(
         &mut self,
         expr: &'p Expr,
-        facts: &Facts<'p>,
+        facts: &Facts,
         values: &mut [Value],
     ) -> Solve<Outcomes<W>> {
         match &expr.kind {
@@ -130,7 +125,16 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 args.iter()
                     .zip(values)
                     .for_each(|((slot, _), value)| bound[*slot] = std::mem::take(value));
-                self.builtin(facts.id, *builtin, &mut bound).map_err(|halt| halt.through(expr.span))
+                let got = self
+                    .builtin(facts.id, *builtin, &mut bound)
+                    .map_err(|halt| halt.through(expr.span))?;
+                if matches!(builtin, Builtin::Repeat | Builtin::Draw | Builtin::Shuffle) {
+                    self.pools.note_place(&got, expr.span);
+                }
+                Ok(got)
+            }
+            ExprKind::Apply(apply) => {
+                self.strict_method(apply, facts, values).map_err(|halt| halt.through(expr.span))
             }
             ExprKind::Reroll(_) => self.reroll(std::mem::take(&mut values[0])),
             ExprKind::Field(_, name) => {
@@ -173,7 +177,9 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 return self.term(term, values).and_then(|term| self.total_of(&term));
             }
             ExprKind::Pool(term) => {
-                return self.term(term, values).and_then(|term| self.pool_of(&term));
+                let pool = self.term(term, values).and_then(|term| self.pool_of(&term))?;
+                self.pools.note_place(&pool, expr.span);
+                return Ok(pool);
             }
             ExprKind::Weighted(weights) => return Ok(weighted((1..).map(Value::Int), weights)),
             ExprKind::Negate(_) => self.machine.negate(std::mem::take(&mut values[0]))?,
@@ -211,24 +217,16 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     }
 
     fn binary_on_pools(&mut self, op: BinaryOp, sides: &mut [Value]) -> Solve<Outcomes<W>> {
-        let shortcut = match (op, &*sides) {
-            (BinaryOp::Add, [left, right]) => self.join_pools(left, right)?,
-            (BinaryOp::In, [item, list]) => self.search_pool(list, item, Fold::Any)?,
-            (BinaryOp::NotIn, [item, list]) => self.search_pool(list, item, Fold::NotAny)?,
-            (BinaryOp::Equal | BinaryOp::NotEqual, [Value::None, _] | [_, Value::None]) => {
-                Some(Outcomes::One((op == BinaryOp::NotEqual).into()))
-            }
-            (BinaryOp::Equal | BinaryOp::NotEqual, [list, empty])
-                if empty.as_items().is_some_and(Items::is_empty) =>
-            {
-                let lengths = self.builtin_on_pool(0, Builtin::Len, std::slice::from_ref(list))?;
-                let compare =
-                    |lengths| self.binary(op, smallvec![lengths, Outcomes::One(Value::Int(0))]);
-                lengths.map(compare).transpose()?
-            }
-            _ => None,
+        if let (BinaryOp::In | BinaryOp::NotIn, [wanted, list]) = (op, &mut *sides) {
+            self.ready_to_search(list, wanted)?;
+        }
+        let again = &mut |solver: &mut Self, sides: &mut [Value]| {
+            solver.binary(op, sides.iter().cloned().map(Outcomes::One).collect())
         };
-        if let Some(got) = shortcut {
+        if let Some(got) = self.on_class(sides, again)? {
+            return Ok(got);
+        }
+        if let Some(got) = self.operator_on_pools(op, &sides[0], &sides[1])? {
             return Ok(got);
         }
         let apply = |solver: &mut Self, sides: &mut [Value]| {

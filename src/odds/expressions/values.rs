@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::eval::Step;
 use crate::odds::analysis::facts::Facts;
-use crate::odds::analysis::tree::variety_of;
+use crate::odds::analysis::tree::children;
 use crate::odds::question::budget::{crowding, room_for};
 use crate::odds::question::faults::{Halt, Solve};
 use crate::odds::solver::{Outcomes, Solver, in_frame};
@@ -42,7 +42,7 @@ pub(crate) fn is_strict(expr: &Expr) -> bool {
 }
 
 impl<'p, W: Weight> Solver<'_, 'p, W> {
-    /// Any pool that the expression copies must have been shared by the statement around it.
+    /// Any list that the expression copies must have been held by the statement around it.
     pub(crate) fn value(&mut self, expr: &'p Expr, frame: &[Value]) -> Solve<Outcomes<W>> {
         match expr.kind {
             ExprKind::Int(n) => Ok(Outcomes::One(Value::Int(n))),
@@ -54,7 +54,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     pub(crate) fn value_with(
         &mut self,
         expr: &'p Expr,
-        facts: &Facts<'p>,
+        facts: &Facts,
         frame: &[Value],
     ) -> Solve<Outcomes<W>> {
         if self.is_plain(facts, frame)
@@ -79,15 +79,11 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         Ok(got)
     }
 
-    fn work_out(
-        &mut self,
-        expr: &'p Expr,
-        facts: &Facts<'p>,
-        frame: &[Value],
-    ) -> Solve<Outcomes<W>> {
+    fn work_out(&mut self, expr: &'p Expr, facts: &Facts, frame: &[Value]) -> Solve<Outcomes<W>> {
         self.guard_stack()?;
         self.budget.spend(20)?;
-        let has_pure_parts = || facts.children.iter().all(|part| self.analysis.of(part).is_pure());
+        let parts = children(self.program, expr);
+        let has_pure_parts = || parts.iter().all(|part| self.analysis.of(part).is_pure());
         let is_simple = facts.usage.assigns.is_empty() || has_pure_parts();
         match &expr.kind {
             ExprKind::Local(_) | ExprKind::Take(_) => self.value(expr, frame),
@@ -97,41 +93,24 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             ExprKind::Define(id) => self.global(*id).map(|_| Outcomes::One(Value::None)),
             ExprKind::Roll(code) => self.capture(*code, frame, true),
             ExprKind::Closure(code) => self.capture(*code, frame, false),
-            _ if is_simple
-                && let Some(list) = variety_of(self.program, expr)
-                && let Some(got) = self.variety(list, frame)? =>
-            {
-                Ok(got)
-            }
             ExprKind::Apply(apply) if is_simple => self.apply(apply, expr, facts, frame),
             ExprKind::With(object, changes) if is_simple => self.with(object, changes, frame),
             _ if is_simple && is_strict(expr) => {
-                let operands =
-                    self.operands(&facts.children, |solver, part| solver.value(part, frame))?;
+                let operands = self.operands(parts, |solver, part| solver.value(part, frame))?;
                 self.combine(expr, facts, operands)
             }
-            _ => {
+            _ => self.in_own_frames(facts.inputs.iter().map(|&slot| &frame[slot]), |solver| {
                 let mut exits = Exits::default();
                 let statement = Statement { expr, facts, operands: 0, want: Want::Result };
-                self.run_directly(statement, States::one(only_inputs(facts, frame)), &mut exits)?;
-                Ok(Outcomes::of(exits.returned.finish()))
-            }
+                solver.run_directly(
+                    statement,
+                    States::one(only_inputs(facts, frame)),
+                    &mut exits,
+                )?;
+                solver.release(Outcomes::of(exits.returned.finish()))
+            }),
         }
         .map_err(|halt| halt.at(expr.span))
-    }
-
-    /// `len(unique(list))` for a lazy list, which is far less to know than the unique items.
-    fn variety(&mut self, list: &'p Expr, frame: &[Value]) -> Solve<Option<Outcomes<W>>> {
-        let (lists, mut are_read) = (self.value(list, frame)?, true);
-        if !self.pools.is_in_any(&lists) {
-            return Ok(None);
-        }
-        let counts = self.then(lists, |solver, list| {
-            let count = solver.variety_of_pool(&list)?;
-            are_read &= count.is_some();
-            Ok(count.unwrap_or(Outcomes::One(Value::None)))
-        })?;
-        Ok(are_read.then_some(counts))
     }
 
     fn global(&mut self, id: GlobalId) -> Solve<Value> {
@@ -212,19 +191,18 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     /// Like [`Self::product`], for an operation that keeps all its operands in its result.
     pub(crate) fn gather(
         &mut self,
-        site: usize,
         operands: Operands<W>,
         mut build: impl FnMut(&mut Self, &mut [Value]) -> Solve<Value>,
     ) -> Solve<Outcomes<W>> {
-        let operands =
-            self.operands(operands, |solver, operand| solver.share_all(site, operand))?;
         room_for(
             operands.iter().map(|operand| operand.len() as f64).product(),
             operands.len() + 8,
         )?;
         self.product(operands, |solver, values| {
-            solver.pools.note_nesting(values);
-            build(solver, values).map(Outcomes::One)
+            solver.holding(values, &mut |solver, values| {
+                solver.pools.note_nesting(values);
+                build(solver, values).map(Outcomes::One)
+            })
         })
     }
 
@@ -250,15 +228,8 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         is_roll: bool,
     ) -> Solve<Outcomes<W>> {
         let captures = &self.program[code].captures;
-        // The rest of a peeled list could be taken any number of times from there.
-        if let Some(&(slot, _)) =
-            captures.iter().find(|&&(slot, _)| self.pools.is_peeled(&frame[slot]))
-        {
-            return Err(self.pools.spell_out(&frame[slot..=slot]));
-        }
         let operands = captures.iter().map(|&(slot, _)| self.pools.reveal(&frame[slot])).collect();
-        let site = self.analysis.of_code(code).id;
-        self.gather(site, operands, |solver, values| {
+        self.gather(operands, |solver, values| {
             let fill = |slots: &mut [Value]| {
                 for (&(slot, _), value) in captures.iter().zip(values) {
                     slots[slot] = std::mem::take(value);
@@ -296,17 +267,19 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     ) -> Solve<Outcomes<W>> {
         let mut targets = self.value(object, frame)?;
         for change in changes {
-            let site = self.analysis.of_code(change.value).id;
             targets = self.then(targets, |solver, target| {
-                solver.read_part(&target, &[Step::Field(change.field, change.span)], change.op)?;
                 let waits = solver.machine.field_waits(&target, change.field);
                 let value = solver.value_or_roll(change.value, frame, waits)?;
-                let value = solver.fit_to_store(site, value, &target, change.op.is_none())?;
                 solver.then(value, |solver, value| {
-                    solver.pass_lazily(&mut [target.clone(), value], |solver, values| {
-                        let mut changed = values[0].clone();
-                        solver.machine.change(&mut changed, change, values[1].clone())?;
-                        Ok(Outcomes::One(changed))
+                    solver.holding(&mut [target.clone(), value], &mut |solver, values| {
+                        let path = [Step::Field(change.field, change.span)];
+                        solver.read_part(&values[0], &path, change.op)?;
+                        solver.check_fit(&values[1], &values[0], change.op.is_none())?;
+                        solver.move_lazily(values, &mut |solver, values| {
+                            let mut changed = values[0].clone();
+                            solver.machine.change(&mut changed, change, values[1].clone())?;
+                            Ok(Outcomes::One(changed))
+                        })
                     })
                 })
             })?;
@@ -314,24 +287,13 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         Ok(targets)
     }
 
-    /// A pool may stay lazy when it replaces a field of a record.
-    pub(crate) fn fit_to_store(
-        &mut self,
-        site: usize,
-        value: Outcomes<W>,
-        target: &Value,
-        replaces_field: bool,
-    ) -> Solve<Outcomes<W>> {
-        if !self.pools.is_in_any(&value) {
-            return Ok(value);
+    /// A held list may stay lazy when it replaces a part of a record or a list.
+    pub(crate) fn check_fit(&mut self, value: &Value, target: &Value, replaces: bool) -> Solve<()> {
+        let fits = replaces && matches!(target, Value::Record(_) | Value::List(_));
+        if fits || !self.pools.is_in(value) {
+            return Ok(());
         }
-        self.then(value, |solver, value| {
-            if !(replaces_field && matches!(target, Value::Record(_))) {
-                return solver.concrete(&value);
-            }
-            solver.pools.note_nesting(std::slice::from_ref(&value));
-            solver.share(site, &value)
-        })
+        Err(self.pools.demand_all(std::slice::from_ref(value)))
     }
 
     /// Reads one of the evaluator's answers about the frame.

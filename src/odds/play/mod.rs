@@ -85,7 +85,7 @@ fn played_as<'p, W: Weight>(
                 let mut solver = Solver::<W>::new(machine, budget.clone(), negligible, depth);
                 let result = solver.play(roll, goal);
                 depth *= if solver.calls.went_too_deep { 4 } else { 1 };
-                *budget = solver.budget;
+                *budget = solver.finish();
                 result.map_err(|halt| stop_for(halt, machine, is_script))
             })
         });

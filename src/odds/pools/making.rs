@@ -1,301 +1,236 @@
 //! Makes lazy lists of independent rolls and of cards.
 
-use std::hash::{Hash, Hasher};
-use std::rc::Rc;
-
-use super::source::{Counts, Form, Run, Source};
-use super::view::{Order, View, is_present};
-use super::{MOST_KEPT, Pools, fresh_view_in};
-use crate::dice::Term;
-use crate::number::Number;
+use super::operations::{Operation, Plan, PlanKey, are_plain_data, standard_order};
+use super::source::{Form, SourceId};
+use super::views::window::Cut;
+use super::views::{Lane, Leaf, Part, Shape, are_apart};
+use super::{Pools, as_list};
+use crate::diagnostic::Span;
 use crate::odds::question::budget::room_for;
-use crate::odds::question::faults::Solve;
+use crate::odds::question::faults::{Halt, Solve};
 use crate::odds::solver::{Outcomes, Solver};
-use crate::odds::states::{Key, is_same, lazy};
-use crate::odds::weights::tally::{Dist, Leak, Map};
+use crate::odds::states::{Key, lazy};
+use crate::odds::weights::tally::{Dist, Leak, Map, Tally};
 use crate::odds::weights::weight::Weight;
-use crate::value::{Exact, Items, Lazy, Value};
+use crate::value::{Exact, Holding, Items, Lazy, LazyList, Tag, Value, ViewId};
 
-/// What a source is made of. The same recipe gives the same source, so that states can merge.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Recipe {
-    Pool(Term),
-    /// Dice, and how many of each in a row.
-    Rolls(Vec<(usize, u32)>),
-    Draw(Key, u32),
-    Joined([usize; 2]),
-    Zip([usize; 2]),
-    /// A sorted view, from a place of its walker.
-    Rest(usize, u64),
-}
+/// Once the views take this many cells, short lists of rolls are no longer made lazy.
+const CROWDED: usize = 2_000_000;
 
-/// The outcomes of one item of a list. Their weights add up to 1.
-pub(super) struct Die<W>(pub Vec<(Value, W)>);
+/// Independent rolls in order, each so many times. An outcome that is `Unset` adds no item.
+pub(crate) type Rolls<W> = Vec<(Outcomes<W>, u32)>;
 
-impl<W: Weight> PartialEq for Die<W> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.len() == other.0.len()
-            && self.0.iter().zip(&other.0).all(|(a, b)| is_same(&a.0, &b.0) && a.1 == b.1)
-    }
-}
-
-impl<W: Weight> Eq for Die<W> {}
-
-impl<W: Weight> Hash for Die<W> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        for (value, weight) in &self.0 {
-            value.hash_exactly(state);
-            (weight.to_f64() as f32).to_bits().hash(state);
-        }
-    }
-}
-
-/// The different values, highest first, each with its place.
-pub(super) fn faces_of<'a>(values: impl Iterator<Item = &'a Value>) -> Map<Exact, ()> {
-    let mut faces: Map<Exact, ()> = values.map(|value| (Exact(value.clone()), ())).collect();
-    faces.sort_by(|a, (), b, ()| b.0.outcome_order(&a.0));
-    faces
-}
-
-/// The chances of some outcomes, laid out by face.
-pub(super) fn by_face<'a, W: Weight>(
-    faces: &Map<Exact, ()>,
-    outcomes: impl Iterator<Item = (&'a Value, &'a W)>,
-) -> Vec<W> {
-    let mut chances = vec![W::zero(); faces.len()];
-    for (value, weight) in outcomes {
-        faces.get_index_of(&Exact(value.clone())).inspect(|&face| chances[face].add(weight));
-    }
-    chances
+fn is_item(value: &Value) -> bool {
+    !matches!(value, Value::Unset)
 }
 
 impl<W: Weight> Pools<W> {
-    /// The chance of getting past a leak that is known to be tiny.
-    pub(super) fn mass_after(&self, leak: &Leak<W>) -> W {
-        if leak.gone.is_zero() { W::one() } else { W::of(Number::Approx(1.0 - leak.lost)) }
+    /// A list of dice of which nothing is known.
+    pub(super) fn new_list(&mut self, view: ViewId, lanes: u32) -> LazyList {
+        let knowledge = self.knowledge.blank(lanes);
+        LazyList { holding: Holding::Alone, knowledge, view, is_joined: false }
     }
 
-    pub(super) fn add_source(
-        &mut self,
-        faces: Map<Exact, ()>,
-        kinds: Vec<Vec<W>>,
-        cases: Vec<(Counts, W)>,
-        form: Form,
-        is_endless: bool,
-    ) -> usize {
-        let faces: Vec<Value> = faces.into_keys().map(|face| face.0).collect();
-        let view = View::new(self.sources.len(), &faces, Order::AsMade, Vec::new());
-        self.sources.push(Rc::new(Source { faces, kinds, cases, form, is_endless }));
-        self.intern(view)
+    /// Whether a list is all that there is of its dice, and nothing is known of them.
+    pub(super) fn is_untouched(&self, list: LazyList) -> bool {
+        list.holding == Holding::Alone && self.knowledge.is_blank(list.knowledge)
     }
 
-    /// Whether a view shows its source's dice as they are.
-    fn is_whole(&self, view: usize) -> bool {
-        let (own, faces) = (&self.views[view], &self.source_of(view).faces);
-        !own.is_cut() && own.items.0.iter().zip(faces).all(|(item, face)| is_same(item, face))
-    }
-
-    /// The dice of a fresh list, in order; or in any order, if that will do.
-    pub fn rolls_in(&self, list: &Value, any_order: bool) -> Option<Vec<(Outcomes<W>, u32)>> {
-        let index = fresh_view_in(list)?;
-        let (view, source) = (&self.views[index], self.source_of(index));
-        let runs: Vec<(usize, u32)> = match (&source.form, &source.cases[..]) {
-            _ if view.is_cut() || !source.is_independent() => return None,
-            (Form::Rolls(runs), _) if view.order == Order::AsMade => {
-                runs.iter().map(|run| (run.kind, run.count)).collect()
-            }
-            (_, [(counts, _)]) if any_order => counts.iter().copied().enumerate().collect(),
-            _ => return None,
-        };
-        let die = |kind: usize| {
-            let mut tally = crate::odds::weights::tally::Tally::default();
-            let faces = view
-                .items
-                .0
-                .iter()
-                .zip(&source.kinds[kind])
-                .filter(|(_, chance)| !chance.is_zero());
-            faces.for_each(|(item, chance)| tally.add(item.clone(), chance.clone()));
-            Outcomes::of(tally.finish())
-        };
-        Some(runs.into_iter().map(|(kind, count)| (die(kind), count)).collect())
-    }
-
-    /// The runs of a fresh list of rolls that nothing has been done to.
-    pub(super) fn runs_in(&self, view: usize) -> Option<impl Iterator<Item = (usize, u32)>> {
-        let Form::Rolls(runs) = &self.source_of(view).form else { return None };
-        (self.views[view].order == Order::AsMade && self.is_whole(view))
-            .then(|| runs.iter().map(|run| (run.die, run.count)))
-    }
-
-    /// The view of a list of independent rolls.
-    pub(super) fn view_of_rolls(&mut self, dice: impl Iterator<Item = (usize, u32)>) -> usize {
-        let mut runs: Vec<(usize, u32)> = Vec::new();
-        for (die, count) in dice {
-            match runs.last_mut() {
-                Some(last) if last.0 == die => last.1 = last.1.saturating_add(count),
-                _ => runs.push((die, count)),
-            }
+    /// Notes the expression that has made a list, for a refusal to point at.
+    pub fn note_place(&mut self, got: &Outcomes<W>, place: Span) {
+        let Outcomes::One(value) = got else { return };
+        for part in as_list(value).map(|list| self.views.parts(list.view)).unwrap_or_default() {
+            self.sources.places.entry((part.source, part.length)).or_insert(place);
         }
-        let recipe = Recipe::Rolls(runs.clone());
-        if let Some((view, _)) = self.made.get(&recipe) {
-            return *view;
-        }
-        let mut counts = Map::<usize, u32>::default();
-        let run = |(die, count): (usize, u32)| {
-            let entry = counts.entry(die);
-            let kind = entry.index();
-            *entry.or_default() += count;
-            Run { die, kind, count }
-        };
-        let runs: Vec<Run> = runs.into_iter().map(run).collect();
-        let outcomes =
-            |die: &usize| self.dice[*die].0.iter().map(|(value, weight)| (value, weight));
-        let faces = faces_of(counts.keys().flat_map(outcomes).map(|(value, _)| value));
-        let kinds = counts.keys().map(|die| by_face(&faces, outcomes(die))).collect();
-        let view = self.add_source(
-            faces,
-            kinds,
-            vec![(counts.into_values().collect(), W::one())],
-            Form::Rolls(runs),
-            false,
-        );
-        self.made.insert(recipe, (view, Leak::default()));
-        view
     }
 
-    fn die(&mut self, outcomes: Vec<(Value, W)>) -> usize {
-        self.dice.insert_full(Rc::new(Die(outcomes))).0
-    }
-
-    /// The view of a fresh list, or of a short plain list as one.
-    pub(super) fn as_view(&mut self, list: &Value) -> Option<usize> {
-        let Some(items) = list.as_items() else { return fresh_view_in(list) };
-        if items.len() > 100 || self.is_in(list) || self.sources.len() > MOST_KEPT {
+    /// An untouched list as independent rolls, if it is that.
+    pub(super) fn rolls_in(&self, list: LazyList) -> Option<Rolls<W>> {
+        if !self.is_untouched(list) || !are_apart(&self.views.parts(list.view)) {
             return None;
         }
-        let dice: Vec<_> = items.iter().map(|item| (self.die(vec![(item, W::one())]), 1)).collect();
-        Some(self.view_of_rolls(dice.into_iter()))
+        let mut rolls = Rolls::new();
+        for piece in self.views.pieces(list.view) {
+            if let Some(items) = self.views[piece].known() {
+                rolls.extend(items.iter().map(|item| (Outcomes::One(item.clone()), 1)));
+                continue;
+            }
+            let Leaf { part, items } = self.views.as_leaf(piece)?;
+            let Form::Die(chances) = &self.sources[part.source].form else { return None };
+            let mut die = Tally::default();
+            for (items, chance) in items.iter().zip(chances) {
+                let item = if let [_, _, ..] = items.0[..] { return None } else { items.0.first() };
+                die.add(item.cloned().unwrap_or(Value::Unset), chance.clone());
+            }
+            rolls.push((Outcomes::of(die.finish()), part.length));
+        }
+        Some(rolls)
     }
-}
 
-pub(super) fn fresh(view: usize) -> Value {
-    lazy(Lazy::Fresh { view })
+    /// The same items in another order, which is the same however independent rolls were joined.
+    pub(super) fn regrouped(&mut self, list: LazyList) -> LazyList {
+        if !self.is_untouched(list) || !matches!(*self.views[list.view].shape, Shape::Join(_)) {
+            return list;
+        }
+        let key = PlanKey::of(Operation::Regroup, list.view);
+        let plan = self
+            .plans
+            .get(&key)
+            .copied()
+            .unwrap_or_else(|| self.by_kind(list.view).map(Plan::View));
+        self.plans.insert(key, plan);
+        let Some(Plan::View(view)) = plan else { return list };
+        let lanes = self.views.parts(view).iter().map(|part| part.lane.0 + 1).max();
+        self.new_list(view, lanes.unwrap_or(0))
+    }
+
+    /// The known items in order, and then one lane for each kind of die.
+    fn by_kind(&mut self, view: ViewId) -> Option<ViewId> {
+        let view = self.views.unordered(view);
+        if !are_apart(&self.views.parts(view)) || !are_plain_data(self.views[view].values()) {
+            return None;
+        }
+        let mut kinds = Map::<(SourceId, Vec<Key>), u32>::default();
+        for Leaf { part, items } in self.views.leaves(view)? {
+            let Form::Die(_) = self.sources[part.source].form else { return None };
+            *kinds.entry((part.source, items)).or_default() += part.length;
+        }
+        kinds.sort_by(|a, _, b, _| a.0.0.cmp(&b.0.0));
+        let pieces = self.views.pieces(view);
+        let mut known: Vec<Value> =
+            pieces.iter().filter_map(|&it| self.views[it].known()).flatten().cloned().collect();
+        known.sort_by(standard_order);
+        let mut pieces = vec![self.views.known(known)];
+        for (((source, items), length), lane) in kinds.into_iter().zip((0..).map(Lane)) {
+            let part = self.views.part(Part { lane, source, from: 0, length });
+            let faces = self.views[part].clone();
+            pieces.push(self.views.map(part, &|face| {
+                faces.index_of(face).map(|at| items[at].clone()).unwrap_or_default()
+            }));
+        }
+        Some(self.views.join(pieces))
+    }
+
+    /// An untouched list with the faces merged that it does not tell apart.
+    pub(super) fn with_faces_merged(&mut self, list: LazyList) -> LazyList {
+        if !self.is_untouched(list) {
+            return list;
+        }
+        let key = PlanKey::of(Operation::MergeFaces, list.view);
+        if let Some(&Some(Plan::View(view))) = self.plans.get(&key) {
+            return LazyList { view, ..list };
+        }
+        let (mut merged, mut waiting) = (Map::default(), vec![list.view]);
+        let parts = self.views.parts(list.view);
+        while let Some(view) = waiting.pop() {
+            match self.views.as_leaf(view) {
+                Some(leaf) if parts.iter().filter(|it| it.lane == leaf.part.lane).count() == 1 => {
+                    merged.extend(self.merged_leaf(&leaf).map(|new| (view, new)))
+                }
+                _ => waiting.extend(self.views[view].shape.children()),
+            }
+        }
+        let view = self.views.rebuilt(list.view, &mut |_, view| merged.get(&view).copied());
+        self.plans.insert(key, Some(Plan::View(view)));
+        LazyList { view, ..list }
+    }
+
+    /// The same items from a source with one face for each different thing that a face gives.
+    fn merged_leaf(&mut self, Leaf { part, items }: &Leaf) -> Option<ViewId> {
+        let source = self.sources[part.source].clone();
+        let mut alike = Map::<&Key, Vec<usize>>::default();
+        items
+            .iter()
+            .enumerate()
+            .for_each(|(face, items)| alike.entry(items).or_default().push(face));
+        let first = |faces: &[usize]| source.faces[faces[0]].clone();
+        if alike.len() == items.len() {
+            return None;
+        }
+        let groups: Vec<_> = alike.values().map(|faces| (first(faces), faces.clone())).collect();
+        let merged = self.grouped(part.source, &groups)?;
+        let rule: Map<Exact, &Key> =
+            alike.iter().map(|(items, faces)| (Exact(first(faces)), *items)).collect();
+        let view = self.views.part(Part { source: merged, ..*part });
+        Some(self.views.map(view, &|face| rule[&Exact(face.clone())].clone()))
+    }
 }
 
 impl<W: Weight> Solver<'_, '_, W> {
-    /// The fresh list of a recipe. `build` gives its first view, and what is lost in making it.
-    pub(super) fn make(
-        &mut self,
-        recipe: Recipe,
-        build: impl FnOnce(&mut Self) -> Solve<(usize, Leak<W>)>,
-    ) -> Solve<Outcomes<W>> {
-        let (view, leak) = match self.pools.made.get(&recipe) {
-            Some(known) => known.clone(),
-            None => {
-                let made = build(self)?;
-                self.budget.spend(100 + 20 * self.pools.views[made.0].items.0.len())?;
-                room_for(
-                    self.pools.sources.len() as f64,
-                    100 + 8 * self.pools.views[made.0].items.0.len(),
-                )?;
-                self.pools.made.entry(recipe).or_insert(made).clone()
-            }
-        };
-        if leak.gone.is_zero() {
-            return Ok(Outcomes::One(fresh(view)));
-        }
-        Ok(Outcomes::Many(Dist::new(vec![(fresh(view), self.pools.mass_after(&leak))], leak)))
-    }
-
-    /// A list of independent rolls, each so many times. An outcome that is `Unset` adds no item.
-    pub(crate) fn list_of(
-        &mut self,
-        site: usize,
-        rolls: Vec<(Outcomes<W>, u32)>,
-    ) -> Solve<Outcomes<W>> {
+    /// A list of independent rolls.
+    pub(crate) fn list_of(&mut self, rolls: Rolls<W>) -> Solve<Outcomes<W>> {
         let lists: f64 =
             rolls.iter().map(|(roll, count)| (roll.len() as f64).powf(f64::from(*count))).product();
-        let cells =
-            rolls.len().min(64) * rolls.iter().map(|(roll, _)| roll.len()).max().unwrap_or(0);
-        let is_crowded =
-            self.pools.sources.len() * cells.max(16) > MOST_KEPT * 16 && lists < 1000.0;
         if lists <= 1.0
-            || is_crowded
+            || self.pools.views.cells > CROWDED && lists < 1000.0
             || rolls.iter().any(|(roll, _)| roll.len() == 0 || self.pools.is_in_any(roll))
         {
-            return self.spell_out_rolls(site, rolls);
+            return self.spell_out_rolls(rolls);
         }
-        let (mut leak, mut mass, mut dice) = (Leak::default(), W::one(), Vec::new());
-        for (roll, count) in rolls {
+        let (mut leak, mut mass, mut pieces) = (Leak::default(), W::one(), Vec::new());
+        let mut last: Option<Part> = None;
+        for (roll, length) in rolls {
             let roll = roll.odds();
-            self.budget.spend(roll.outcomes.len() * 10)?;
-            leak.absorb(&roll.leak.repeated(&roll.mass(), count.into()), &mass);
-            mass = mass.times(&roll.mass().power(count.into()));
-            dice.push((self.pools.die(roll.rescaled()), count));
+            self.budget.spend(30 + roll.outcomes.len() * 20)?;
+            leak.absorb(&roll.leak.repeated(&roll.mass(), length.into()), &mass);
+            mass = mass.times(&roll.mass().power(length.into()));
+            let source = self.pools.die(roll.rescaled());
+            let source = self.pools.by_class(source);
+            let (lane, from) = match last {
+                Some(last) if last.source == source => (last.lane, last.places().end),
+                _ => (Lane(last.map_or(0, |last| last.lane.0 + 1)), 0),
+            };
+            pieces.push(self.pools.views.part(*last.insert(Part { lane, source, from, length })));
+            self.pools.check_room()?;
         }
-        let different: rustc_hash::FxHashSet<usize> = dice.iter().map(|(die, _)| *die).collect();
-        room_for(
-            different.iter().map(|&die| self.pools.dice[die].0.len() as f64).sum(),
-            different.len() / 2 + 8,
-        )?;
-        Ok(Outcomes::of(Dist::new(
-            vec![(fresh(self.pools.view_of_rolls(dice.into_iter())), mass)],
-            leak,
-        )))
+        let view = self.pools.views.join(pieces);
+        let view = self.pools.views.filter(view, is_item);
+        let list = self.pools.new_list(view, last.map_or(0, |last| last.lane.0 + 1));
+        Ok(Outcomes::of(Dist::new(vec![(self.pools.value_of(list)?, mass)], leak)))
     }
 
-    pub(super) fn spell_out_rolls(
-        &mut self,
-        site: usize,
-        rolls: Vec<(Outcomes<W>, u32)>,
-    ) -> Solve<Outcomes<W>> {
-        let length: f64 = rolls.iter().map(|(_, count)| f64::from(*count)).sum();
-        room_for(length, 2)?;
+    fn spell_out_rolls(&mut self, rolls: Rolls<W>) -> Solve<Outcomes<W>> {
+        room_for(rolls.iter().map(|(_, count)| f64::from(*count)).sum(), 2)?;
         let items =
             rolls.into_iter().flat_map(|(roll, count)| std::iter::repeat_n(roll, count as usize));
-        self.gather(site, items.collect(), |_, items| {
-            Ok(Value::list(items.iter().filter(|item| is_present(item)).cloned().collect())?)
+        self.gather(items.collect(), |_, items| {
+            Ok(Value::list(items.iter().filter(|item| is_item(item)).cloned().collect())?)
         })
+    }
+
+    /// The first `count` cards of a shuffled deck.
+    fn shuffled(&mut self, deck: Items, count: u64) -> Solve<LazyList> {
+        self.budget.spend(50 + deck.expanded_len()? * 30)?;
+        let source = self.pools.deck(deck.iter().map(|card| (card, 1)));
+        let source = self.pools.by_class(source);
+        let view =
+            self.pools.views.part(Part { lane: Lane(0), source, from: 0, length: count as u32 });
+        self.pools.check_room()?;
+        Ok(self.pools.new_list(view, 1))
     }
 
     /// `draw` and `shuffle`.
     pub(crate) fn draw(&mut self, deck: Items, count: u64) -> Solve<Outcomes<W>> {
-        let (deck, count) = (deck.to_vec()?, count as u32);
-        self.budget.spend(deck.len() * 5)?;
-        self.make(Recipe::Draw(Key(deck[..].into()), count), |solver| {
-            let (faces, one) = (faces_of(deck.iter()), W::one());
-            let weights = by_face(&faces, deck.iter().map(|card| (card, &one)));
-            let cards = weights.iter().map(|cards| cards.to_f64().round() as u32).collect();
-            let cases = vec![(Counts::from_elem(count, 1), W::one())];
-            Ok((
-                solver.pools.add_source(faces, vec![weights], cases, Form::Deck(cards), false),
-                Leak::default(),
-            ))
-        })
+        let hand = self.shuffled(deck, count)?;
+        self.pools.value_of(hand).map(Outcomes::One)
     }
 
-    /// Any `count` places of a fresh hand of cards, which are a smaller hand.
-    pub(super) fn smaller_hand(
-        &mut self,
-        list: &Value,
-        count: impl FnOnce(u64) -> Option<u64>,
-    ) -> Solve<Option<Outcomes<W>>> {
-        let Some(index) = fresh_view_in(list) else { return Ok(None) };
-        let (view, source) = (self.pools.views[index].clone(), self.pools.source_of(index).clone());
-        let (Form::Deck(cards), Order::AsMade, false) = (&source.form, view.order, view.has_gaps())
-        else {
-            return Ok(None);
-        };
-        let deck: Vec<Value> = view
-            .items
-            .0
-            .iter()
-            .zip(cards)
-            .flat_map(|(item, &cards)| std::iter::repeat_n(item.clone(), cards as usize))
-            .collect();
-        count(source.most_dice().into())
-            .map(|count| self.draw(Items::List(&deck), count))
-            .transpose()
+    /// `deal`. The sizes include that of the rest.
+    pub(crate) fn deal(&mut self, deck: Items, sizes: &[u64]) -> Solve<Outcomes<W>> {
+        let (mut rest, mut hands) = (self.shuffled(deck, deck.len())?, Vec::new());
+        rest.holding = Holding::Bundled(Tag(0));
+        for &size in sizes {
+            let mut cut = |cut| self.pools.views.cut(rest.view, cut).ok_or(Halt::Undecided);
+            let view = cut(Cut::keep(size as u32))?;
+            rest.view = cut(Cut::drop(size as u32))?;
+            hands.push(self.pools.value_of(LazyList { view, ..rest })?);
+        }
+        self.pools.note_nesting(&hands);
+        let hands = Value::list(hands)?;
+        Ok(Outcomes::One(if self.pools.is_in(&hands) {
+            lazy(Lazy::Bundle(Exact(hands)))
+        } else {
+            hands
+        }))
     }
 }

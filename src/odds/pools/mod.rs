@@ -1,132 +1,121 @@
-//! Lazy pools: lists of dice that are never spelt out unless the code tells their order apart.
+//! Lazy lists: pools, rows of rolls and hands of cards that are revealed only as far as they are read.
 //!
-//! A [`Source`] is the dice, and a [`View`] is what a script has made of them by keeping, sorting,
-//! filtering and mapping. A [`Reading`] folds a view into one value, by a programme over the faces.
-//! A pool in one place only is `Fresh`, and one reading uses it up. Before it is copied it becomes
-//! `Shared`, which fixes the answers to all the readings that its copies will be asked for.
+//! A [`LazyList`] is a view of some dice ([`views`]) together with what is known of them
+//! ([`knowledge`]). List operations make new views ([`operations`]), and whatever needs a number or
+//! an item makes a reading ([`readings`]), whose odds come from a [`sweep`] over the faces.
+//!
+//! A list that is in one place only is used up by its reading. One that is copied is held
+//! ([`holding`]): a reading then asks the frame that holds the copies to reveal the answer in all of
+//! them ([`revealing`]), and the statement is tried again.
 
-mod census;
-mod consumers;
-mod expand;
+mod alike;
 mod explosions;
-mod faces;
-mod lookup_loops;
+mod functions;
+mod holding;
+mod knowledge;
+mod loops;
 mod making;
+mod operations;
 mod pairs;
-mod peeling;
-mod pool_loops;
-mod reader;
 mod readings;
-mod sharing;
-mod sorted;
-mod sorted_loops;
+mod revealing;
 mod source;
+mod spelling;
+mod sweep;
 mod terms;
-mod view;
-mod walker;
+mod turns;
+mod views;
+mod wagers;
 
 use std::rc::Rc;
 
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
-use self::consumers::Plan;
-use self::making::{Die, Recipe};
-use self::peeling::read_peeled;
-pub(crate) use self::reader::Fold;
-use self::sharing::Site;
-pub(crate) use self::sorted::{Rest, SortedPool};
-use self::source::Source;
-use self::view::View;
-pub(crate) use self::walker::Walker;
+use self::alike::Classes;
+use self::knowledge::Knowledges;
+use self::operations::{Plan, PlanKey};
+pub(crate) use self::readings::Demand;
+use self::readings::Tables;
+pub(crate) use self::revealing::Waiting;
+use self::source::Sources;
+use self::views::Views;
+use self::wagers::Wagers;
 use crate::dice::Term;
-use crate::eval::WorldKey;
+use crate::odds::question::budget::room_for;
+use crate::odds::question::faults::Solve;
 use crate::odds::solver::Outcomes;
-use crate::odds::states::{Key, lazy};
+use crate::odds::states::lazy;
 use crate::odds::weights::dense::whole;
 use crate::odds::weights::tally::{Dist, Leak, Map, Odds};
 use crate::odds::weights::weight::Weight;
-use crate::program::Builtin;
-use crate::value::{Lazy, Roll, Value};
+use crate::value::{Holding, Lazy, LazyList, Roll, Tag, Value};
 
 /// Unseen numbers are kept to the end. Past this size, rolls split the states at once.
 const MOST_UNSEEN_CELLS: usize = 2_000_000;
-/// Past this many sources, no more are made where a script can do without.
-const MOST_KEPT: usize = 4096;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Reading {
-    view: usize,
-    fold: Fold,
-}
-
-/// The joint distribution of the answers to some readings.
-pub(crate) struct Table<W> {
-    pub rows: Vec<(Vec<Value>, W)>,
-    pub leak: Leak<W>,
-}
 
 pub(crate) struct Pools<W> {
-    sources: Vec<Rc<Source<W>>>,
-    views: IndexSet<Rc<View>, FxBuildHasher>,
-    dice: IndexSet<Rc<Die<W>>, FxBuildHasher>,
-    /// The first view of each source, and what is lost in making it.
-    made: FxHashMap<Recipe, (usize, Leak<W>)>,
+    sources: Sources<W>,
+    views: Views,
+    knowledge: Knowledges<W>,
+    tables: Tables<W>,
+    wagers: Wagers,
+    classes: Classes,
+    /// What each dice term gives, as a pool and as a total.
+    made: FxHashMap<Term, Outcomes<W>>,
     totals: FxHashMap<Term, Outcomes<W>>,
-    answers: FxHashMap<Reading, Outcomes<W>>,
-    tables: FxHashMap<Vec<Reading>, Rc<Table<W>>>,
-    plans: FxHashMap<(usize, Builtin, WorldKey, Key), Option<Plan>>,
-    /// By the place in the code, the view that is shared there, and the numbers around it.
-    sites: Map<(usize, usize, Key), Site<W>>,
-    restarts: FxHashMap<usize, usize>,
+    plans: FxHashMap<PlanKey, Option<Plan>>,
     /// By the address of the distribution first given, which is kept so that it stays taken.
     unseen: Map<*const Dist<W>, [Odds<W>; 2]>,
     unseen_cells: usize,
-    /// For the views that are being peeled: their walkers, and where in them each rest starts.
-    walkers: FxHashMap<usize, Walker<W>>,
-    rests: FxHashMap<usize, (usize, u64)>,
-    /// A shared pool has been put inside another value.
+    /// The tags from this one up belong to the frames that are being run.
+    first_own: Tag,
+    /// The tags below this one belong to top-level `let`s.
+    first_local: Tag,
+    /// Some list has been held.
+    are_held: bool,
+    /// Something lazy has been put inside another value.
     are_nested: bool,
 }
 
 impl<W> Default for Pools<W> {
     fn default() -> Self {
-        let (sources, views, dice, made, totals, answers, tables, plans, sites, restarts, unseen) =
-            Default::default();
+        let (sources, views, knowledge, tables, wagers, made, totals, plans) = Default::default();
         Pools {
             sources,
             views,
-            dice,
+            knowledge,
+            tables,
+            wagers,
             made,
             totals,
-            answers,
-            tables,
             plans,
-            sites,
-            restarts,
-            unseen,
+            classes: Classes::default(),
+            unseen: Map::default(),
             unseen_cells: 0,
-            walkers: FxHashMap::default(),
-            rests: FxHashMap::default(),
+            first_own: Tag(0),
+            first_local: Tag(0),
+            are_held: false,
             are_nested: false,
         }
     }
 }
 
-/// The view of a lazy list.
-fn view_in(value: &Value) -> Option<usize> {
+#[inline]
+fn as_list(value: &Value) -> Option<LazyList> {
     match value {
-        Value::Lazy(lazy) => match **lazy {
-            Lazy::Fresh { view } | Lazy::Shared { view, .. } => Some(view),
-            _ => None,
-        },
+        Value::Lazy(lazy) if let Lazy::List(list) = **lazy => Some(list),
         _ => None,
     }
 }
 
-fn fresh_view_in(value: &Value) -> Option<usize> {
-    view_in(value)
-        .filter(|_| matches!(value, Value::Lazy(lazy) if matches!(**lazy, Lazy::Fresh { .. })))
+fn is_bundle(value: &Value) -> bool {
+    matches!(value, Value::Lazy(lazy) if matches!(**lazy, Lazy::Bundle(_)))
+}
+
+/// Whether a value may be used only once, unless it is held first.
+#[inline]
+fn is_single_use(value: &Value) -> bool {
+    is_bundle(value) || as_list(value).is_some_and(|list| list.holding == Holding::Alone)
 }
 
 /// Whether a test holds for any lazy value inside another. An entry never holds one.
@@ -142,14 +131,21 @@ fn any_lazy(value: &Value, test: &mut dyn FnMut(&Lazy) -> bool) -> bool {
         }
     }
     let parts = match value {
-        Value::Lazy(lazy) => return test(lazy),
+        Value::Lazy(lazy) => {
+            return test(lazy)
+                || match &**lazy {
+                    Lazy::Bundle(inner) => any_lazy(&inner.0, test),
+                    Lazy::Call(_, inputs) => inputs.iter().any(|input| any_lazy(&input.0, test)),
+                    _ => false,
+                };
+        }
         Value::Roll(roll) => return in_roll(roll, test),
         Value::List(list) => list.items(),
         Value::Record(record) => record.values(),
         Value::Closure(closure) => &closure.captured,
         _ => return false,
     };
-    parts.iter().any(|part| any_lazy(part, test))
+    parts.iter().any(|part| !part.is_plain() && any_lazy(part, test))
 }
 
 impl<W: Weight> Pools<W> {
@@ -180,6 +176,11 @@ impl<W: Weight> Pools<W> {
     /// What functions gave for the faces may have rested on a top-level `let`.
     pub fn forget_functions(&mut self) {
         self.plans.clear();
+    }
+
+    /// Refuses the question once its views and its knowledge take too much memory.
+    fn check_room(&self) -> Solve<()> {
+        room_for((self.views.cells + self.knowledge.cells) as f64 / 8.0, 8)
     }
 
     /// Stands in for the outcomes of a whole number, until [`Self::reveal`].
@@ -234,23 +235,6 @@ impl<W: Weight> Pools<W> {
         matches!(value, Value::Lazy(lazy) if matches!(**lazy, Lazy::Unseen(_)))
     }
 
-    pub fn is_fresh(&self, value: &Value) -> bool {
-        fresh_view_in(value).is_some()
-    }
-
-    /// The length of a lazy list, if that owes nothing to its dice.
-    pub fn fixed_length(&self, list: &Value) -> Option<u32> {
-        let view = view_in(list)?;
-        let (own, source) = (&self.views[view], self.source_of(view));
-        let dice = source.cases.iter().map(|(counts, _)| counts.iter().sum());
-        let mut lengths = dice.map(|dice| view::Window::new(&own.cuts, dice, true).size(dice));
-        let first = lengths.next()?;
-        let is_plain = !own.has_gaps()
-            && own.late_cuts.is_empty()
-            && !matches!(source.form, source::Form::Zip(_));
-        (is_plain && lengths.all(|length| length == first)).then_some(first)
-    }
-
     /// What reading a local gives.
     #[inline]
     pub fn reveal(&self, held: &Value) -> Outcomes<W> {
@@ -262,21 +246,13 @@ impl<W: Weight> Pools<W> {
         }
     }
 
-    /// What each face of a lazy list's dice has become. It is `Unset` if it is left out.
-    pub fn items_of(&self, list: &Value) -> Vec<Value> {
-        view_in(list).map(|view| self.views[view].items.0.to_vec()).unwrap_or_default()
+    pub fn is_lazy_list(&self, value: &Value) -> bool {
+        as_list(value).is_some_and(|list| !list.is_joined)
     }
 
     /// A list of all that a lazy list may hold, to check its type on.
-    pub fn stand_in(&self, list: &Value) -> Option<Value> {
-        Value::list(self.views[view_in(list)?].present().cloned().collect()).ok()
-    }
-
-    fn intern(&mut self, view: View) -> usize {
-        self.views.insert_full(Rc::new(view)).0
-    }
-
-    fn source_of(&self, view: usize) -> &Rc<Source<W>> {
-        &self.sources[self.views[view].source]
+    pub fn stand_in(&self, value: &Value) -> Option<Value> {
+        let list = as_list(value).filter(|list| !list.is_joined)?;
+        Value::list(self.views[list.view].values().cloned().collect()).ok()
     }
 }

@@ -1,64 +1,237 @@
-//! The dice of a lazy list, and the chances that so many of them show a face.
+//! Sources: the dice and decks that lazy lists are made from, and the chances of their faces.
 
+use std::hash::{Hash, Hasher};
+use std::ops::Index;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Pools;
+use super::views::Faces;
+use crate::diagnostic::Span;
+use crate::odds::states::{Key, is_same};
+use crate::odds::weights::tally::Map;
 use crate::odds::weights::weight::Weight;
-use crate::value::Value;
+use crate::value::{Exact, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SourceId(pub usize);
 
 /// How many dice there are of each kind.
 pub(super) type Counts = SmallVec<[u32; 4]>;
 
 pub(super) struct Source<W> {
-    /// Highest first. `Unset` is a face that puts nothing in the list.
+    /// Highest first. Each is possible.
     pub faces: Vec<Value>,
-    /// For each kind of die, the chance of each face. For a deck, its cards of each face.
-    pub kinds: Vec<Vec<W>>,
-    /// Exploding dice come in any number, so there is a chance for each.
-    pub cases: Vec<(Counts, W)>,
-    pub form: Form,
+    pub form: Form<W>,
     /// Its unlikeliest outcomes have been lost already, so more of them may be.
     pub is_endless: bool,
+    /// The source that this is left of, after some was revealed; or else this source itself.
+    pub origin: SourceId,
 }
 
-/// How the dice are laid out in the list.
-pub(super) enum Form {
-    /// Highest first.
-    Sorted,
-    /// Runs of rolls, in order.
-    Rolls(Vec<Run>),
-    /// Drawn without replacement from so many cards of each face.
+pub(super) enum Form<W> {
+    /// The chance of each face, for any number of independent rolls.
+    Die(Vec<W>),
+    /// The number of cards of each face.
     Deck(Vec<u32>),
-    /// The lists of two views, one after the other.
-    Joined([usize; 2]),
-    /// Pairs from two views. Each pair of their faces is a face, and there are no kinds.
-    Zip([usize; 2]),
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Run {
-    pub die: usize,
-    pub kind: usize,
-    pub count: u32,
+    /// A whole pool of several kinds of dice, each with its chance of each face. Exploding dice
+    /// come in any number, so there is a case for each.
+    Mixed { kinds: Vec<Vec<W>>, cases: Vec<(Counts, W)> },
 }
 
 impl<W: Weight> Source<W> {
-    /// The most dice that there can be.
-    pub fn most_dice(&self) -> u32 {
-        self.cases.iter().map(|(counts, _)| counts.iter().sum()).max().unwrap_or(0)
-    }
-
-    pub fn is_independent(&self) -> bool {
-        !matches!(self.form, Form::Deck(_) | Form::Zip(_))
-    }
-
-    /// How many dice or cards of a kind these faces stand for, and the faces after them.
-    pub fn split(&self, here: &W, later: &W, dice: u32) -> Vec<W> {
-        match self.form {
-            Form::Deck(_) => {
-                hypergeometric(here.to_f64().round() as u64, later.to_f64().round() as u64, dice)
+    /// The chance of each face, for one die or card of a kind.
+    pub fn chances(&self, kind: usize) -> Vec<W> {
+        match &self.form {
+            Form::Die(chances) => chances.clone(),
+            Form::Mixed { kinds, .. } => kinds[kind].clone(),
+            Form::Deck(cards) => {
+                let all = cards.iter().map(|&cards| u64::from(cards)).sum();
+                cards.iter().map(|&cards| W::ratio(cards.into(), all)).collect()
             }
-            _ => binomial(here, later, dice),
         }
+    }
+
+    pub fn is_deck(&self) -> bool {
+        matches!(self.form, Form::Deck(_))
+    }
+
+    /// The chance that 0, 1, 2… of so many dice or cards show a face. The source is not mixed.
+    pub fn split(&self, face: usize, count: u32) -> Vec<W> {
+        if let Form::Deck(cards) = &self.form {
+            let (own, all) = (cards[face].into(), cards.iter().map(|&n| u64::from(n)).sum::<u64>());
+            return hypergeometric(own, all - own, count);
+        }
+        let chances = self.chances(0);
+        binomial(&chances[face], &W::sum(chances[..face].iter().chain(&chances[face + 1..])), count)
+    }
+}
+
+/// The outcomes of one die, as a key.
+struct Die<W>(Vec<(Value, W)>);
+
+impl<W: Weight> PartialEq for Die<W> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len()
+            && self.0.iter().zip(&other.0).all(|(a, b)| is_same(&a.0, &b.0) && a.1 == b.1)
+    }
+}
+
+impl<W: Weight> Eq for Die<W> {}
+
+impl<W: Weight> Hash for Die<W> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for (value, weight) in &self.0 {
+            value.hash_exactly(state);
+            (weight.to_f64() as f32).to_bits().hash(state);
+        }
+    }
+}
+
+/// What is left of a source when a card is taken out, or when a face is ruled out.
+#[derive(PartialEq, Eq, Hash)]
+struct Remainder {
+    origin: SourceId,
+    faces: Key,
+    /// Empty for a die.
+    cards: Vec<u32>,
+}
+
+/// The same die or deck always gets the same id, so that states can merge.
+pub(super) struct Sources<W> {
+    all: Vec<Rc<Source<W>>>,
+    dice: FxHashMap<Die<W>, SourceId>,
+    decks: FxHashMap<(Key, Vec<u32>), SourceId>,
+    remainders: FxHashMap<Remainder, SourceId>,
+    /// Where so many dice of each were first rolled, for a refusal to point at.
+    pub places: Map<(SourceId, u32), Span>,
+}
+
+impl<W> Default for Sources<W> {
+    fn default() -> Self {
+        let (all, dice, decks, remainders, places) = Default::default();
+        Sources { all, dice, decks, remainders, places }
+    }
+}
+
+impl<W> Index<SourceId> for Sources<W> {
+    type Output = Rc<Source<W>>;
+
+    fn index(&self, id: SourceId) -> &Rc<Source<W>> {
+        &self.all[id.0]
+    }
+}
+
+impl<W: Weight> Pools<W> {
+    pub(super) fn add_source(
+        &mut self,
+        faces: Vec<Value>,
+        form: Form<W>,
+        is_endless: bool,
+        origin: Option<SourceId>,
+    ) -> SourceId {
+        let id = SourceId(self.sources.all.len());
+        let fewest = match &form {
+            Form::Mixed { cases, .. } => cases.iter().map(|case| case.0.iter().sum()).min(),
+            _ => None,
+        };
+        self.views.cells += 20 + 5 * faces.len();
+        self.views.faces.push(Faces { values: faces.clone(), fewest });
+        let source = Source { faces, form, is_endless, origin: origin.unwrap_or(id) };
+        self.sources.all.push(Rc::new(source));
+        id
+    }
+
+    /// A die with these different outcomes, whose chances add up to 1.
+    pub(super) fn die(&mut self, mut outcomes: Vec<(Value, W)>) -> SourceId {
+        outcomes.sort_by(|a, b| b.0.outcome_order(&a.0));
+        let die = Die(outcomes);
+        if let Some(&known) = self.sources.dice.get(&die) {
+            return known;
+        }
+        let (faces, chances) = die.0.iter().cloned().unzip();
+        let id = self.add_source(faces, Form::Die(chances), false, None);
+        *self.sources.dice.entry(die).or_insert(id)
+    }
+
+    /// A deck with so many of each card. A card may be listed more than once.
+    pub(super) fn deck(&mut self, cards: impl Iterator<Item = (Value, u32)>) -> SourceId {
+        let mut counts = Map::<Exact, u32>::default();
+        cards.for_each(|(card, count)| *counts.entry(Exact(card)).or_default() += count);
+        counts.sort_by(|a, _, b, _| b.0.outcome_order(&a.0));
+        let (faces, cards): (Vec<_>, Vec<_>) = counts.into_iter().map(|(it, n)| (it.0, n)).unzip();
+        let key = (Key(faces[..].into()), cards.clone());
+        if let Some(&known) = self.sources.decks.get(&key) {
+            return known;
+        }
+        let id = self.add_source(faces, Form::Deck(cards), false, None);
+        *self.sources.decks.entry(key).or_insert(id)
+    }
+
+    /// A die or a deck with one new face for each group of its faces. `None` if it is mixed.
+    pub(super) fn grouped(
+        &mut self,
+        id: SourceId,
+        groups: &[(Value, Vec<usize>)],
+    ) -> Option<SourceId> {
+        match &self.sources[id].clone().form {
+            Form::Mixed { .. } => None,
+            Form::Die(chances) => {
+                let chance = |faces: &[usize]| W::sum(faces.iter().map(|&face| &chances[face]));
+                Some(
+                    self.die(
+                        groups.iter().map(|(new, faces)| (new.clone(), chance(faces))).collect(),
+                    ),
+                )
+            }
+            Form::Deck(cards) => {
+                let count = |faces: &[usize]| faces.iter().map(|&face| cards[face]).sum();
+                Some(self.deck(groups.iter().map(|(new, faces)| (new.clone(), count(faces)))))
+            }
+        }
+    }
+
+    /// The source for the other places, once one place is known to show a face.
+    pub(super) fn without_one(&mut self, id: SourceId, face: usize) -> SourceId {
+        match &self.sources[id].form {
+            Form::Deck(cards) => self.with_fewer(id, face, cards[face] - 1),
+            _ => id,
+        }
+    }
+
+    /// The source for the dice or cards that are known not to show a face.
+    pub(super) fn without_face(&mut self, id: SourceId, face: usize) -> SourceId {
+        self.with_fewer(id, face, 0)
+    }
+
+    fn with_fewer(&mut self, id: SourceId, face: usize, left: u32) -> SourceId {
+        let source = self.sources[id].clone();
+        let mut faces = Key(source.faces[..].into());
+        let mut cards = if let Form::Deck(cards) = &source.form { cards.clone() } else { vec![] };
+        if let Some(cards) = cards.get_mut(face) {
+            *cards = left;
+        }
+        if left == 0 {
+            faces.0.remove(face);
+            cards.retain(|&cards| cards > 0);
+        }
+        let remainder = Remainder { origin: source.origin, faces, cards };
+        if let Some(&known) = self.sources.remainders.get(&remainder) {
+            return known;
+        }
+        let form = if source.is_deck() {
+            Form::Deck(remainder.cards.clone())
+        } else {
+            let mut chances = source.chances(0);
+            chances.remove(face);
+            let mass = W::sum(&chances);
+            Form::Die(chances.iter().map(|chance| chance.over(&mass)).collect())
+        };
+        let faces = remainder.faces.0.to_vec();
+        let new = self.add_source(faces, form, source.is_endless, Some(source.origin));
+        *self.sources.remainders.entry(remainder).or_insert(new)
     }
 }
 
@@ -74,7 +247,7 @@ pub(super) fn binomial<W: Weight>(face: &W, others: &W, dice: u32) -> Vec<W> {
 }
 
 /// The same for cards drawn from a deck with so many of that face, and so many others.
-fn hypergeometric<W: Weight>(face: u64, others: u64, cards: u32) -> Vec<W> {
+pub(super) fn hypergeometric<W: Weight>(face: u64, others: u64, cards: u32) -> Vec<W> {
     let count = u64::from(cards);
     let ratio = |shown: u64| {
         W::ratio((face - shown) * (count - shown), (shown + 1) * (others + shown + 1 - count))

@@ -2,20 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use super::Reading;
-use super::making::Recipe;
-use super::reader::Fold;
-use super::source::{Counts, Form, Source};
-use super::view::{Cut, Order, View};
+use super::source::{Counts, Form};
+use super::sweep::Fold;
+use super::views::window::Cut;
+use super::views::{Lane, Part, one};
 use crate::dice::Term;
-use crate::odds::question::budget::{refusal, room_for};
+use crate::number::Number;
+use crate::odds::question::budget::room_for;
 use crate::odds::question::faults::Solve;
 use crate::odds::solver::{Outcomes, Solver};
 use crate::odds::weights::dense::{LARGEST, whole};
 use crate::odds::weights::tally::{Dist, Leak, Tally};
 use crate::odds::weights::weight::Weight;
 use crate::syntax::ast::{Compare, Explosion, Modifier};
-use crate::value::Value;
+use crate::value::{LazyList, Value};
 
 /// The chance of each face.
 pub(super) type Kind<W> = BTreeMap<i64, W>;
@@ -124,27 +124,32 @@ impl<W: Weight> Solver<'_, '_, W> {
                 return Ok(Outcomes::of(sum));
             }
         }
-        let (view, leak) = self.view_of_term(term)?;
+        let (list, leak) = self.list_of_term(term)?;
         let counted = |face: &Value| match (term.counted(), whole(face)) {
             (Some((compare, n)), Some(face)) => Value::Int(compare.holds(face, n).into()),
             _ => face.clone(),
         };
-        let view =
-            self.pools.views[view].with_items(self.pools.views[view].items.0.iter().map(counted));
-        let reading = Reading { view: self.pools.intern(view), fold: Fold::Sum };
-        let total = self.answer(reading)?.ok_or_else(refusal)?;
+        let view = self.pools.views.map(list.view, &|face| one(counted(face)));
+        let total = self.read(LazyList { view, ..list }, Fold::Sum)?;
         let mut tally = Tally::default();
-        total.add_to(&mut tally, self.pools.mass_after(&leak))?;
+        total.add_to(&mut tally, mass_after(&leak))?;
         tally.leak.absorb(&leak, &W::one());
         Ok(Outcomes::of(tally.finish()))
     }
 
     /// `pool(…)`.
     pub(crate) fn pool_of(&mut self, term: &Term) -> Solve<Outcomes<W>> {
-        self.make(Recipe::Pool(term.clone()), |solver| solver.view_of_term(term))
+        if let Some(known) = self.pools.made.get(term) {
+            return Ok(known.clone());
+        }
+        let (list, leak) = self.list_of_term(term)?;
+        self.pools.check_room()?;
+        let outcomes = vec![(self.pools.value_of(list)?, mass_after(&leak))];
+        let pool = Outcomes::of(Dist::new(outcomes, leak));
+        Ok(self.pools.made.entry(term.clone()).or_insert(pool).clone())
     }
 
-    fn view_of_term(&mut self, term: &Term) -> Solve<(usize, Leak<W>)> {
+    fn list_of_term(&mut self, term: &Term) -> Solve<(LazyList, Leak<W>)> {
         let sides = if term.count == 0 { 1 } else { term.sides.face_count() };
         room_for(sides as f64, 40)?;
         self.budget.spend(sides as usize * 20)?;
@@ -167,7 +172,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             return Err(crate::odds::question::faults::Halt::Undecided);
         }
         let leak = dice.leak.clone();
-        Ok((self.view_of_dice(dice), leak))
+        Ok((self.list_of_dice(dice), leak))
     }
 
     fn modify(
@@ -233,8 +238,8 @@ impl<W: Weight> Solver<'_, '_, W> {
             cuts: std::mem::take(&mut dice.cuts),
             leak: dice.leak.clone(),
         };
-        let (view, mass) = (self.view_of_dice(whole_dice), self.pools.mass_after(&dice.leak));
-        let lists = self.answer(Reading { view, fold: Fold::List })?.ok_or_else(refusal)?.odds();
+        let (list, mass) = (self.list_of_dice(whole_dice), mass_after(&dice.leak));
+        let lists = self.spell_out(list)?.odds();
         dice.leak.absorb(&lists.leak, &mass);
         for (list, weight) in &lists.outcomes {
             self.budget.spend(50 * dice.kinds.len())?;
@@ -253,7 +258,7 @@ impl<W: Weight> Solver<'_, '_, W> {
     }
 
     /// The cases are rescaled to add up to 1.
-    fn view_of_dice(&mut self, dice: Dice<W>) -> usize {
+    fn list_of_dice(&mut self, dice: Dice<W>) -> LazyList {
         let count_of = |counts: &Counts, kind: usize| counts.get(kind).copied().unwrap_or(0);
         let is_used =
             |&kind: &usize| dice.cases.iter().any(|(counts, _)| count_of(counts, kind) > 0);
@@ -272,26 +277,36 @@ impl<W: Weight> Solver<'_, '_, W> {
         let case = |(counts, weight): &(Counts, W)| {
             (used.iter().map(|&kind| count_of(counts, kind)).collect(), weight.over(&mass))
         };
-        let source = Source {
-            kinds: used.iter().map(chances).collect(),
-            cases: dice.cases.iter().map(case).collect(),
-            faces: faces.into_iter().map(Value::Int).collect(),
-            form: Form::Sorted,
-            is_endless: dice.leak.lost > 0.0,
+        let kinds: Vec<Vec<W>> = used.iter().map(chances).collect();
+        let cases: Vec<(Counts, W)> = dice.cases.iter().map(case).collect();
+        let length = cases.iter().map(|(counts, _)| counts.iter().sum()).max().unwrap_or(0);
+        let faces: Vec<Value> = faces.into_iter().map(Value::Int).collect();
+        let (pools, is_endless) = (&mut self.pools, dice.leak.lost > 0.0);
+        let source = match (&kinds[..], &cases[..]) {
+            ([chances], [_]) if is_endless => {
+                pools.add_source(faces, Form::Die(chances.clone()), true, None)
+            }
+            ([chances], [_]) => pools.die(faces.into_iter().zip(chances.iter().cloned()).collect()),
+            _ => pools.add_source(faces, Form::Mixed { kinds, cases }, is_endless, None),
         };
-        let view = View::new(self.pools.sources.len(), &source.faces, Order::Falling, dice.cuts);
-        self.pools.sources.push(source.into());
-        self.pools.intern(view)
+        let all = pools.views.part(Part { lane: Lane(0), source, from: 0, length });
+        let view = pools.views.sorted(all, &pools.views[all].items.clone(), &dice.cuts);
+        pools.new_list(view, 1)
     }
 }
 
+/// The chance of getting past a leak that is known to be tiny.
+fn mass_after<W: Weight>(leak: &Leak<W>) -> W {
+    if leak.gone.is_zero() { W::one() } else { W::of(Number::Approx(1.0 - leak.lost)) }
+}
+
 fn cut_of(modifier: &Modifier<i64>) -> Option<Cut> {
-    let (at_top, keeps, count) = match *modifier {
+    let (at_front, keeps, count) = match *modifier {
         Modifier::KeepHighest(count) => (true, true, count),
         Modifier::KeepLowest(count) => (false, true, count),
         Modifier::DropHighest(count) => (true, false, count),
         Modifier::DropLowest(count) => (false, false, count),
         _ => return None,
     };
-    Some(Cut { at_top, keeps, count: count.clamp(0, 1 << 30) as u32 })
+    Some(Cut { at_front, keeps, count: count.clamp(0, 1 << 30) as u32 })
 }

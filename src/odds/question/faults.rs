@@ -2,14 +2,17 @@
 
 use crate::diagnostic::{Fault, Span, Stop, error, join_words};
 use crate::dice::{OPEN_CHOICE, Rolled};
+use crate::odds::pools::Demand;
 use crate::program::GlobalId;
 
 /// Why the solver left its work.
 #[derive(Debug)]
 pub(crate) enum Halt {
     Fault(Box<Fault>),
-    /// It has learnt that a shared pool must be known better, and starts again.
+    /// It has lost a wager, and starts again.
     Restart,
+    /// More must be revealed of a list, by the frame that holds its copies.
+    Reveal(Demand),
     /// This top-level `let` must be rolled first.
     Global(GlobalId),
     /// The evaluator stopped for a die that the solver cannot reach.
@@ -91,12 +94,15 @@ impl Fault {
 /// How many outcomes or states one step may have.
 pub(crate) const MOST_STATES: usize = 10_000_000;
 
-const ASK_LESS: &str = "or ask about less, such as a total instead of every die.";
-
 pub(crate) fn too_many_outcomes() -> Box<Fault> {
+    too_many_outcomes_unless("Ask about less, such as a total instead of every die")
+}
+
+/// `remedy` is a sentence without its full stop, which says what would shrink the question.
+pub(crate) fn too_many_outcomes_unless(remedy: &str) -> Box<Fault> {
     error("odds-too-large", "This has too many outcomes to work out its odds exactly.")
-        .help(format!("Estimate the odds by sampling, as with `simulate`, {ASK_LESS}"))
-        .command_help(format!("Estimate the odds with `toad sim` or `simulate`, {ASK_LESS}"))
+        .help(format!("{remedy}. Or estimate the odds by sampling, as with `simulate`."))
+        .command_help(format!("{remedy}. Or estimate the odds with `toad sim` or `simulate`."))
 }
 
 pub(crate) fn endless() -> Box<Fault> {

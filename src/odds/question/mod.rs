@@ -1,8 +1,9 @@
-//! A whole question: its rolled top-level `let`s, and starting again when a pool asks for that.
+//! A whole question: its rolled top-level `let`s, and starting again when a wager is lost.
 
 pub(crate) mod answer;
 pub(crate) mod blame;
 pub(crate) mod budget;
+pub(crate) mod crowds;
 pub(crate) mod faults;
 pub(crate) mod replay;
 
@@ -10,15 +11,12 @@ use crate::diagnostic::Stop;
 use crate::eval::{GlobalState, WorldKey};
 use crate::odds::question::faults::{Halt, Solve};
 use crate::odds::solver::{Outcomes, Solver};
-use crate::odds::weights::tally::{Odds, Tally};
+use crate::odds::statements::Want;
+use crate::odds::states::{Exits, Frame, States};
+use crate::odds::weights::tally::Odds;
 use crate::odds::weights::weight::Weight;
 use crate::program::{ExprKind, GlobalId, GlobalValue};
 use crate::value::{Roll, Value};
-
-/// Sites of sharing are numbered by their facts from 1 up, and by their globals from the top down.
-fn site_of(global: GlobalId) -> usize {
-    usize::MAX - global.0
-}
 
 impl<W: Weight> Solver<'_, '_, W> {
     /// `is_script` makes the top-level `let`s part of each outcome.
@@ -32,7 +30,12 @@ impl<W: Weight> Solver<'_, '_, W> {
                 self.memo.forget();
             }
             match result {
-                Err(Halt::Restart) => {}
+                Err(Halt::Restart) => self.crowd = None,
+                Err(Halt::Fault(fault)) if !fault.has_a_path() => {
+                    return Err(self.blame_the_crowd(fault).into());
+                }
+                // The evaluator may have met a card of which only the class is known.
+                Err(_) if self.pools.stop_merging() => {}
                 result => return result,
             }
         }
@@ -78,7 +81,7 @@ impl<W: Weight> Solver<'_, '_, W> {
 
     fn spell_out_globals(&mut self) -> Halt {
         let values: Vec<Value> = self.lazy_globals.values().cloned().collect();
-        self.pools.spell_out(&values)
+        self.pools.demand_all(&values)
     }
 
     /// The outcomes of a global, or of one that it needs first. `None` if it does not roll, or if
@@ -114,7 +117,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             _ => Err(Halt::Undecided),
         };
         match got {
-            Ok(got) => Ok(Some((id, self.share_all(site_of(id), got)?.odds()))),
+            Ok(got) => Ok(Some((id, got.odds()))),
             Err(Halt::Global(other)) => {
                 needed_by.push(id);
                 self.first_to_roll(other, needed_by)
@@ -132,23 +135,29 @@ impl<W: Weight> Solver<'_, '_, W> {
         id: GlobalId,
         values: Odds<W>,
     ) -> Solve<Odds<W>> {
-        let (before, mut tally) = (self.machine.globals.clone(), Tally::default());
-        tally.leak = values.leak.clone();
-        for (value, weight) in &values.outcomes {
-            self.budget.spend(200 + before.len())?;
-            self.memo.forget();
-            self.pools.forget_functions();
-            if self.pools.is_in(value) {
-                self.lazy_globals.insert(id, value.clone());
+        let (before, mut exits) = (self.machine.globals.clone(), Exits::default());
+        exits.returned.leak = values.leak.clone();
+        let solve = |solver: &mut Self, frame: &Frame| {
+            solver.budget.spend(200 + before.len())?;
+            solver.memo.forget();
+            solver.pools.forget_functions();
+            let value = frame[0].clone();
+            if solver.pools.is_in(&value) {
+                solver.lazy_globals.insert(id, value);
             } else {
-                self.machine.globals[id.0] =
-                    GlobalState::Known { value: value.clone(), rolled: true };
+                solver.machine.globals[id.0] = GlobalState::Known { value, rolled: true };
             }
-            let odds = self.solve_given(roll, globals);
-            self.lazy_globals.remove(&id);
-            self.machine.globals.clone_from(&before);
-            tally.add_all(&*odds?, weight)?;
+            let odds = solver.beneath_global(frame, |solver| solver.solve_given(roll, globals));
+            solver.lazy_globals.remove(&id);
+            solver.machine.globals.clone_from(&before);
+            odds.map(Outcomes::Many)
+        };
+        for (value, weight) in &values.outcomes {
+            let mut frame = vec![value.clone()];
+            self.pools.hold(&mut frame, 0)?;
+            let states = States::of(vec![(frame, weight.clone())]);
+            self.for_each_value(states, Want::Result, &mut exits, solve)?;
         }
-        Ok(tally.finish())
+        Ok(exits.returned.finish())
     }
 }

@@ -38,29 +38,16 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         Ok(states)
     }
 
-    /// Splits the states until these slots hold nothing lazy.
-    pub(crate) fn spell_out_slots(
-        &mut self,
-        slots: &[Slot],
-        states: States<W>,
-        exits: &mut Exits<W>,
-    ) -> Solve<States<W>> {
-        slots.iter().try_fold(states, |states, &slot| {
-            let solve = |solver: &mut Self, frame: &Frame| solver.concrete(&frame[slot]);
-            self.split_each(states, exits, solve, |frame, value| frame[slot] = value)
-        })
-    }
-
     pub(crate) fn run_assign(
         &mut self,
         slot: Slot,
         value: &'p Expr,
-        facts: &Facts<'p>,
+        facts: &Facts,
         mut states: States<W>,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
         let own = self.analysis.of(value);
-        if !own.is_pure() {
+        if !own.is_pure() || self.goes_in_steps(value, &own, &states) {
             let mut done = self.run(value, states, Want::Value, exits)?;
             done.edit(|frame| frame[slot] = frame.pop().unwrap_or_default());
             return Ok(done);
@@ -91,7 +78,8 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         states: States<W>,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
-        let is_pure = self.analysis.of(value).is_pure();
+        let own = self.analysis.of(value);
+        let is_pure = own.is_pure() && !self.goes_in_steps(value, &own, &states);
         let states = if is_pure { states } else { self.run(value, states, Want::Value, exits)? };
         let may_wait = self.may_carry_unseen(&states);
         let solve = |solver: &mut Self, frame: &Frame| {
@@ -114,13 +102,16 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     pub(crate) fn unpack(
         &mut self,
         pattern: &Pattern,
-        states: States<W>,
+        mut states: States<W>,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
+        if matches!(pattern, Pattern::List(..)) {
+            self.open_results(&mut states)?;
+        }
         let solve = |solver: &mut Self, frame: &Frame| {
             solver.fit_to_pattern(pattern, frame.last().unwrap_or(&Value::None))
         };
-        let mut states = if self.pools.are_in_use() {
+        let mut states = if self.pools.are_in_use() && matches!(pattern, Pattern::List(..)) {
             self.split_each(states, exits, solve, replace_result)?
         } else {
             states
@@ -138,16 +129,32 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         Ok(states)
     }
 
+    /// Takes the lists of a bundle into the frame that it is the last value of.
+    fn open_results(&mut self, states: &mut States<W>) -> Solve<()> {
+        for (frame, _) in &mut states.rows {
+            let top = frame.len() - 1;
+            if self.pools.is_bundle(&frame[top]) {
+                self.pools.hold(frame, top)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Spells out the pools that a pattern takes apart.
     fn fit_to_pattern(&mut self, pattern: &Pattern, value: &Value) -> Solve<Outcomes<W>> {
         match (pattern, value) {
+            (Pattern::List(parts, _), Value::Lazy(_))
+                if let Some(items) = self.pools.as_parts(value, parts.len()) =>
+            {
+                self.fit_to_pattern(pattern, &Value::list(items)?)
+            }
             (Pattern::List(..), Value::Lazy(_)) => self.concrete(value),
             (Pattern::List(parts, _), Value::List(list)) if self.pools.is_in(value) => {
-                parts
-                    .iter()
-                    .zip(list.items())
-                    .try_for_each(|(part, item)| self.fit_to_pattern(part, item).map(drop))?;
-                Ok(Outcomes::One(value.clone()))
+                let mut items = list.items().to_vec();
+                for (part, item) in parts.iter().zip(&mut items) {
+                    *item = self.fit_to_pattern(part, item)?.sure().ok_or(Halt::Undecided)?;
+                }
+                Ok(Outcomes::One(Value::list(items)?))
             }
             _ => Ok(Outcomes::One(value.clone())),
         }

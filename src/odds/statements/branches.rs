@@ -1,6 +1,7 @@
 //! Statements that send states different ways: conditions, `match` and `within`.
 
 use crate::odds::analysis::facts::Facts;
+use crate::odds::analysis::tree::children;
 use crate::odds::question::faults::Solve;
 use crate::odds::solver::Solver;
 use crate::odds::statements::{Statement, Want, replace_result};
@@ -19,8 +20,8 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     ) -> Solve<(States<W>, States<W>)> {
         let (mut yes, mut no) = (States::default(), States::default());
         let facts = self.analysis.of(condition);
-        let states = if facts.is_pure() {
-            let states = self.share_copies(&facts, states, exits)?;
+        let states = self.share_copies(&facts, states, exits)?;
+        let states = if facts.is_pure() && !self.goes_in_steps(condition, &facts, &states) {
             self.split_each(
                 states,
                 exits,
@@ -43,13 +44,13 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     pub(crate) fn test_both(
         &mut self,
         expr: &'p Expr,
-        facts: &Facts<'p>,
         states: States<W>,
         exits: &mut Exits<W>,
     ) -> Solve<(States<W>, States<W>)> {
-        let (mut yes, mut no) = self.test(facts.children[0], states, exits)?;
+        let sides = children(self.program, expr);
+        let (mut yes, mut no) = self.test(sides[0], states, exits)?;
         let open = if matches!(expr.kind, ExprKind::And(_)) { &mut yes } else { &mut no };
-        let (also_yes, also_no) = self.test(facts.children[1], std::mem::take(open), exits)?;
+        let (also_yes, also_no) = self.test(sides[1], std::mem::take(open), exits)?;
         yes.append(also_yes)?;
         no.append(also_no)?;
         Ok((yes, no))
@@ -82,8 +83,16 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
         let mut rows = std::collections::BTreeMap::<usize, States<W>>::new();
-        let states = self.run(&lookup.subject, states, Want::Value, exits)?;
-        for (mut frame, weight) in self.solid_results(states, exits)?.rows {
+        let mut states = self.run(&lookup.subject, states, Want::Value, exits)?;
+        for subject in states.rows.iter_mut().filter_map(|(frame, _)| frame.last_mut()) {
+            if matches!(subject, Value::Lazy(_)) {
+                let row = |value: &Value| {
+                    Some(Value::Int(self.machine.choose_row(lookup, value).ok()? as i64))
+                };
+                *subject = self.pools.example_by(subject, row)?;
+            }
+        }
+        for (mut frame, weight) in self.concrete_results(states, exits)?.rows {
             let row = self.machine.choose_row(lookup, &frame.pop().unwrap_or_default())?;
             rows.entry(row).or_default().rows.push((frame, weight));
         }
@@ -95,7 +104,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     }
 
     /// Spells out any pool in the last value of each frame.
-    fn solid_results(&mut self, states: States<W>, exits: &mut Exits<W>) -> Solve<States<W>> {
+    fn concrete_results(&mut self, states: States<W>, exits: &mut Exits<W>) -> Solve<States<W>> {
         if !states
             .rows
             .iter()

@@ -67,7 +67,10 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         let Some(length) = states.rows.first().map(|(frame, _)| frame.len()) else {
             return Ok(states);
         };
-        if count == 1 && !facts.is_worth_remembering() {
+        // A reading of a held list changes its other copies too, which an effect would leave out.
+        let holds_lists = self.pools.are_held_in(&facts.inputs, &states)
+            || statement.operands > 0 && self.pools.are_held_in(&[length - 1], &states);
+        if holds_lists || count == 1 && !facts.is_worth_remembering() {
             return run(self, states, exits);
         }
         let is_sum = |&slot: &Slot| {
@@ -94,7 +97,8 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                     !sums.contains(slot) || is_amount(value) || value.is_none()
                 })
             };
-            if effect.moves.iter().all(adds_amounts) {
+            let values = effect.moves.iter().flat_map(|((_, values), _)| &values.0);
+            if effect.moves.iter().all(adds_amounts) && !self.pools.any_is_held(values) {
                 self.apply_effect(statement, &effect, &sums, alike, exits, &mut done)?;
             } else {
                 done.append(run(self, alike, exits)?)?;

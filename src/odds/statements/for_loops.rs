@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use crate::odds::analysis::facts::Facts;
-use crate::odds::analysis::tree::{Lookup, slots_of};
+use crate::odds::analysis::tree::slots_of;
+use crate::odds::pools::Pools;
 use crate::odds::question::budget::Pace;
 use crate::odds::question::faults::{Halt, Solve};
 use crate::odds::solver::{Outcomes, Solver};
@@ -23,13 +24,22 @@ pub(crate) struct Loop<'p> {
     pattern: &'p Pattern,
     items: &'p Expr,
     body: &'p Expr,
-    body_facts: Rc<Facts<'p>>,
-    turns: Rc<Facts<'p>>,
+    body_facts: Rc<Facts>,
+    turns: Rc<Facts>,
     names: Vec<Slot>,
-    pub lookups: Vec<(Slot, Lookup)>,
 }
 
 impl Loop<'_> {
+    /// The locals that the turns read.
+    pub fn inputs(&self) -> &[Slot] {
+        &self.turns.inputs
+    }
+
+    /// Whether a turn may reveal something of a list, so that it cannot be tried out on its own.
+    pub fn reads_lazily<W: Weight>(&self, pools: &Pools<W>, frame: &Frame) -> bool {
+        pools.any_is_held(self.inputs().iter().map(|&slot| &frame[slot]))
+    }
+
     /// The locals that the turns add to, if that is all that they do, so that order is no matter.
     pub fn sums(&self, frame: &Frame) -> Option<Vec<Slot>> {
         let (usage, body) = (&self.turns.usage, &self.body_facts.usage);
@@ -47,7 +57,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     pub(crate) fn run_for(
         &mut self,
         expr: &'p Expr,
-        facts: &Facts<'p>,
+        facts: &Facts,
         states: States<W>,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
@@ -62,17 +72,56 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             body_facts: self.analysis.of(body),
             turns,
             names: slots_of(pattern),
-            lookups: facts.lookups.clone(),
         };
         let states = self.run(items, states, Want::Value, exits)?;
+        let states = self.reveal_for_turns(&each, states, exits)?;
         let statement = Statement { expr, facts: &each.turns, operands: 1, want: Want::Nothing };
         self.by_effect(statement, states, exits, &|solver, states, exits| {
-            let mut done = States::default();
-            for (list, states) in states.split_by_result() {
+            let (mut done, groups) = (States::default(), states.split_by_result());
+            if solver.can_count_down(&each, &groups) {
+                return solver.count_down(&each, groups, exits);
+            }
+            for (list, states) in groups {
                 done.append(solver.run_turns(&each, list, states, exits)?)?;
             }
             Ok(done)
         })
+    }
+
+    /// Whether states have lists that differ, but of which the turns need only the length.
+    fn can_count_down(&self, each: &Loop<'p>, groups: &[(Value, States<W>)]) -> bool {
+        matches!(each.pattern, Pattern::Slot(name) if !each.body_facts.usage.reads.has(*name))
+            && groups.len() > 1
+            && groups.iter().all(|(list, _)| list.as_items().is_some())
+            && each.sums(&groups[0].1.rows[0].0).is_none()
+    }
+
+    /// States join the loop when it has as many turns left as they need, and so share those turns.
+    fn count_down(
+        &mut self,
+        each: &Loop<'p>,
+        groups: Vec<(Value, States<W>)>,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        let with_length =
+            |(list, states): (Value, _)| (list.as_items().map_or(0, |items| items.len()), states);
+        let mut waiting: Vec<(u64, States<W>)> = groups.into_iter().map(with_length).collect();
+        waiting.sort_by_key(|(length, _)| *length);
+        let (mut states, mut left) = (States::default(), States::default());
+        while let Some((length, joining)) = waiting.pop() {
+            states.append(joining)?;
+            let mut pace = Pace::new(&self.budget, states.len());
+            for turns_left in (waiting.last().map_or(0, |(next, _)| *next)..length).rev() {
+                states.edit(|frame| frame.push(Value::None));
+                states = self.for_turn(each, states, &mut left, exits)?;
+                if states.is_empty() {
+                    break;
+                }
+                pace.note(&self.budget, states.len(), turns_left as f64)?;
+            }
+        }
+        left.append(states)?;
+        Ok(left)
     }
 
     pub(crate) fn run_turns(
@@ -82,7 +131,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         mut states: States<W>,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
-        if matches!(list, Value::Lazy(_)) {
+        if self.pools.is_in(&list) {
             return self.run_over_pool(each, &list, states, exits);
         }
         let list = self.machine.loop_items(list).map_err(|stop| stop.at(each.items.span))?;
@@ -90,7 +139,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         if let Some(done) = self.run_same_turns(each, items.len(), &states, exits)? {
             return Ok(done);
         }
-        let mut left = self.run_lookups(each, items, &mut states, exits)?;
+        let mut left = States::default();
         let mut pace = Pace::new(&self.budget, states.len());
         for (item, turns_left) in items.iter().zip((0..items.len()).rev()) {
             states.edit(|frame| frame.push(item.clone()));
@@ -185,8 +234,12 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         else {
             return Ok(None);
         };
-        let Some(&[slot]) =
-            each.sums(frame).filter(|_| !each.body_facts.usage.reads.has(*name)).as_deref()
+        let Some(&[slot]) = each
+            .sums(frame)
+            .filter(|_| {
+                !each.body_facts.usage.reads.has(*name) && !each.reads_lazily(&self.pools, frame)
+            })
+            .as_deref()
         else {
             return Ok(None);
         };

@@ -4,12 +4,15 @@ pub(crate) mod assignments;
 pub(crate) mod branches;
 pub(crate) mod effects;
 pub(crate) mod for_loops;
+mod recurring;
 pub(crate) mod stores;
 pub(crate) mod while_loops;
 
 use crate::odds::analysis::facts::Facts;
+use crate::odds::analysis::tree::{as_call_for_each, children};
 use crate::odds::expressions::values::is_strict;
-use crate::odds::question::faults::Solve;
+use crate::odds::pools::Waiting;
+use crate::odds::question::faults::{Halt, Solve};
 use crate::odds::solver::{Ending, Exit, Outcomes, Solver};
 use crate::odds::states::{Exits, Frame, States};
 use crate::odds::weights::weight::Weight;
@@ -30,9 +33,20 @@ pub(crate) enum Want {
 #[derive(Clone, Copy)]
 pub(crate) struct Statement<'a, 'p> {
     pub expr: &'p Expr,
-    pub facts: &'a Facts<'p>,
+    pub facts: &'a Facts,
     pub operands: usize,
     pub want: Want,
+}
+
+/// A state, and what an expression gives in it.
+struct Solved<W> {
+    frame: Frame,
+    weight: W,
+    got: Outcomes<W>,
+    /// How many states are still to be solved, this one included.
+    rows_left: usize,
+    /// Something has been revealed for it.
+    is_retry: bool,
 }
 
 impl<'p, W: Weight> Solver<'_, 'p, W> {
@@ -50,7 +64,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         self.guard_stack()?;
         let facts = self.analysis.of(expr);
         self.budget.spend(states.len() * states.cost())?;
-        let is_block = matches!(expr.kind, ExprKind::Block(_));
+        let (is_block, before) = (matches!(expr.kind, ExprKind::Block(_)), states.len());
         if !is_block {
             states = self.share_copies(&facts, states, exits)?;
         }
@@ -77,6 +91,9 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             let statement = Statement { expr, facts: &facts, operands: 0, want };
             done.append(match expr.kind {
                 Block(_) => self.run_directly(statement, rest, exits)?,
+                _ if self.goes_in_steps(expr, &facts, &rest) => {
+                    self.run_directly(statement, rest, exits)?
+                }
                 _ if facts.is_pure() => {
                     self.for_each_value(rest, want, exits, |solver, frame| {
                         solver.value_with(expr, &facts, frame)
@@ -94,10 +111,27 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 _ => self.run_directly(statement, rest, exits)?,
             })?;
         }
+        if !is_block {
+            for &slot in facts.outputs.iter().filter(|&&slot| facts.unordered.has(slot)) {
+                done.rows
+                    .iter_mut()
+                    .try_for_each(|(frame, _)| self.pools.forget_order(&mut frame[slot]))?;
+            }
+        }
         if has_changed {
             self.drop_slots(&mut done, facts.dead.iter().copied())?;
         }
+        self.note_growth(expr, &facts, before, &done);
         Ok(done)
+    }
+
+    /// Whether an expression is better run part by part in the frames that hold its lists: the
+    /// states can then merge in between, and the last copy of a list can be handed to a call.
+    #[inline]
+    pub(crate) fn goes_in_steps(&self, expr: &Expr, facts: &Facts, states: &States<W>) -> bool {
+        (facts.is_compound
+            || facts.usage.makes_lists && (is_strict(expr) || self.is_strict_method(expr)))
+            && self.pools.are_held_in(&facts.inputs, states)
     }
 
     pub(crate) fn drop_slots(
@@ -112,54 +146,89 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         states.merge()
     }
 
+    /// Gives `take` what `solve` gives for each state. A state for which it needs more of a held
+    /// list is split by that, and tried again.
+    #[inline]
+    fn solve_each(
+        &mut self,
+        mut states: States<W>,
+        may_forget: bool,
+        exits: &mut Exits<W>,
+        mut solve: impl FnMut(&mut Self, &Frame) -> Solve<Outcomes<W>>,
+        mut take: impl FnMut(&mut Self, &mut Exits<W>, Solved<W>) -> Solve<()>,
+    ) -> Solve<()> {
+        let mut is_retry = false;
+        loop {
+            let (mut waiting, count) = (Waiting::default(), states.len());
+            for ((frame, weight), rows_left) in states.rows.into_iter().zip((1..=count).rev()) {
+                match solve(self, &frame) {
+                    Ok(got) => {
+                        take(self, exits, Solved { frame, weight, got, rows_left, is_retry })?
+                    }
+                    Err(Halt::Reveal(demand)) if self.pools.serves(&demand) => {
+                        waiting.entry(demand).or_default().push((frame, weight))
+                    }
+                    Err(halt) => return Err(halt),
+                }
+            }
+            if waiting.is_empty() {
+                return Ok(());
+            }
+            (states, is_retry) = (self.reveal(waiting, may_forget, exits)?, true);
+        }
+    }
+
     /// Splits each state by the outcomes that `solve` gives for it.
     pub(crate) fn split_each(
         &mut self,
         states: States<W>,
         exits: &mut Exits<W>,
-        mut solve: impl FnMut(&mut Self, &Frame) -> Solve<Outcomes<W>>,
+        solve: impl FnMut(&mut Self, &Frame) -> Solve<Outcomes<W>>,
         mut place: impl FnMut(&mut Frame, Value),
     ) -> Solve<States<W>> {
-        let (mut next, mut left) = (States::default(), states.len());
-        for (mut frame, weight) in states.rows {
-            match solve(self, &frame)? {
-                Outcomes::One(value) => {
-                    place(&mut frame, value);
-                    next.push(frame, weight)?;
+        let mut next = States::default();
+        self.solve_each(states, true, exits, solve, |solver, exits, solved| {
+            let Solved { frame, weight, got, rows_left, is_retry } = solved;
+            let mut go_on = |solver: &mut Self, mut frame, value, weight| {
+                place(&mut frame, value);
+                if is_retry {
+                    solver.pools.end_statement(&mut frame)?;
                 }
-                Outcomes::Many(odds) => {
-                    let work = odds.outcomes.len() * (20 + weight.cost());
-                    self.budget.expect(work as f64 * left as f64 / 4.0)?;
-                    self.budget.spend(work)?;
-                    exits.returned.leak.absorb(&odds.leak, &weight);
-                    for (value, own) in &odds.outcomes {
-                        let mut copy = Vec::with_capacity(frame.len() + 1);
-                        copy.extend_from_slice(&frame);
-                        place(&mut copy, value.clone());
-                        next.push(copy, weight.times(own))?;
-                    }
-                }
-            }
-            left -= 1;
-        }
+                next.push(frame, weight)
+            };
+            let odds = match got {
+                Outcomes::One(value) => return go_on(solver, frame, value, weight),
+                Outcomes::Many(odds) => odds,
+            };
+            let work = odds.outcomes.len() * (20 + weight.cost());
+            solver.budget.expect(work as f64 * rows_left as f64 / 4.0)?;
+            solver.budget.spend(work)?;
+            exits.returned.leak.absorb(&odds.leak, &weight);
+            odds.outcomes.iter().try_for_each(|(value, own)| {
+                let mut copy = Vec::with_capacity(frame.len() + 1);
+                copy.extend_from_slice(&frame);
+                go_on(solver, copy, value.clone(), weight.times(own))
+            })
+        })?;
         Ok(next)
     }
 
-    fn for_each_value(
+    pub(crate) fn for_each_value(
         &mut self,
         states: States<W>,
         want: Want,
         exits: &mut Exits<W>,
-        mut solve: impl FnMut(&mut Self, &Frame) -> Solve<Outcomes<W>>,
+        solve: impl FnMut(&mut Self, &Frame) -> Solve<Outcomes<W>>,
     ) -> Solve<States<W>> {
         if want == Want::Value {
             return self.split_each(states, exits, solve, Frame::push);
         }
         let mut next = States::default();
-        for (frame, weight) in states.rows {
-            match (solve(self, &frame)?, want) {
+        self.solve_each(states, want != Want::Result, exits, solve, |solver, exits, solved| {
+            let Solved { frame, weight, got, .. } = solved;
+            match (got, want) {
                 (got, Want::Result) => {
-                    self.budget.spend(got.len() * (1 + weight.cost()))?;
+                    solver.budget.spend(got.len() * (1 + weight.cost()))?;
                     got.add_to(&mut exits.returned, weight)?;
                 }
                 (Outcomes::One(_), _) => next.rows.push((frame, weight)),
@@ -170,7 +239,8 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                     );
                 }
             }
-        }
+            Ok(())
+        })?;
         Ok(next)
     }
 
@@ -207,14 +277,16 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             }
             ExprKind::Match(lookup) => self.run_match(lookup, statement, states, exits),
             ExprKind::And(_) | ExprKind::Or(_) => {
-                let (yes, no) = self.test_both(expr, facts, states, exits)?;
+                let (yes, no) = self.test_both(expr, states, exits)?;
                 let mut done = give(self, yes, exits, Value::True)?;
                 done.append(give(self, no, exits, Value::False)?)?;
                 Ok(done)
             }
             ExprKind::Return(value) => self.run(value, states, Want::Result, exits),
             ExprKind::Within(parts) => self.run_within(parts, states, want, exits),
-            _ if is_strict(expr) => self.run_strict(statement, states, exits),
+            _ if is_strict(expr) || self.is_strict_method(expr) => {
+                self.run_strict(statement, states, exits)
+            }
             _ => match self
                 .run_statement(expr, facts, states, exits)
                 .map_err(|halt| halt.at(expr.span))?
@@ -230,12 +302,13 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     fn run_statement(
         &mut self,
         expr: &'p Expr,
-        facts: &Facts<'p>,
+        facts: &Facts,
         states: States<W>,
         exits: &mut Exits<W>,
     ) -> Solve<Result<States<W>, States<W>>> {
-        let has_pure_parts =
-            |solver: &Self| facts.children.iter().all(|part| solver.analysis.of(part).is_pure());
+        let has_pure_parts = |solver: &Self| {
+            children(solver.program, expr).iter().all(|part| solver.analysis.of(part).is_pure())
+        };
         Ok(Ok(match &expr.kind {
             ExprKind::Assign(slot, value) => self.run_assign(*slot, value, facts, states, exits)?,
             ExprKind::Update(slot, op, value) => {
@@ -281,23 +354,43 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         }))
     }
 
-    /// For operands that assign or jump, and so are not independent.
+    /// For operands that assign, jump or share lazy lists, and so are not independent.
     fn run_strict(
         &mut self,
         Statement { expr, facts, want, .. }: Statement<'_, 'p>,
         states: States<W>,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
-        let count = facts.children.len();
-        let states = facts
-            .children
+        let parts = children(self.program, expr);
+        let count = parts.len();
+        let mut states = parts
             .iter()
             .try_fold(states, |states, part| self.run(part, states, Want::Value, exits))?;
-        let mut done = self.for_each_value(states, want, exits, |solver, frame| {
+        if matches!(expr.kind, ExprKind::Binary(..) | ExprKind::Builtin(..) | ExprKind::Apply(_)) {
+            states
+                .rows
+                .iter_mut()
+                .try_for_each(|(frame, _)| self.pools.hold_operands(frame, count))?;
+        }
+        let mut done = States::default();
+        if let Some((builtin, _)) = as_call_for_each(self.program, expr) {
+            let mut in_turns = States::default();
+            for (frame, weight) in std::mem::take(&mut states.rows) {
+                let needs_turns = self.needs_turns(facts.id, builtin, &frame[frame.len() - 2..])?;
+                if needs_turns { &mut in_turns } else { &mut states }.rows.push((frame, weight));
+            }
+            let ends = self
+                .call_in_turns(facts.id, builtin, in_turns, exits)
+                .map_err(|halt| halt.at(expr.span))?;
+            done = self.for_each_value(ends, want, exits, |_, frame| {
+                Ok(Outcomes::One(frame[frame.len() - 1].clone()))
+            })?;
+        }
+        done.append(self.for_each_value(states, want, exits, |solver, frame| {
             let operands =
                 frame[frame.len() - count..].iter().cloned().map(Outcomes::One).collect();
             solver.combine(expr, facts, operands).map_err(|halt| halt.at(expr.span))
-        })?;
+        })?)?;
         let result = usize::from(want == Want::Value);
         done.edit(|frame| drop(frame.drain(frame.len() - result - count..frame.len() - result)));
         Ok(done)
@@ -306,17 +399,10 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     fn run_by_replay(
         &mut self,
         Statement { expr, facts, want, .. }: Statement<'_, 'p>,
-        mut states: States<W>,
+        states: States<W>,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
-        for &slot in &facts.inputs {
-            states = self.split_each(
-                states,
-                exits,
-                |solver, frame| solver.concrete(&frame[slot]),
-                |frame, value| frame[slot] = value,
-            )?;
-        }
+        let states = self.spell_out_slots(&facts.inputs, states, exits)?;
         let mut done = States::default();
         for (frame, weight) in states.rows {
             let (endings, leak) = self.replay_in(expr, facts, &frame)?;

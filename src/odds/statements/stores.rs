@@ -1,5 +1,7 @@
 //! Statements that change a part of a local.
 
+use smallvec::SmallVec;
+
 use crate::eval::Step;
 use crate::odds::analysis::facts::Facts;
 use crate::odds::question::budget::threshold;
@@ -28,7 +30,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     pub(crate) fn run_store(
         &mut self,
         store: &'p Store,
-        facts: &Facts<'p>,
+        facts: &Facts,
         mut states: States<W>,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
@@ -43,12 +45,24 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         )
     }
 
+    /// Its indexes, and then its value.
+    fn parts_of(&self, store: &'p Store) -> SmallVec<[&'p Expr; 4]> {
+        let indexes = store.path.iter().filter_map(|access| match access {
+            Access::Index(index) => Some(index),
+            Access::Field(..) => None,
+        });
+        indexes.chain([&self.program[store.value].body]).collect()
+    }
+
     /// Whether there are many states, in all of which these expressions read the same.
     fn is_same_in_many(&self, parts: &[&Expr], states: &States<W>) -> bool {
         states.len() > FEW_STATES && {
             let varying = states.varying();
             let varies = |slot: &Slot| varying.contains(slot);
-            parts.iter().all(|part| !self.analysis.of(part).inputs.iter().any(varies))
+            parts.iter().all(|part| {
+                let inputs = &self.analysis.of(part).inputs;
+                !inputs.iter().any(varies) && !self.pools.are_held_in(inputs, states)
+            })
         }
     }
 
@@ -56,12 +70,13 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     fn add_by_store(
         &mut self,
         store: &'p Store,
-        facts: &Facts<'p>,
+        facts: &Facts,
         states: &mut States<W>,
         exits: &mut Exits<W>,
     ) -> Solve<Option<States<W>>> {
-        let Some((roll, indexes)) = facts.children.split_last() else { return Ok(None) };
-        if store.op.is_none() || !self.is_same_in_many(&facts.children, states) {
+        let parts = self.parts_of(store);
+        let Some((roll, indexes)) = parts.split_last() else { return Ok(None) };
+        if store.op.is_none() || !self.is_same_in_many(&parts, states) {
             return Ok(None);
         }
         let first = &states.rows[0].0;
@@ -172,29 +187,43 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             && self.pools.is_in(whole)
             && let Some(part @ Value::Lazy(_)) = self.part_at(whole, path)
         {
-            return Err(self.pools.spell_out(&[part]));
+            return Err(self.pools.demand_all(&[part]));
         }
         Ok(())
     }
 
     /// The new values of the local that a [`Store`] changes.
-    fn stored(&mut self, store: &'p Store, facts: &Facts<'p>, frame: &Frame) -> Solve<Outcomes<W>> {
-        let indexes =
-            self.operands(&facts.children[..facts.children.len() - 1], |solver, index| {
-                let index = solver.value(index, frame)?;
-                solver.then_concrete(index)
-            })?;
+    fn stored(&mut self, store: &'p Store, facts: &Facts, frame: &Frame) -> Solve<Outcomes<W>> {
+        let parts = self.parts_of(store);
+        let indexes = self.operands(&parts[..parts.len() - 1], |solver, index| {
+            let index = solver.value(index, frame)?;
+            solver.then_concrete(index)
+        })?;
         self.product(indexes, |solver, indexes| {
             let (path, target) = (path_of(store, indexes), &frame[store.slot]);
+            if let ([Step::Index(place, _)], None) = (&path[..], store.op)
+                && let Some(around) = solver.pools.around(target, place)
+            {
+                let items = solver.value_or_roll(store.value, frame, false)?;
+                let items = solver.then_concrete(items)?;
+                return solver.then(items, |solver, item| {
+                    solver.pools.with_item(target, around, item).map(Outcomes::One)
+                });
+            }
             solver.read_part(target, &path, store.op)?;
             solver.spell_out_on_fault(std::slice::from_ref(target), |solver| {
                 let waits =
                     solver.ask(facts, frame, |machine| machine.store_waits(store, &path))?;
                 let value = solver.value_or_roll(store.value, frame, waits)?;
-                let replaces_field = store.op.is_none() && path.len() == 1;
-                let value = solver.fit_to_store(facts.id, value, target, replaces_field)?;
+                let replaces = store.op.is_none() && path.len() == 1;
+                let value = if replaces { value } else { solver.then_concrete(value)? };
                 solver.then(value, |solver, value| {
-                    solver.store_in(store, facts, frame, &path, value).map(Outcomes::One)
+                    solver.holding(&mut [value, target.clone()], &mut |solver, values| {
+                        solver.check_fit(&values[0], target, replaces)?;
+                        solver.pools.note_nesting(&values[..1]);
+                        let value = values[0].clone();
+                        solver.store_in(store, facts, frame, &path, value).map(Outcomes::One)
+                    })
                 })
             })
         })

@@ -4,12 +4,12 @@
 use std::cmp::Ordering;
 
 use crate::odds::analysis::facts::Facts;
-use crate::odds::analysis::tree::as_counting;
 use crate::odds::explorer::loops::SHORT_LOOP;
-use crate::odds::question::budget::{Pace, room_for};
+use crate::odds::question::budget::{Pace, room_for, threshold};
 use crate::odds::question::faults::{Halt, Solve};
 use crate::odds::solver::Solver;
 use crate::odds::statements::effects::is_amount;
+use crate::odds::statements::recurring::Recurrence;
 use crate::odds::states::{Exits, States};
 use crate::odds::weights::dense::whole;
 use crate::odds::weights::weight::Weight;
@@ -18,11 +18,14 @@ use crate::value::Value;
 
 /// The turn at which a loop that is only counting its turns is checked for having an end.
 const SUSPICIOUS_TURN: usize = 500;
+/// The turn at which its states are first checked for recurring, if there are this many.
+const FIRST_LOOK: usize = 2 * threshold(4);
+const FEWEST_RECURRING: usize = threshold(4);
 
 struct Loop<'a, 'p> {
     /// The condition and the body.
     parts: &'p [Expr; 2],
-    facts: &'a Facts<'p>,
+    facts: &'a Facts,
 }
 
 /// A local that is the same in all states, and has moved the same way at every turn.
@@ -50,20 +53,12 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     pub(crate) fn run_while(
         &mut self,
         parts: &'p [Expr; 2],
-        facts: &Facts<'p>,
+        facts: &Facts,
         mut states: States<W>,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
         let (each, body) = (Loop { parts, facts }, &parts[1]);
-        let mut left = match as_counting(body) {
-            Some((counter, _)) => self.run_counted_turns(
-                (&facts.lookups, counter),
-                &mut states,
-                exits,
-                &|solver, states, left, exits| solver.while_turn(&each, states, left, exits),
-            )?,
-            None => States::default(),
-        };
+        let mut left = States::default();
         let is_unread = |slot: Slot| facts.adds.has(slot) && !facts.live_after.has(slot);
         let carried = facts
             .usage
@@ -78,8 +73,9 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             })
             .collect();
         let (negligible, spent) = (self.negligible * states.mass().to_f64(), self.budget.spent);
-        let mut turns = 0;
+        let mut turns: usize = 0;
         let mut pace = Pace::new(&self.budget, states.len());
+        let mut recurrence = Recurrence::new(Vec::new());
         while !counters.is_empty() {
             if states.mass().to_f64() < negligible {
                 let allowance =
@@ -95,6 +91,42 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 }
                 if turns == SUSPICIOUS_TURN {
                     self.look_for_an_end(&each, &states)?;
+                }
+                // Whether the states recur is looked at now and then, for three turns running.
+                if turns >= FIRST_LOOK && states.len() >= FEWEST_RECURRING && !recurrence.has_failed
+                {
+                    let (slots, since) = (
+                        Vec::from_iter(counters.iter().map(|it| it.slot)),
+                        turns - (1 << turns.ilog2()),
+                    );
+                    if since == 0 || !recurrence.is_for(&slots) {
+                        recurrence = Recurrence::new(slots);
+                    }
+                    if (since < 3 || turns == SUSPICIOUS_TURN) && recurrence.meet(&states) {
+                        let is_enough = |taken, mass| {
+                            mass < negligible || taken > 0 && turns + taken == SUSPICIOUS_TURN
+                        };
+                        let turn = |solver: &mut Self,
+                                    states,
+                                    left: &mut States<W>,
+                                    exits: &mut Exits<W>| {
+                            solver.while_turn(&each, states, left, exits)
+                        };
+                        let taken;
+                        (states, taken) = self.run_recurring(
+                            (&mut recurrence, &turn),
+                            states,
+                            &is_enough,
+                            &mut left,
+                            exits,
+                        )?;
+                        if taken > 0 {
+                            self.routines.long_loops.insert(body);
+                            counters.retain_mut(|counter| counter.tick(&states));
+                            (turns, pace) = (turns + taken, Pace::new(&self.budget, states.len()));
+                            continue;
+                        }
+                    }
                 }
             }
             if turns == SHORT_LOOP {

@@ -6,6 +6,7 @@ mod games;
 mod programs;
 mod statements;
 mod templates;
+mod wordings;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -120,6 +121,45 @@ fn compare(text: &str, negligible: f64) -> Result<Verdict, String> {
     })
 }
 
+/// The outcomes of a script in words, with their chances.
+fn solved(text: &str) -> Result<BTreeMap<String, f64>, String> {
+    let loaded = Session::new(Arc::new(Silent), Settings::default())
+        .load(&Script::unsaved("generated.toad", text), Purpose::Run);
+    let (mut machine, script) = (loaded.machine(), loaded.main());
+    let result = exact(&mut machine, &script, false);
+    let code = code_of(&result);
+    let outcomes = result.map_err(|_| format!("solved {code:?}"))?.outcomes;
+    Ok(outcomes
+        .iter()
+        .map(|outcome| (machine.brief(&outcome.value).to_string(), outcome.p))
+        .collect())
+}
+
+/// Two wordings of one question must have the same odds, at sizes that replay cannot reach.
+fn compare_wordings(seed: u64) -> Result<(), String> {
+    let texts = [0, 1].map(|wording| wordings::script(seed, wording, 3 + seed % 3));
+    match texts.each_ref().map(|text| solved(text)) {
+        [Ok(one), Ok(other)]
+            if one.keys().eq(other.keys())
+                && one.values().zip(other.values()).all(|(a, b)| (a - b).abs() < 1e-11) =>
+        {
+            Ok(())
+        }
+        [one, other] => Err(format!("{}\n{one:?}\n\n{}\n{other:?}", texts[0], texts[1])),
+    }
+}
+
+fn verdict_on(seed: u64) -> Result<Verdict, String> {
+    let is_reworded = seed % 4 == 3;
+    let text = if is_reworded { wordings::script(seed, 0, 3) } else { programs::script(seed) };
+    let verdict = compare(&text, ROUGHLY).or_else(|why| match compare(&text, NEGLIGIBLE) {
+        Ok(Verdict::TooLargeToReplay) => Err(why),
+        verdict => verdict,
+    });
+    let verdict = verdict.map_err(|why| format!("{why}\n{text}"))?;
+    if is_reworded { compare_wordings(seed).map(|()| verdict) } else { Ok(verdict) }
+}
+
 #[test]
 fn the_solver_agrees_with_replay() {
     let setting = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
@@ -130,13 +170,8 @@ fn the_solver_agrees_with_replay() {
     let mut counts = BTreeMap::<Verdict, u64>::new();
     let compare_all = || {
         for seed in first..first + count {
-            let text = programs::script(seed);
-            let verdict = compare(&text, ROUGHLY).or_else(|why| match compare(&text, NEGLIGIBLE) {
-                Ok(Verdict::TooLargeToReplay) => Err(why),
-                verdict => verdict,
-            });
-            let verdict = verdict.unwrap_or_else(|why| {
-                println!("Seed {seed}: {why}\n{text}\n");
+            let verdict = verdict_on(seed).unwrap_or_else(|why| {
+                println!("Seed {seed}: {why}\n");
                 Verdict::Wrong
             });
             *counts.entry(verdict).or_default() += 1;

@@ -83,6 +83,12 @@ pub const READINGS: &[(&str, f64)] = &[
     ("largest_set($L)", 1.0),
     ("longest_run($L)", 1.0),
     ("$L.fold($k, $G)", 1.0),
+    ("max($L, by: $F)", 1.0),
+    ("len(subsets($L))", 1.0),
+    ("tally($L).map(fn(set) => set.count * set.count + set.value).sum()", 1.0),
+    ("sum(($L + [1]).map(fn(n) => { pips: n, dice: 1 })).pips", 1.0),
+    ("[$L].map(fn(xs) => max((1..4).map(fn(face) => xs.count(face))))[1]", 1.0),
+    ("[$L].map(fn(xs) => round(odds(xs.count(d3)).mean * 3))[1]", 1.0),
     ("zip($L, $L).count(fn(pair) => pair[1] $c pair[2])", 1.0),
     ("largest_set(zip($L, $L).map(fn(pair) => pair[1] - pair[2]))", 1.0),
 ];
@@ -100,6 +106,7 @@ pub const CONDITIONS: &[(&str, f64)] = &[
     ("($L != [])", 1.0),
     ("($R == $R)", 1.0),
     ("($L == $L)", 1.0),
+    ("($L $c $L)", 1.0),
     ("$L.any($P)", 1.0),
     ("all($L, $P)", 1.0),
     ("($L.find($P) == 2)", 1.0),
@@ -133,6 +140,14 @@ pub const LISTS: &[(&str, f64)] = &[
     ("draw([1, 2, 2, 3, 5], $k)", 30.0),
     ("draw(1..6, 3)", 120.0),
     ("shuffle([1, 2, $N, 4])", 24.0),
+    ("shuffle($L.take(3))", 6.0),
+    ("deal([1, 1, 2, 3], [2, 1])[1 + $k mod 3]", 24.0),
+    ("remove($L, $L)", 1.0),
+    ("common($L, $L)", 1.0),
+    ("($L + [1, 2])[1..2]", 1.0),
+    ("highest($L, $k, by: $F)", 1.0),
+    ("tally($L).map(fn(set) => set.count)", 1.0),
+    ("pool(2d3 + d4)", 36.0),
 ];
 
 pub const RECORDS: &[(&str, f64)] =
