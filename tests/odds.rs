@@ -189,6 +189,16 @@ fn two_pools_cancel_face_by_face() {
 }
 
 #[test]
+fn a_refusal_names_what_multiplied() {
+    let script = "let small = d6\nlet many = repeat(40, d100)\n[small, many]";
+    assert_eq!(ask(script, &[]).fails(1).json()["diagnostics"][0]["line"], 2);
+    let script = "let a = d200\nlet b = d50\nlet c = d(100000 + a + b)\n[a + c, b + c]";
+    let refusal = &ask(script, &[]).fails(1).json()["diagnostics"][0];
+    assert_eq!(refusal["line"], 3);
+    assert!(refusal["help"].as_str().unwrap().contains("`a`"), "{refusal}");
+}
+
+#[test]
 fn loops_over_finitely_many_states_are_exact() {
     let craps = "let point = 2d6
         if point in [2, 3, 7, 11, 12] { point in [7, 11] } else {

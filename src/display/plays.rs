@@ -187,7 +187,8 @@ fn decision_text(decision: &Decision<Data>, place: &str, is_chance: bool, style:
     let orders = (0..kept.len().max(1)).rev().take(MOST_REORDERED).map(with_last);
     let orders = orders.chain(all.iter().filter(is_spare).take(MOST_REORDERED).map(led_by));
     let tables = orders.map(|order| (rules(&order, &choices, (0..plays.len()).collect()), order));
-    let length = |rule: &Rule| 1 + rule.cells.iter().map(|it| it.len() / WIDEST_CELL).sum::<usize>();
+    let length =
+        |rule: &Rule| 1 + rule.cells.iter().map(|it| it.len() / WIDEST_CELL).sum::<usize>();
     let shortest = tables.min_by_key(|(rules, _)| rules.iter().map(length).sum::<usize>());
     let Some((mut rules, order)) = shortest else { return String::new() };
 

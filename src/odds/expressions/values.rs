@@ -6,7 +6,7 @@ use crate::eval::Step;
 use crate::odds::analysis::facts::Facts;
 use crate::odds::analysis::tree::children;
 use crate::odds::question::budget::{crowding, room_for};
-use crate::odds::question::faults::{Halt, Solve};
+use crate::odds::question::faults::{Halt, Solve, too_many_outcomes_unless};
 use crate::odds::solver::{Outcomes, Solver, in_frame};
 use crate::odds::statements::{Statement, Want};
 use crate::odds::states::{Exits, Frame, Key, States};
@@ -163,7 +163,11 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         }
         let count: f64 = rolled.iter().map(|(_, odds)| odds.outcomes.len() as f64).product();
         let widest = rolled.iter().map(|(_, odds)| odds.outcomes.len()).max().unwrap_or(0);
-        self.budget.expect(count * 10.0 * crowding(widest) as f64)?;
+        if self.budget.expect(count * 10.0 * crowding(widest) as f64).is_err() {
+            let remedy =
+                "Give the rolls that meet here fewer results, as by capping one with `min`";
+            return Err(too_many_outcomes_unless(remedy).into());
+        }
         let mut tally = Tally::default();
         tally.leak = joint_leak(rolled.iter().map(|(_, odds)| &**odds));
         let mut places = SmallVec::<[usize; 4]>::from_elem(0, rolled.len());

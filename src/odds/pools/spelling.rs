@@ -16,7 +16,7 @@ use crate::odds::states::{Exits, Key, States, lazy};
 use crate::odds::weights::tally::{Map, Tally, credit};
 use crate::odds::weights::weight::Weight;
 use crate::program::Slot;
-use crate::value::{Holding, Lazy, LazyList, Value, ViewId};
+use crate::value::{Holding, KnowledgeId, Lazy, LazyList, Value, ViewId};
 
 /// The start of a list, and the cards that have gone into it.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -65,12 +65,35 @@ impl<W: Weight> Pools<W> {
         for LazyList { holding, knowledge, view, .. } in lists {
             let view = self.resolve(knowledge, view);
             if let (Holding::Held(tag), None) = (holding, self.views[view].known()) {
+                if let Err(halt) = self.check_count_of_lists(knowledge, view) {
+                    return self.placed(halt, view);
+                }
                 let demand =
                     |reading| Halt::Reveal(Demand { tag, knowledge, need: Need::Answer(reading) });
                 return self.next_to_list(view).map_or_else(|halt| halt, demand);
             }
         }
         fields.into_iter().fold(Halt::Undecided, |_, site| self.lose_field(site))
+    }
+
+    /// Roughly how many lists a leaf can be. It errs on the low side.
+    fn count_sequences(&self, leaf: &Leaf) -> f64 {
+        let different = leaf.items.iter().filter(|items| items.0.len() == 1);
+        let faces = different.collect::<rustc_hash::FxHashSet<_>>().len() as f64;
+        let is_deck = self.sources[leaf.part.source].is_deck();
+        let choices = |drawn: u32| (faces - if is_deck { drawn.into() } else { 0.0 }).max(1.0);
+        (0..leaf.part.length).map(choices).product()
+    }
+
+    /// Refuses in advance to list a row of dice that can fall in too many ways.
+    fn check_count_of_lists(&self, knowledge: KnowledgeId, view: ViewId) -> Solve<()> {
+        let is_free =
+            self.knowledge[knowledge].facts.is_empty() && are_apart(&self.views.parts(view));
+        let Some(leaves) = self.views.leaves(view).filter(|_| is_free) else { return Ok(()) };
+        room_for(
+            leaves.iter().map(|leaf| self.count_sequences(leaf)).product(),
+            self.views[view].most as usize + 8,
+        )
     }
 
     /// Points a refusal at where the dice of a view were first rolled.
@@ -114,7 +137,10 @@ impl<W: Weight> Solver<'_, '_, W> {
             && are_apart(&self.pools.views.parts(id));
         let lists = match self.pools.views.leaves(id) {
             _ if view.is_ordered => self.read(list, Fold::List),
-            Some(_) if is_free => self.sequences(id),
+            Some(_) if is_free => self
+                .pools
+                .check_count_of_lists(list.knowledge, id)
+                .and_then(|()| self.sequences(id)),
             _ => return self.holding(&mut value, &mut |solver, value| solver.concrete(&value[0])),
         };
         let lists = lists.map_err(|halt| self.pools.placed(halt, id))?;
@@ -131,8 +157,6 @@ impl<W: Weight> Solver<'_, '_, W> {
     fn sequences(&mut self, view: ViewId) -> Solve<Outcomes<W>> {
         let pieces = self.pools.views.pieces(view);
         let length = self.pools.views[view].most as usize;
-        let leaves = pieces.iter().filter_map(|&piece| self.pools.views.as_leaf(piece));
-        room_for(leaves.map(|leaf| self.count_sequences(&leaf)).product(), length + 8)?;
         let mut starts = Map::from_iter([(Start::default(), W::one())]);
         for piece in pieces {
             let Some(leaf) = self.pools.views.as_leaf(piece) else {
@@ -153,15 +177,6 @@ impl<W: Weight> Solver<'_, '_, W> {
             Outcomes::One(Value::list(start.items.0.into_vec())?).add_to(&mut tally, weight)?;
         }
         Ok(Outcomes::of(tally.finish()))
-    }
-
-    /// Roughly how many lists a leaf can be. It errs on the low side.
-    fn count_sequences(&self, leaf: &Leaf) -> f64 {
-        let different = leaf.items.iter().filter(|items| items.0.len() == 1);
-        let faces = different.collect::<rustc_hash::FxHashSet<_>>().len() as f64;
-        let is_deck = self.pools.sources[leaf.part.source].is_deck();
-        let choices = |drawn: u32| (faces - if is_deck { drawn.into() } else { 0.0 }).max(1.0);
-        (0..leaf.part.length).map(choices).product()
     }
 
     fn one_more(

@@ -67,6 +67,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         let (is_block, before) = (matches!(expr.kind, ExprKind::Block(_)), states.len());
         if !is_block {
             states = self.share_copies(&facts, states, exits)?;
+            self.note_growth(expr, &facts, before, &states);
         }
         let (mut done, mut rest) = (States::default(), States::default());
         if facts.rolls.get() {
