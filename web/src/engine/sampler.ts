@@ -29,6 +29,8 @@ export class Sampling {
   private parts: string[] = [];
   private refused: Refused = [];
   private state: Progress["state"] = "running";
+  /** The estimate on show is the last, though parts may still come in. */
+  private isSettled = false;
   private failure?: Reply<never>;
   private estimating?: Promise<void>;
 
@@ -44,6 +46,7 @@ export class Sampling {
     await this.take(crew[0] as Engine, STEP);
     await Promise.all(crew.map((engine) => this.work(engine)));
     await this.estimating;
+    if (this.isSettled) return;
     if (this.state === "running") this.state = "finished";
     if (this.failure) this.onProgress({ reply: this.failure, trials: 0, state: this.state });
     else await this.estimate();
@@ -103,8 +106,10 @@ export class Sampling {
     this.parts.splice(0, parts.length, all);
     const most =
       shown.tables.length > 0 || this.asked.study ? MOST_VARIETY.numbers : MOST_VARIETY.others;
-    if (shown.variety > most && this.state === "running") this.state = "tooVaried";
-    const state = isLast ? this.state : "running";
+    if (shown.variety > most && this.state === "running") {
+      [this.state, this.isSettled] = ["tooVaried", true];
+    }
+    const state = isLast || this.isSettled ? this.state : "running";
     this.onProgress({ reply: { ok: { ...shown, refused: this.refused } }, trials, state });
   }
 }
