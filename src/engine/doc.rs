@@ -31,8 +31,8 @@ pub(crate) struct Topic {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<Topic>,
     /// Its name in its declaration.
-    #[serde(skip)]
     #[cfg(feature = "cli")]
+    #[serde(skip)]
     pub span: Option<Span>,
 }
 

@@ -39,14 +39,39 @@ fn scripts_are_edited() -> Result<(), Failure> {
     assert_eq!([code(value), code(asked)], ["odds(d6 + n)", "d6 + n"]);
     let Numeral { range, value, owner, label, in_dice, .. } = numerals[0].clone();
     assert_eq!((&text[range], value, &*owner, &*label, in_dice), ("3", 3.0, "Newt", "legs", false));
+    Ok(())
+}
 
+#[test]
+fn the_catalog_is_data() -> Result<(), Failure> {
+    let text = "scale Size { Small, Big }
+        kind pet { size: Size, pals: {pet: Number} = {}, tags: [Text] = [] }
+        pet 'Newt' { size: Small }
+        option luck = 3
+        table mood { 'glad' }
+        world 'W' {}";
     let mut engine = engine();
     engine.look_into(Script::unsaved("a.toad", text));
     let catalog: Catalog = engine.catalog()?;
-    let catalog = to_value(catalog).unwrap();
-    assert_eq!(catalog["kinds"][0]["entries"][0]["name"], "Newt");
-    assert_eq!(catalog["worlds"], json!(["W"]));
-    assert_eq!((&catalog["options"], &catalog["tables"]), (&json!([]), &json!([])));
+    let size = json!({ "is": "member", "of": ["Small", "Big"] });
+    let pet = json!({ "is": "entry", "kind": "pet" });
+    let pals = json!({ "is": "record", "key": pet, "item": { "is": "number" } });
+    let tags = json!({ "is": "list", "item": { "is": "text" } });
+    let fields = json!([
+        { "name": "size", "doc": "", "shape": size, "required": true, "default": null },
+        { "name": "pals", "doc": "", "shape": pals, "required": false, "default": "{}" },
+        { "name": "tags", "doc": "", "shape": tags, "required": false, "default": "[]" },
+    ]);
+    let entries = json!([{ "name": "Newt", "doc": "", "offered": true, "file": "a.toad" }]);
+    let expected = json!({
+        "kinds": [
+            { "name": "pet", "doc": "", "lineage": ["pet"], "fields": fields, "entries": entries },
+        ],
+        "options": [{ "name": "luck", "doc": "", "value": "3" }],
+        "tables": ["mood"],
+        "worlds": ["W"],
+    });
+    assert_eq!(to_value(catalog).unwrap(), expected);
     Ok(())
 }
 

@@ -16,7 +16,7 @@ use crate::syntax::ast::{FieldValue, Name, Stmt, StmtKind};
 /// In JSON it has a `kind`, a `name`, a `doc`, perhaps a `like`, and `fields`: pairs of a name and
 /// a value. A value is `{"text": …}`, `{"list": […]}`, `{"record": [[key, value]]}` or `{"code": …}`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase")]
+#[serde(deny_unknown_fields)]
 pub struct EntryDraft {
     kind: String,
     name: String,
@@ -26,7 +26,7 @@ pub struct EntryDraft {
     doc: String,
     fields: Vec<(String, Written)>,
     /// Fields that the script builds on, as with `+=`. Writing the entry leaves those lines alone.
-    #[serde(default)]
+    #[serde(default, rename = "builtOn")]
     built_on: Vec<String>,
 }
 
