@@ -73,6 +73,7 @@ fn exact_in<'p, const FRACTIONS: bool>(
         match watching_range(|| odds_as::<f64>(machine, roll, &mut budget, is_outermost)) {
             (Ok(odds), false) if !rescales_the_floor(&odds) => answer(machine, odds),
             (Err(stop), false) => Err(stop),
+            _ if cfg!(feature = "narrow-odds") => Err(weights::wide::left_out().into()),
             _ => {
                 let odds = odds_as::<Wide>(machine, roll, &mut budget, is_outermost)?;
                 answer(machine, odds)

@@ -99,6 +99,11 @@ test("sampling shows progress on several workers, and keeps its estimate when st
   await expect(bench.row("true").first()).toHaveText(/^\d\d\.\d\d% ± \d/);
 });
 
+test("odds that are too fine for the page are refused, and not guessed", async ({ bench }) => {
+  await bench.write("let s = 400d6; given s >= 2399; s");
+  await expect(bench.odds).toContainText("too small to follow here");
+});
+
 test("a file is tidied, and its tests are run", async ({ bench }) => {
   await bench.write('test "a" {assert 1==1}\ntest "b" {assert 1+1==3}');
   await bench.fileMenu("Tidy its layout");

@@ -62,6 +62,9 @@ fn best_play_in<'p, const FRACTIONS: bool>(
         }
         match watching_range(|| played_as::<f64>(machine, roll, goal, &mut budget)) {
             (result, false) => result,
+            _ if cfg!(feature = "narrow-odds") => {
+                Err(crate::odds::weights::wide::left_out().into())
+            }
             _ => played_as::<Wide>(machine, roll, goal, &mut budget),
         }
     };

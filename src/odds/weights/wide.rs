@@ -4,7 +4,17 @@
 //! plain floats have proved too narrow for it.
 
 use super::weight::Weight;
+use crate::diagnostic::{Fault, error};
 use crate::number::Number;
+
+/// For a build with the feature `narrow-odds`, which solves nothing with these.
+pub(crate) fn left_out() -> Box<Fault> {
+    error(
+        "odds-too-fine",
+        "These odds hang on a chance below 1 in 10 ^ 280, too small to follow here.",
+    )
+    .help("Ask about fewer dice or a likelier case. The installed program has no such limit.")
+}
 
 /// One step of the exponent: two to the power of 256.
 const STEP: f64 = f64::from_bits((1023 + 256) << 52);

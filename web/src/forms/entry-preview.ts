@@ -134,9 +134,7 @@ export class EntryPreview {
     const dice = kind.fields.find(({ name, shape }) => shape.is === "roll" && isRolled(name));
     const instead = measures ? `${measures}[1].trial(${entry})` : dice && `${entry}.${dice.name}`;
     if (!instead) return fill(parts.odds);
-    const title = measures
-      ? `${draft.name}, in the rulebook's trial`
-      : `${draft.name}: ${dice?.name}`;
+    const title = measures ? "the rulebook's balance trial" : `${draft.name}: ${dice?.name}`;
     const question = {
       asked: { instead: [title, instead] as [string, string] },
       pixels: parts.odds.clientWidth,
