@@ -32,7 +32,7 @@ pub(super) struct ImportArgs {
     /// For a table: its name, in place of the file's
     #[arg(long)]
     name: Option<String>,
-    /// For a table: its dice, such as 2d6
+    /// For a table: its dice, such as 2d6; or "even" for equally likely rows
     #[arg(long, value_name = "DICE")]
     roll: Option<String>,
     /// For a table: roll the dice inside results, as in "2d6 wolves"

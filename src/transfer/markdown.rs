@@ -1,10 +1,10 @@
-//! The tables inside a page of Markdown, or its lists if it has no table.
+//! The tables and lists inside a page of Markdown.
 
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::sheet::{Form, Row, Sheet};
+use super::sheet::{Form, Row, Sheet, is_sentence};
 use crate::diagnostic::{Fault, FileId, Span, warning};
 use crate::display::clip;
 
@@ -14,11 +14,15 @@ const LONGEST_CAPTION: usize = 60;
 const STYLES: [&str; 12] =
     ["a", "b", "i", "u", "s", "em", "strong", "span", "sup", "sub", "small", "center"];
 
-/// The sheets of a text, if it is a page of Markdown.
+/// Stands for the bar in `[[Page|words]]` while a page is parsed, so that it ends no cell.
+const LINK_BAR: &str = "\u{1f}";
+
+/// The sheets of a text, if it is a page of Markdown. Beside tables, lists count only `with_lists`.
 pub(super) fn sheets(
     text: &str,
     file: FileId,
     ending: &str,
+    with_lists: bool,
     faults: &mut Vec<Fault>,
 ) -> Option<Vec<Sheet>> {
     let is_named = ["md", "markdown", "mdx"].contains(&ending);
@@ -32,19 +36,12 @@ pub(super) fn sheets(
     let mut page = Page { text, file, line_starts, ..Page::default() };
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_WIKILINKS
+        | Options::ENABLE_STRIKETHROUGH
         | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    Parser::new_ext(text, options)
+    Parser::new_ext(&without_link_bars(text), options)
         .into_offset_iter()
         .for_each(|(event, range)| page.take(event, range));
     let Some(first) = page.tables.first() else {
-        // Markdown does not know a line such as `2-3. Rain` as an item, nor loose bars as cells.
-        let starts_with_range = |line: &str| {
-            let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
-            rest.len() < line.len()
-                && rest
-                    .strip_prefix(['-', '–'])
-                    .is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
-        };
         let is_text = !page.loose_rows.is_empty() || text.lines().any(starts_with_range);
         return Some(page.lists).filter(|lists| is_named && !lists.is_empty() && !is_text);
     };
@@ -59,7 +56,33 @@ pub(super) fn sheets(
         let help = "A table needs a header, then a rule such as `|---|---|` with as many cells, and no empty line inside.";
         *warning("unread-row", "This looks like a row, but it is in no table and is left out.").at(span).help(help)
     }));
+    if with_lists {
+        page.tables.append(&mut page.lists);
+        page.tables.sort_by_key(|sheet| sheet.start);
+    }
     Some(page.tables)
+}
+
+/// Markdown does not know a line such as `2-3. Rain` as an item.
+fn starts_with_range(line: &str) -> bool {
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    rest.len() < line.len()
+        && rest
+            .strip_prefix(['-', '–'])
+            .is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+/// The same text at the same offsets, with `LINK_BAR` inside its links.
+fn without_link_bars(text: &str) -> String {
+    let masked = |part: &str| match part.rsplit_once("[[") {
+        Some((before, link))
+            if link.ends_with("]]") && !link.contains('\n') && !link.contains("\\|") =>
+        {
+            format!("{before}[[{}", link.replacen('|', LINK_BAR, 1))
+        }
+        _ => part.into(),
+    };
+    text.split_inclusive("]]").map(masked).collect()
 }
 
 /// A cell with its Markdown, but without what only a table needs.
@@ -80,6 +103,13 @@ struct Page<'a> {
     loose_rows: Vec<Span>,
     /// The last heading or caption.
     title: String,
+    /// The sentences directly above the next table or list.
+    doc: String,
+    /// The warnings of the open table or list.
+    faults: Vec<Fault>,
+    /// Where in `words` the open link starts, and the open run of struck-out text.
+    link_start: usize,
+    struck_start: usize,
     /// The words of the cell, item, heading or paragraph that is being read.
     words: String,
     /// The rows of the open table, and the cells of its open row, each with its text.
@@ -94,7 +124,28 @@ impl Page<'_> {
     fn take(&mut self, event: Event, range: Range<usize>) {
         match event {
             Event::Text(text) => self.words += &text,
-            Event::Code(code) => self.words += without_roller(&code),
+            Event::Code(code) => self.words += without_roller(&code.replace(LINK_BAR, "|")),
+            Event::Start(Tag::Link { .. }) => self.link_start = self.words.len(),
+            Event::End(TagEnd::Link) => {
+                let link = self.words.get(self.link_start..).unwrap_or_default();
+                if let Some(bar) = link.find(LINK_BAR) {
+                    self.words.replace_range(self.link_start..=self.link_start + bar, "");
+                }
+            }
+            // One tilde means "about", or joins a range.
+            Event::Start(Tag::Strikethrough) | Event::End(TagEnd::Strikethrough)
+                if !self.text[range.clone()].starts_with("~~") =>
+            {
+                self.words.push('~')
+            }
+            Event::Start(Tag::Strikethrough) => self.struck_start = self.words.len(),
+            Event::End(TagEnd::Strikethrough) => {
+                self.words.truncate(self.words.floor_char_boundary(self.struck_start));
+                let fault = warning("struck-out", "This is struck out, so it is left out.");
+                self.faults
+                    .push(*fault.at(self.span(range)).help("To keep it, delete its tildes."));
+            }
+            Event::Start(Tag::Table(_)) if self.depth == 0 => self.faults.clear(),
             Event::SoftBreak => self.words.push(' '),
             Event::HardBreak => self.words.push('\n'),
             Event::InlineHtml(tag) => self.tag(&tag),
@@ -110,7 +161,12 @@ impl Page<'_> {
                 let table = self.sheet(Form::Markdown, rows);
                 self.tables.extend(table);
             }
-            Event::Start(Tag::List(_)) => self.depth += 1,
+            Event::Start(Tag::List(_)) => {
+                if self.depth == 0 {
+                    self.faults.clear();
+                }
+                self.depth += 1;
+            }
             Event::End(TagEnd::List(_)) => {
                 self.depth -= 1;
                 if self.depth == 0 {
@@ -121,14 +177,20 @@ impl Page<'_> {
             }
             Event::Start(Tag::Item) if self.depth == 1 => self.words.clear(),
             Event::End(TagEnd::Item) if self.depth == 1 => {
-                let mut row = self.row(range);
-                row.push(0, &self.words, row.span);
+                let mut row = self.row(range.clone());
+                if self.text[range].lines().any(starts_with_range) {
+                    let message = "A line that starts with a range is read as part of this item.";
+                    let help = "To give results their own rolls, write the list as a table.";
+                    self.faults.push(*warning("joined-line", message).at(row.span).help(help));
+                }
+                row.push(0, &self.words.replace(LINK_BAR, "|"), row.span);
                 self.items.extend((!row.cells.is_empty()).then_some(row));
             }
             // What is nested in an item is part of its result.
             Event::Start(Tag::Item | Tag::Paragraph) if self.depth > 0 => self.words.push('\n'),
             Event::Start(Tag::Heading { .. } | Tag::Paragraph) => self.words.clear(),
             Event::End(TagEnd::Heading(_)) => {
+                self.doc.clear();
                 self.title = clip(self.words.trim(), 2 * LONGEST_CAPTION)
             }
             Event::End(TagEnd::Paragraph) if self.depth == 0 => self.end_paragraph(range),
@@ -166,6 +228,10 @@ impl Page<'_> {
             && self.words.len() <= LONGEST_CAPTION
         {
             self.title = self.words.trim().into();
+        } else {
+            let words = self.words.trim();
+            self.doc =
+                if is_sentence(words) { words.replace(LINK_BAR, "|") } else { String::new() };
         }
     }
 
@@ -176,7 +242,7 @@ impl Page<'_> {
         let end = cells.last().map_or(range.end, |(_, last)| last.end.min(range.end));
         cells.push((self.text[end..range.end].trim().trim_matches('|').into(), end..range.end));
         for (column, (text, range)) in cells.into_iter().enumerate() {
-            row.push(column, &text, self.span(range));
+            row.push(column, &text.replace(LINK_BAR, "|"), self.span(range));
         }
         // Obsidian's `^id`, Homebrewery's `}}` and `\page`, and HTML may follow with no empty line.
         let line = self.text[row.span.range()].trim();
@@ -186,8 +252,11 @@ impl Page<'_> {
         }
     }
 
-    fn sheet(&self, form: Form, rows: Vec<Row>) -> Option<Sheet> {
-        Some(Sheet::of_rows(&self.title, form, rows.first()?.span, rows))
+    fn sheet(&mut self, form: Form, rows: Vec<Row>) -> Option<Sheet> {
+        let mut sheet = Sheet::of_rows(&self.title, form, rows.first()?.span, rows);
+        (sheet.doc, sheet.faults) =
+            (std::mem::take(&mut self.doc), std::mem::take(&mut self.faults));
+        Some(sheet)
     }
 
     /// An empty row whose number is that of its line.

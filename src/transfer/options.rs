@@ -23,7 +23,8 @@ pub struct Import {
     pub decimal: Option<DecimalMark>,
     /// For a table: its name, in place of the file's.
     pub name: Option<String>,
-    /// For a table: its dice, whatever the sheet suggests.
+    /// For a table: its dice, whatever the sheet suggests. With `even`, every row is equally likely
+    /// and every column is a result.
     pub roll: Option<String>,
     /// For a table: dice inside a result, as in `2d6 wolves`, are rolled with it.
     pub inline_dice: bool,
@@ -40,6 +41,10 @@ impl Import {
 
     pub(crate) fn is_table(&self) -> bool {
         ["table", "tables"].contains(&self.kind.to_lowercase().as_str())
+    }
+
+    pub(super) fn is_even(&self) -> bool {
+        self.roll.as_deref().is_some_and(|roll| ["even", "evenly"].contains(&&*loosely(roll)))
     }
 
     /// Refuses a choice that would have no effect.

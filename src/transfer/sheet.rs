@@ -246,6 +246,12 @@ pub(super) fn is_spreadsheet_error(text: &str) -> bool {
         || word.len() > 2 && word.bytes().all(|byte| byte == b'#')
 }
 
+/// Whether a line above a table says something about it, where a title would only name it.
+pub(super) fn is_sentence(text: &str) -> bool {
+    let words = text.split_whitespace().count();
+    words > 1 && text.trim_end_matches([')', '"', '”']).ends_with(['.', '!']) || words > 8
+}
+
 /// Whether a cell labels a row of sums.
 pub(super) fn is_total(cell: &Cell) -> bool {
     ["total", "totals", "sum"].contains(&super::loosely(&cell.text).as_str())

@@ -50,7 +50,9 @@ impl Upload {
         let start = first_line(text, file);
         let sheets = if let Some(json) = json::find(text, ending) {
             json::sheets(text, json, file, &mut upload.faults)
-        } else if let Some(sheets) = markdown::sheets(text, file, ending, &mut upload.faults) {
+        } else if let Some(sheets) =
+            markdown::sheets(text, file, ending, options.is_table(), &mut upload.faults)
+        {
             sheets
         } else if ["html", "htm", "xml", "yaml", "yml", "toml", "toad"].contains(&ending)
             || text.contains("</td></tr>")
@@ -80,8 +82,15 @@ impl Upload {
             if let Some(start) = rows.first().map(|row| row.span) {
                 let mut sheet = Sheet::of_rows(&tab.name, Form::Tab, start, rows);
                 sheet.is_hidden = tab.is_hidden;
+                let help = "Only the values of cells are imported. If the format matters, change the cell itself.";
+                let unread = |it: &String| *warning("unread-format", it.clone()).help(help);
+                sheet.faults = tab.unread.iter().map(unread).collect();
                 sheets.push(sheet);
             }
+        }
+        if workbook.has_comments {
+            let fault = warning("unread-format", "The comments on this file's cells are left out.");
+            upload.faults.push(*fault.help("To keep one, copy it into a column."));
         }
         upload.holding(sheets)
     }

@@ -14,7 +14,8 @@ fn archive(parts: impl IntoIterator<Item = (String, String)>) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// Style 1 is a percent, and style 2 a date. Merged cells may follow the rows and `</sheetData>`.
+/// Style 1 is a percent, 2 a date, and 3 a struck-out price in gp. Merged cells may follow the rows
+/// and `</sheetData>`.
 pub fn xlsx(tabs: &[(&str, &str)]) -> Vec<u8> {
     const KINDS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let link = |id: usize, kind: &str, to: &str| {
@@ -30,7 +31,9 @@ pub fn xlsx(tabs: &[(&str, &str)]) -> Vec<u8> {
             format!("<worksheet><sheetData>{rows}{end}</worksheet>"),
         ));
     }
-    let styles = r#"<xf numFmtId="0"/><xf numFmtId="9"/><xf numFmtId="16"/>"#;
+    let styles =
+        r#"<xf numFmtId="0"/><xf numFmtId="9"/><xf numFmtId="16"/><xf numFmtId="164" fontId="1"/>"#;
+    let formats = r#"<numFmts><numFmt numFmtId="164" formatCode="0&quot; gp&quot;"/></numFmts><fonts><font></font><font><strike/></font></fonts>"#;
     let book = link(0, "officeDocument", "xl/workbook.xml");
     archive(parts.into_iter().chain([
         ("_rels/.rels".into(), format!("<Relationships>{book}</Relationships>")),
@@ -39,7 +42,10 @@ pub fn xlsx(tabs: &[(&str, &str)]) -> Vec<u8> {
             format!(r#"<workbook xmlns:r="{KINDS}"><sheets>{sheets}</sheets></workbook>"#),
         ),
         ("xl/_rels/workbook.xml.rels".into(), format!("<Relationships>{links}</Relationships>")),
-        ("xl/styles.xml".into(), format!("<styleSheet><cellXfs>{styles}</cellXfs></styleSheet>")),
+        (
+            "xl/styles.xml".into(),
+            format!("<styleSheet>{formats}<cellXfs>{styles}</cellXfs></styleSheet>"),
+        ),
     ]))
 }
 

@@ -117,3 +117,31 @@ table deep { loot(), "c" }"#;
         .complains("worked out by code");
     folder.toad(["export", "loot", "--use", "a.toad"]).fails(1).complains("--foundry");
 }
+
+#[test]
+fn a_page_keeps_its_lists_and_sentences_beside_its_tables() {
+    let page = "## Foes\nRoll every turn.\n\n| d2 | Foe |\n|-|-|\n| 1 | [[Giant Rat|rats]] ~5~ |\n\
+        | 2 | ~~Wight~~ Wraith |\n\n## Rumours (d2)\n1. a\n2. b\n\n## To do\n- snacks\n";
+    table("t.md", page, &[])
+        .prints("## Roll every turn. table foes roll d2 { 1 => 'rats ~5~' 2 => 'Wraith' } table rumours roll d2 { 1 => 'a' 2 => 'b' }")
+        .complains("leaves out 3 (To do)")
+        .complains("struck out");
+}
+
+#[test]
+fn foundry_results_may_overlap_or_lack_a_name() {
+    let file = |results| json!({"name": "Fen", "formula": "1d8", "results": results}).to_string();
+    let overlapping = json!([
+        {"text": "Frogs", "range": [1, 4]}, {"text": "Hag", "range": [5, 8]}, {"text": "Lamp", "range": [4, 8]},
+    ]);
+    table("t.json", file(overlapping), &[])
+        .prints("table fen roll 1d8 { 1..3 => 'Frogs' 4 => 'Frogs; Lamp' 5..8 => 'Hag; Lamp' }")
+        .quietly();
+    let mixed = json!([
+        {"name": "", "description": "<p>[[2d4]] frogs</p>", "range": [1, 6]},
+        {"name": "Hag", "description": "Wants gold", "range": [7, 8]},
+    ]);
+    table("t.json", file(mixed), &[])
+        .prints("table fen roll 1d8 { 1..6 => { name: '{2d4} frogs', description: '' } 7..8 => { name: 'Hag', description: 'Wants gold' } }")
+        .quietly();
+}

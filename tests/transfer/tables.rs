@@ -134,7 +134,11 @@ fn a_table_may_be_pasted_from_a_book() {
 
 #[test]
 fn a_plain_list_is_an_even_table() {
-    for list in ["Agnes\nWat, the elder\n", "Names:\n- Agnes\n- Wat, the elder\n"] {
+    table("t.txt", "Inns\nThe Boar\n", &[]).succeeds().complains("`Inns`, is read as a result");
+    table("t.txt", "Wat, Hob, Agnes\n", &[])
+        .prints("table t { 'Wat' 'Hob' 'Agnes' }")
+        .complains("3 results");
+    for list in ["Names:\nAgnes\nWat, the elder\n", "Names:\n- Agnes\n- Wat, the elder\n"] {
         table("t.txt", list, &[]).prints("table t { 'Agnes' 'Wat, the elder' }").quietly();
     }
     table("t.txt", "2 wolves\n3 bears\n10 rats\n", &[])
@@ -152,4 +156,56 @@ fn dice_in_results_roll_on_request() {
     table("t.csv", sheet, &["--inline-dice"]).mentions(
         r"{ find: '{2d6 + 1} wolves \{x}', count: d6 } 2 => { find: '{1d4 * 1000} gp', count: 3 }",
     );
+}
+
+#[test]
+fn a_wrapped_line_may_start_with_a_number() {
+    let loot = "table t roll d6 { 1..2 => 'A purse with 10 coins' 3..6 => 'A comb of 4 teeth' }";
+    let rows = "1-2 A purse with\n10 coins\n3-6 A comb of\n4 teeth\n";
+    for heading in ["Loot\nd6 Item\n", "d6 Loot:\n"] {
+        table("t.txt", format!("{heading}{rows}"), &[])
+            .prints(loot)
+            .complains("part of the result");
+    }
+    table("t.txt", rows, &["--roll", "d6"]).prints(loot);
+    let page = "2d6 Mood\n2 or less Attacks\n3–5 Hostile to\n4 or fewer.\n6–11 Half-\nhearted\n12 or more Kind\n47\n";
+    table("t.txt", page, &[])
+        .prints("table t roll 2d6 { ..2 => 'Attacks' 3..5 => 'Hostile to 4 or fewer.' 6..11 => 'Half-hearted' 12.. => 'Kind 47' }")
+        .complains("line 4, 6 and 8");
+    table("t.txt", "d6 Loot\n1-2 Rope\n4-6 Comb\n", &[]).fails(1);
+}
+
+#[test]
+fn a_weight_or_a_range_may_be_no_chance() {
+    let gear = "Item,Weight,Cost\nRope,10,1\nPlate,65,1500\n";
+    table("t.csv", gear, &[]).mentions("weighted").complains("--roll even");
+    table("t.csv", gear, &["--ignore", "Weight"]).complains("--roll even");
+    table("t.csv", gear, &["--roll", "even"])
+        .prints("table t { { item: 'Rope', weight: 10, cost: 1 } { item: 'Plate', weight: 65, cost: 1500 } }")
+        .quietly();
+    table("t.csv", "Spell,Range,Damage\nSpark,1,d4\nBolt,2,d6\n", &[])
+        .succeeds()
+        .complains("taken from column B (Range)");
+}
+
+#[test]
+fn a_sentence_above_a_table_is_its_text() {
+    table("t.txt", "Moods\nRoll when the party\nmeets someone.\nd2 Mood\n1 a\n2 b\n", &[])
+        .prints("## Roll when the party ## meets someone. table t roll d2 { 1 => 'a' 2 => 'b' }")
+        .quietly();
+}
+
+#[test]
+fn a_dash_for_a_roll_leaves_the_row_out() {
+    let sheet = "Foe,Hills,Swamp\nWolf,1-2,-\nBear,3,–\nElk,4,-\nNewt,-,1-4\nOgre,5-6,5-6\n";
+    table("t.csv", sheet, &["--ignore", "Hills"])
+        .prints("table t roll d6 { 1..4 => 'Newt' 5..6 => 'Ogre' }")
+        .complains("row 2, 3 and 4");
+}
+
+#[test]
+fn a_heading_may_name_its_dice_in_another_language() {
+    table("t.csv", "W6,Ereignis\n1-3,Dieb\n4-6,Feuer\n", &["--roll", "d6"])
+        .prints("table t roll d6 { 1..3 => 'Dieb' 4..6 => 'Feuer' }")
+        .quietly();
 }

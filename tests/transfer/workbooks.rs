@@ -104,3 +104,19 @@ fn a_workbook_can_be_read_apart_from_the_engine() {
     let imported = engine.import_workbook("t.xlsx", &sent, &Import::new("table"));
     assert_eq!(imported.script(), Some("table t roll d2 {\n  1..2 => \"a\"\n}\n"));
 }
+
+#[test]
+fn what_only_a_format_shows_is_read_or_named() {
+    let merged = rows("Foes\nd2|Day|Night\n1|Deer|Wolf\n2|Bandits")
+        + r#"</sheetData><mergeCells><mergeCell ref="A1:C1"/><mergeCell ref="B4:C4"/></mergeCells>"#;
+    table("t.xlsx", xlsx(&[("A", &merged)]), &[])
+        .prints("table t roll d2 { 1 => { day: 'Deer', night: 'Wolf' } 2 => { day: 'Bandits', night: 'Bandits' } }")
+        .quietly();
+    table("t.xlsx", xlsx(&[("A", &rows("d2|x\n1-2|<c s=\"3\"><v>5</v></c>"))]), &[])
+        .prints("table t roll d2 { 1..2 => 5 }")
+        .complains("shows is left out: B2")
+        .complains("struck out is read like any other: B2");
+    let comment = "<office:annotation><text:p>secret</text:p></office:annotation><text:p>";
+    let cell = ods_text("a", "").replace("<text:p>", comment);
+    table("t.ods", ods(&[("A", &ods_row(&cell, 1))]), &[]).succeeds().complains("comments");
+}

@@ -1,6 +1,8 @@
 //! A Foundry roll table as a sheet. A result has a `text` up to Foundry 12, and then a `name` and a
 //! `description`.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use pulldown_cmark::{Event, Parser};
 
@@ -8,6 +10,7 @@ use crate::diagnostic::{Span, error, warning};
 use crate::display::clip;
 use crate::transfer::dice::dice_in;
 use crate::transfer::json::Node;
+use crate::transfer::keys::keys;
 use crate::transfer::sheet::{Form, Row, Sheet};
 
 /// The keys of an object that are not empty, each with its text and its value.
@@ -68,15 +71,14 @@ pub(in crate::transfer) fn sheet(node: Node) -> Option<Sheet> {
     };
     let columns: &[&str] =
         if results.iter().any(is_described) { &["name", "description"] } else { &["result"] };
-    let mut header = Row::new(1, start);
+    let mut header = Row::new(0, start);
     std::iter::once(&heading)
         .chain(columns)
         .enumerate()
         .for_each(|(column, text)| header.push(column, text, start));
     let mut rows = vec![header];
-    let mut ranges = IndexMap::new();
-    for (place, result) in &results {
-        let mut row = Row::new(rows.len() + 1, *place);
+    for (number, (place, result)) in (1..).zip(&results) {
+        let mut row = Row::new(number, *place);
         if let Some((range, value)) = result.get(key) {
             row.push(0, range, value.span);
         }
@@ -84,7 +86,11 @@ pub(in crate::transfer) fn sheet(node: Node) -> Option<Sheet> {
             .into_iter()
             .find(|key| !words(result, key).is_empty());
         for (index, &column) in columns.iter().enumerate() {
-            let key = if column == "result" { said.unwrap_or("text") } else { column };
+            // A result without a name goes by its text, which is then not given twice.
+            let key = if index == 0 { said.unwrap_or("text") } else { column };
+            if index > 0 && said == Some(key) {
+                continue;
+            }
             row.push(
                 index + 1,
                 &words(result, key),
@@ -100,31 +106,15 @@ pub(in crate::transfer) fn sheet(node: Node) -> Option<Sheet> {
             let help = "Import that table too, and call it in this row, as in `treasure()`.";
             faults.push(*warning("linked-table", message).at(*place).help(help));
         }
-        // Foundry draws all the results that have the same range.
-        match ranges.get(text(result, "range")).filter(|_| key == "range" && row.cell(0).is_some())
-        {
-            Some(&earlier) => {
-                let earlier: &mut Row = &mut rows[earlier];
-                for cell in row.cells.into_iter().skip(1) {
-                    match earlier.cells.iter_mut().find(|it| it.column == cell.column) {
-                        Some(first) => first.text += &format!("; {}", cell.text),
-                        None => earlier.cells.push(cell),
-                    }
-                }
-                earlier.cells.sort_by_key(|cell| cell.column);
-            }
-            None if row.cells.is_empty() => {
-                faults.push(
-                    *error("empty-cell", "This result has no range and no text.")
-                        .at(*place)
-                        .help("Delete it."),
-                );
-            }
-            None => {
-                ranges.insert(text(result, "range"), rows.len());
-                rows.push(row);
-            }
+        if row.cells.is_empty() {
+            let fault = error("empty-cell", "This result has no range and no text.");
+            faults.push(*fault.at(*place).help("Delete it."));
+        } else {
+            rows.push(row);
         }
+    }
+    if let Some(joined) = drawn_together(&rows[1..]).filter(|_| key == "range") {
+        rows.splice(1.., joined);
     }
     if text(&table, "replacement") == "false"
         || results.iter().any(|it| text(&it.1, "drawn") == "true")
@@ -138,6 +128,40 @@ pub(in crate::transfer) fn sheet(node: Node) -> Option<Sheet> {
     let mut sheet = Sheet::of_rows(text(&table, "name"), Form::Foundry, start, rows);
     (sheet.doc, sheet.faults) = (words(&table, "description"), faults);
     Some(sheet)
+}
+
+/// Foundry draws every result whose range holds the roll. If any ranges overlap, this gives a row
+/// for each stretch of rolls with the same results, unless that would take too much text.
+fn drawn_together(results: &[Row]) -> Option<Vec<Row>> {
+    let mut room: usize = 16 << 20;
+    // The rolls at which each result starts and stops being drawn.
+    let mut changes = Vec::new();
+    for (index, row) in results.iter().enumerate() {
+        let [key] = keys(&row.cell(0)?.text)?[..] else { return None };
+        changes.extend([(key.low?, index), (key.high?.checked_add(1)?, index)]);
+    }
+    changes.sort_unstable();
+    let (mut drawn, mut rows, mut overlaps) = (BTreeSet::new(), Vec::new(), false);
+    for (&(from, index), &(until, _)) in changes.iter().zip(&changes[1.min(changes.len())..]) {
+        if !drawn.remove(&index) {
+            drawn.insert(index);
+        }
+        let Some(&first) = drawn.first().filter(|_| from < until) else { continue };
+        overlaps |= drawn.len() > 1;
+        let mut row = Row::new(results[first].number, results[first].span);
+        row.push(0, &format!("{from}..{}", until - 1), results[first].cells[0].span);
+        for cell in drawn.iter().flat_map(|&index| &results[index].cells) {
+            room = room.checked_sub(cell.text.len())?;
+            match row.cells.iter_mut().find(|it| it.column == cell.column) {
+                Some(_) if cell.column == 0 => {}
+                Some(earlier) => earlier.text.extend(["; ", &cell.text]),
+                None => row.cells.push(cell.clone()),
+            }
+        }
+        row.cells.sort_by_key(|cell| cell.column);
+        rows.push(row);
+    }
+    overlaps.then_some(rows)
 }
 
 /// What a player would see of Foundry's HTML and links. An inline roll stays as `[[2d6]]`.

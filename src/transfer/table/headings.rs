@@ -2,8 +2,8 @@
 
 use crate::transfer::dice::dice_in;
 use crate::transfer::keys::{is_date, keys};
-use crate::transfer::loosely;
-use crate::transfer::sheet::{Cell, Row};
+use crate::transfer::sheet::{Cell, OPENING_ROWS, Row};
+use crate::transfer::{loosely, plain_char};
 
 use super::weights::is_weight;
 
@@ -83,9 +83,24 @@ pub(super) fn is_figure(cell: &Cell) -> bool {
         && (keys(&cell.text).is_some() || is_date(&cell.text) || is_weight(&cell.text))
 }
 
+/// A dash in place of a roll or a weight says that the row never comes up.
+pub(super) fn is_dash(cell: &Cell) -> bool {
+    cell.text.chars().all(|c| plain_char(c) == '-')
+}
+
+/// Whether a text names dice in any language, as `2W6` and `k20` do.
+pub(super) fn names_a_die(text: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric()).any(|word| {
+        let rest = word.trim_start_matches(|c: char| c.is_ascii_digit());
+        let sides = rest.strip_prefix(['w', 'W', 'k', 'K', 't', 'T', 'к', 'К', 'д', 'Д']);
+        sides.is_some_and(|sides| sides.parse::<u16>().is_ok())
+    })
+}
+
 /// Whether figures follow in a column. The first of them may be the very one that is mistyped.
 pub(super) fn has_figures(column: usize, under: &[Row]) -> bool {
-    under.iter().take(2).any(|row| row.cell(column).is_some_and(is_figure))
+    let cells = under.iter().take(OPENING_ROWS).map(|row| row.cell(column));
+    cells.filter(|cell| !cell.is_some_and(is_dash)).take(2).any(|cell| cell.is_some_and(is_figure))
 }
 
 /// The column of a row's heading for rolls or weights, if the row is plainly a header.

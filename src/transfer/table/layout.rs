@@ -1,13 +1,16 @@
 //! Finding the tables in a sheet: the header of each, its rows, and the column that it is rolled by.
 
-use super::headings::{Role, has_figures, headed_column, is_figure};
+use super::headings::{Role, has_figures, headed_column, is_dash, is_figure, names_a_die};
 use super::lines;
 use super::weights::is_weight;
-use crate::diagnostic::{Fault, warning};
+use crate::diagnostic::{Fault, join_words, warning};
 use crate::display::clip;
-use crate::transfer::Import;
+use crate::transfer::dice::{dice_in, only_dice};
 use crate::transfer::keys::keys;
-use crate::transfer::sheet::{Cell, Form, OPENING_ROWS, Row, Sheet, column_letters, unread_above};
+use crate::transfer::sheet::{
+    Cell, Form, OPENING_ROWS, Row, Sheet, column_letters, is_sentence, unread_above,
+};
+use crate::transfer::{Import, loosely};
 
 /// How a row is chosen.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,6 +38,8 @@ impl By {
 pub(super) struct Layout {
     /// The rows above the header, which may name the table or its dice.
     pub titles: Vec<String>,
+    /// Those of the titles that are sentences about the table.
+    pub doc: Vec<String>,
     pub header: Option<Row>,
     pub rows: Vec<Row>,
     pub by: By,
@@ -52,9 +57,10 @@ pub(super) struct Reading {
 impl Reading {
     pub fn of(sheet: &Sheet, options: &Import) -> Reading {
         let mut faults = Vec::new();
-        let (separator, grid) = split(sheet, &mut faults);
+        let (separator, grid) = split(sheet, options, &mut faults);
         let new = |titles: &[Row], header: Option<&Row>, rows: &[Row]| Layout {
             titles: titles.iter().map(Row::summary).collect(),
+            doc: sentences(titles),
             header: header.cloned(),
             rows: rows.to_vec(),
             by: By::Evenly,
@@ -65,7 +71,7 @@ impl Reading {
             faults.push(*fault);
             tables.push(new(&[], None, &[]));
         } else if grid.iter().all(|row| row.cells.len() == 1) {
-            let (titles, items) = lines::plain_list(&grid, sheet.form, &mut faults);
+            let (titles, items) = lines::plain_list(&grid, sheet.form, options, &mut faults);
             tables.extend((!grid.is_empty()).then(|| new(titles, None, &items)));
         } else {
             let (mut titles, mut header, mut rest) = opening(&grid, sheet.form, options);
@@ -95,7 +101,10 @@ impl Reading {
                 };
                 (titles, header, rest) = (notes, Some(&rest[next]), &rest[next + 1..]);
             }
-            tables.iter_mut().for_each(|table| table.by = table.choose(options, &mut faults));
+            for table in &mut tables {
+                table.by = table.choose(options, &mut faults);
+                faults.extend(table.drop_dashed_rows());
+            }
         }
         if let Some(first) =
             tables.first_mut().filter(|_| matches!(sheet.form, Form::Markdown | Form::List))
@@ -103,6 +112,12 @@ impl Reading {
             first.titles.insert(0, sheet.name.clone());
         }
         Reading { grid, tables, faults }
+    }
+
+    /// Whether the sheet has no column of rolls, but a title that names its dice.
+    pub fn is_rolled_list(&self) -> bool {
+        let has_dice = |table: &Layout| table.titles.iter().any(|it| !dice_in(it).is_empty());
+        self.tables.iter().any(|table| table.by == By::Evenly && has_dice(table))
     }
 
     /// How plainly the sheet is a rollable table: 2 if a heading says so, and 1 if it has figures.
@@ -120,8 +135,22 @@ impl Reading {
     }
 }
 
+/// The lines above a table that are prose, not titles.
+fn sentences(titles: &[Row]) -> Vec<String> {
+    let mut found: Vec<String> = Vec::new();
+    let mut is_wrapped = false;
+    for row in titles.iter().rev().filter(|row| row.cells.len() == 1) {
+        let text = &row.cells[0].text;
+        let is_prose = is_wrapped || is_sentence(text);
+        is_wrapped = is_prose && text.starts_with(char::is_lowercase);
+        found.extend(is_prose.then(|| text.clone()));
+    }
+    found.reverse();
+    found
+}
+
 /// The rows of a sheet, split where that gives the most of them a roll and a result.
-fn split(sheet: &Sheet, faults: &mut Vec<Fault>) -> (char, Vec<Row>) {
+fn split(sheet: &Sheet, options: &Import, faults: &mut Vec<Fault>) -> (char, Vec<Row>) {
     let is_body = |row: &Row| row.cells.len() > 1 && row.cells.iter().any(is_figure);
     let opening = |separator: char| sheet.rows(separator).take(OPENING_ROWS);
     let scored =
@@ -138,8 +167,9 @@ fn split(sheet: &Sheet, faults: &mut Vec<Fault>) -> (char, Vec<Row>) {
     let is_grid = split * 2 >= all && !is_prose || score > 1 && score * 2 > split;
     let lines: Vec<Row> = sheet.lines().take(OPENING_ROWS).collect();
     if lines.iter().all(|row| row.cells.len() == 1) && !sheet.form.has_header() {
-        if lines::numbered(&lines) > score {
-            return (',', lines::pasted(sheet.lines().collect(), faults));
+        let dice = options.roll.as_deref();
+        if !options.is_even() && lines::numbered(&lines, dice.is_some()) > score {
+            return (',', lines::pasted(sheet.lines().collect(), dice, faults));
         } else if !is_grid {
             return (',', sheet.lines().collect());
         }
@@ -167,11 +197,14 @@ fn opening<'a>(
     let Some(column) = column_of_figures(opening, |column| !options.ignores("", column)) else {
         return headed(first_split);
     };
-    // No heading has a digit in it, so such a cell is a roll that is mistyped.
+    // Only dice put a digit in a heading, so any other such cell is a roll that is mistyped.
     let has_digit = |row: &Row| {
         row.cell(column).is_some_and(|cell| {
             is_figure(cell)
-                || row.cells.len() > 1 && cell.text.contains(|c: char| c.is_ascii_digit())
+                || is_dash(cell)
+                || row.cells.len() > 1
+                    && cell.text.contains(|c: char| c.is_ascii_digit())
+                    && !names_a_die(&cell.text)
         })
     };
     let first_figure =
@@ -183,19 +216,20 @@ fn opening<'a>(
     }
 }
 
-/// The first column in which at least half of the rows have a figure.
+/// The first column in which at least half of the rows have a figure, or a dash in place of one.
 fn column_of_figures(rows: &[Row], may_be: impl Fn(usize) -> bool) -> Option<usize> {
     let rows: Vec<&Row> =
         rows.iter().take(OPENING_ROWS).filter(|row| row.cells.len() > 1).collect();
     let mut columns: Vec<usize> = rows
         .iter()
         .flat_map(|row| &row.cells)
-        .filter(|cell| is_figure(cell))
+        .filter(|cell| is_figure(cell) || is_dash(cell))
         .map(|cell| cell.column)
         .collect();
     columns.sort_unstable();
     let common = columns.chunk_by(|a, b| a == b).filter(|same| same.len() * 2 >= rows.len());
-    common.map(|same| same[0]).find(|&column| may_be(column))
+    let has_figure = |column| rows.iter().any(|row| row.cell(column).is_some_and(is_figure));
+    common.map(|same| same[0]).find(|&column| may_be(column) && has_figure(column))
 }
 
 /// Adds a table, or only its rows if it goes on where the last one with that header stopped.
@@ -233,7 +267,15 @@ impl Layout {
         let mut headings = self.header.iter().flat_map(|header| &header.cells);
         let of_results =
             headings.find(|cell| self.by.columns().all(|column| column != cell.column));
-        self.titles.last().or(of_results.map(|cell| &cell.text)).map(String::as_str)
+        let is_prose = |title: &str| {
+            let start = title.trim_end_matches('…');
+            self.doc.iter().any(|line| line == title || start != title && line.starts_with(start))
+        };
+        self.titles
+            .iter()
+            .rfind(|title| !is_prose(title))
+            .or(of_results.map(|cell| &cell.text))
+            .map(String::as_str)
     }
 
     pub fn cells(&self, column: usize) -> impl Iterator<Item = (&Row, &Cell)> {
@@ -271,13 +313,30 @@ impl Layout {
             };
             let rows = self.rows.iter().filter_map(cut).collect();
             // A title over several tables names none of them.
-            Layout { titles: Vec::new(), header: cut(header), rows, ..self }
+            Layout { titles: Vec::new(), doc: self.doc.clone(), header: cut(header), rows, ..self }
         };
         (0..parts.len()).map(part).collect()
     }
 
+    /// Leaves out the rows that have a dash for their roll or weight, and names them.
+    fn drop_dashed_rows(&mut self) -> Option<Fault> {
+        let by = self.by;
+        let is_dashed = |row: &mut Row| {
+            by != By::Evenly && by.columns().all(|column| row.cell(column).is_some_and(is_dash))
+        };
+        let dashed: Vec<Row> = self.rows.extract_if(.., is_dashed).collect();
+        let numbers = join_words(dashed.iter().map(|row| row.number.to_string()), "and");
+        let message = format!(
+            "A row with a dash for its roll never comes up, and is left out: row {numbers}."
+        );
+        Some(*warning("unread-row", message).at(dashed.first()?.span))
+    }
+
     /// Picks the column that decides the chances, and says so where another might have been meant.
     fn choose(&self, options: &Import, faults: &mut Vec<Fault>) -> By {
+        if options.is_even() {
+            return By::Evenly;
+        }
         let is_read = |column: usize| !options.ignores(self.heading(column), column);
         let headings = self.header.iter().flat_map(|header| &header.cells);
         let figures: Vec<(Role, &Cell)> = headings
@@ -315,20 +374,42 @@ impl Layout {
         };
         let mut doubt = |message: String, help: &str| {
             let place = self.header.as_ref().map(|header| header.span);
-            faults
-                .extend(place.map(|place| *warning("guessed-rolls", message).at(place).help(help)));
+            let even = "To keep every column and make the rows equally likely,";
+            faults.extend(place.map(|place| {
+                *warning("guessed-rolls", message)
+                    .at(place)
+                    .help(format!("{help} {even} give `even` as the dice."))
+                    .command_help(format!("{help} {even} add `--roll even`."))
+            }));
         };
         let called = |column: usize| {
             format!("{} ({})", column_letters(column), clip(self.heading(column), 40))
         };
         let to_name =
-            "If that is wrong, head the right column with its dice, as in `d20`, or with `Weight`.";
+            "If that is wrong, head the right column with its dice, as in `d20`, or with `Chance`.";
+        // Further right, `Weight` may be in pounds, and `Range` in yards.
+        let is_further_right = |column: usize, words: &[&str]| {
+            words.contains(&&*loosely(self.heading(column)))
+                && self.header.iter().flat_map(|it| &it.cells).any(|it| it.column < column)
+                && options.roll.is_none()
+        };
+        let has_other_numbers = |column: usize| {
+            let mut cells = self.rows.iter().take(2).flat_map(|row| &row.cells);
+            cells.any(|it| {
+                it.column != column
+                    && is_read(it.column)
+                    && (it.text.starts_with(|c: char| c.is_ascii_digit())
+                        || only_dice(&it.text).is_some())
+            })
+        };
         let second_dice = figures.iter().filter(|it| it.0 == Role::Dice).nth(1);
         match by {
-            By::Rolls(column) if second_dice.is_some() || Role::of(self.heading(column)) == Role::Other && options.roll.is_none() => {
+            By::Rolls(column) if second_dice.is_some() || Role::of(self.heading(column)) == Role::Other && options.roll.is_none()
+                || is_further_right(column, &["range", "dice", "die"]) && !has_ranges(&column) => {
                 doubt(format!("The rolls are taken from column {}.", called(column)), to_name);
             }
-            By::Weights(column) if first.is_some_and(|first| first < column) => {
+            By::Weights(column) if first.is_some_and(|first| first < column)
+                || is_further_right(column, &["weight"]) && has_other_numbers(column) => {
                 doubt(format!("The chances are taken from column {}.", called(column)), to_name);
             }
             By::Evenly => doubt(

@@ -23,7 +23,8 @@ pub(crate) fn import_tables(upload: &Upload) -> Draft {
     let mut readings: Vec<_> =
         upload.offered().map(|it| (it, Reading::of(it, &upload.options))).collect();
     let plainest = readings.iter().map(|(_, reading)| reading.certainty()).max();
-    readings.retain(|(_, reading)| Some(reading.certainty()) == plainest);
+    readings
+        .retain(|(_, reading)| Some(reading.certainty()) == plainest || reading.is_rolled_list());
     let sheets: Vec<&Sheet> = readings.iter().map(|it| it.0).collect();
     let count: usize = readings.iter().map(|(_, reading)| reading.tables.len()).sum();
     if count == 0 || count > MOST_SHEETS {
@@ -101,7 +102,7 @@ fn write(
     if !draft.script.is_empty() {
         draft.script.push('\n');
     }
-    draft.script += &doc_lines(&sheet.doc);
+    draft.script += &(doc_lines(&sheet.doc) + &doc_lines(&layout.doc.join("\n")));
     draft.trace(first, first.span);
     draft.script += &format!("table {name}{mode} {{\n");
     let width = keys.iter().map(|key| width_of(key)).max().unwrap_or(0).min(100);

@@ -24,6 +24,7 @@ pub(super) fn read(
         rows.extend(keys_of(layout, row).map_err(|fault| draft.faults.push(*fault)));
     }
     let named = match &options.roll {
+        Some(_) if options.is_even() => None,
         Some(given) => Some(given_dice(given, draft)?),
         None => named_dice(layout, place, &mut draft.faults)?,
     };
@@ -123,8 +124,8 @@ fn given_dice(given: &str, draft: &mut Draft) -> Fallible<String> {
     arithmetic(text, "", "").ok().filter(|(_, terms)| terms.has_dice).map(|it| it.0).ok_or_else(
         || {
             error("not-dice", format!("`{}` is not a roll of dice.", clip(given, 40)))
-                .help("Write it as `2d6` or `d20 + 2`.")
-                .command_help("Write it as `--roll 2d6` or `--roll \"d20 + 2\"`.")
+                .help("Write it as `2d6` or `d20 + 2`, or as `even` for equally likely rows.")
+                .command_help("Write it as `--roll 2d6` or `--roll \"d20 + 2\"`, or as `--roll even` for equally likely rows.")
         },
     )
 }

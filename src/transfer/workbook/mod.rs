@@ -16,6 +16,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Workbook {
     pub(super) tabs: Vec<Tab>,
+    #[serde(default)]
+    pub(super) has_comments: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,4 +26,7 @@ pub(super) struct Tab {
     pub is_hidden: bool,
     /// The tab as a spreadsheet would save it, which is also what a message shows of it.
     pub csv: String,
+    /// A sentence for each way in which its cells' formats say more than their values.
+    #[serde(default)]
+    pub unread: Vec<String>,
 }

@@ -16,6 +16,7 @@ use crate::diagnostic::Fallible;
 struct Survey {
     percents: FxHashSet<(u32, u32)>,
     merged: Vec<Dimensions>,
+    has_comments: bool,
 }
 
 pub(super) fn read(bytes: &[u8], content: impl BufRead, book: &mut Book) -> Fallible<()> {
@@ -28,6 +29,7 @@ pub(super) fn read(bytes: &[u8], content: impl BufRead, book: &mut Book) -> Fall
             let place = (top + row as u32, left + column as u32);
             book.put(place, value, survey.percents.contains(&place))?;
         }
+        book.has_comments |= survey.has_comments;
         book.end_tab(sheet, &survey.merged)?;
     }
     Ok(())
@@ -91,6 +93,11 @@ fn survey(content: impl BufRead) -> Fallible<Vec<Survey>> {
                         }
                     }
                 }
+                "office:annotation" => {
+                    if let Some(survey) = surveys.last_mut() {
+                        survey.has_comments = true;
+                    }
+                }
                 "text:s" => letters = count(tag, "text:c"),
                 _ => {}
             },
@@ -110,9 +117,10 @@ impl Survey {
     ) {
         let (start, height) =
             ((rows.start, columns.start), count(cell, "table:number-rows-spanned") as u32);
-        if height > 1 {
-            self.merged
-                .push(Dimensions { start, end: (start.0.saturating_add(height - 1), start.1) });
+        let width = count(cell, "table:number-columns-spanned") as u32;
+        if height > 1 || width > 1 {
+            let end = (start.0.saturating_add(height - 1), start.1.saturating_add(width - 1));
+            self.merged.push(Dimensions { start, end });
         }
         if attribute(cell, "office:value-type").as_deref() == Some("percentage") {
             self.percents

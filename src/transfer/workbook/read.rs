@@ -8,7 +8,8 @@ use calamine::{Data, Dimensions, SheetVisible};
 use zip::ZipArchive;
 
 use super::{Tab, Workbook, ods, xlsx};
-use crate::diagnostic::{Fallible, Fault, error};
+use crate::diagnostic::{Fallible, Fault, error, join_words};
+use crate::transfer::sheet::{MOST_COLUMNS, column_letters};
 use crate::transfer::upload::{MOST_SHEETS, too_many_sheets};
 
 /// How large the file may be, and the text of all its cells.
@@ -41,12 +42,14 @@ impl Workbook {
                 .checked_sub(size)
                 .ok_or_else(|| too_large("unpacks to more than the limit of 100 MB"))?;
         }
-        let mut book = Book::default();
+        let has_comments =
+            archive.file_names().flatten().any(|name| name.starts_with("xl/comments"));
+        let mut book = Book { has_comments, ..Book::default() };
         match archive.by_name("content.xml") {
             Ok(content) => ods::read(bytes, io::BufReader::new(content), &mut book)?,
             Err(_) => xlsx::read(bytes, &mut book)?,
         }
-        Ok(Workbook { tabs: book.tabs })
+        Ok(Workbook { tabs: book.tabs, has_comments: book.has_comments })
     }
 }
 
@@ -60,11 +63,19 @@ pub(super) struct Book {
     extent: (u64, u64),
     spanned: u64,
     text: usize,
+    pub has_comments: bool,
+    /// What formats say in the open tab, each with the cells that have such a format.
+    unread: BTreeMap<&'static str, Vec<(u32, u32)>>,
 }
 
 impl Book {
     pub fn has(&self, place: (u32, u32)) -> bool {
         self.cells.contains_key(&place)
+    }
+
+    /// Notes that a cell's format has a meaning, which `what` begins a sentence about.
+    pub fn note_unread(&mut self, what: &'static str, place: (u32, u32)) {
+        self.unread.entry(what).or_default().push(place);
     }
 
     pub fn put(&mut self, place: (u32, u32), value: &Data, is_percent: bool) -> Fallible<()> {
@@ -101,6 +112,7 @@ impl Book {
                 self.put_text((row, start.1), text.clone())?;
             }
         }
+        self.spread_sideways(merged)?;
         let (mut csv, mut at) = (String::new(), (0, 0));
         for ((row, column), text) in
             std::mem::take(&mut self.cells).into_iter().filter(|it| !it.1.is_empty())
@@ -116,12 +128,45 @@ impl Book {
         }
         let (rows, columns) = std::mem::take(&mut self.extent);
         self.spanned += rows * columns;
+        let address = |(row, column): (u32, u32)| {
+            format!("{}{}", column_letters(column as usize), u64::from(row) + 1)
+        };
+        let unread = std::mem::take(&mut self.unread).into_iter().map(|(what, places)| {
+            let places = join_words(places.into_iter().map(address), "and");
+            format!("{what}: {places} of the tab `{}`.", crate::display::clip(&sheet.name, 40))
+        });
         self.tabs.push(Tab {
+            unread: unread.collect(),
             name: sheet.name.clone(),
             is_hidden: sheet.visible != SheetVisible::Visible,
             csv,
         });
         if self.tabs.len() > MOST_SHEETS { Err(too_many_sheets()) } else { Ok(()) }
+    }
+
+    /// A cell that is merged sideways stands for each of its columns that has a heading. With
+    /// nothing to its left it is a title or a note, and stays one cell.
+    fn spread_sideways(&mut self, merged: &[Dimensions]) -> Fallible<()> {
+        let (mut tops, mut lefts) = (BTreeMap::new(), BTreeMap::new());
+        for (&(row, column), _) in self.cells.iter().filter(|it| !it.1.is_empty()) {
+            tops.entry(column).or_insert(row);
+            lefts.entry(row).or_insert(column);
+        }
+        for Dimensions { start, end } in merged.iter().filter(|it| it.start.1 < it.end.1) {
+            let is_inside = lefts.get(&start.0).is_some_and(|&left| left < start.1);
+            let Some(text) =
+                self.cells.get(start).filter(|it| is_inside && !it.is_empty()).cloned()
+            else {
+                continue;
+            };
+            let columns = tops.range(start.1 + 1..=end.1).take(MOST_COLUMNS);
+            for (&column, _) in columns.filter(|it| *it.1 < start.0) {
+                for row in start.0..=end.0 {
+                    self.put_text((row, column), text.clone())?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
