@@ -261,3 +261,14 @@ fn a_book_or_a_chart_replaces_only_an_earlier_one() {
     }
     assert_eq!(folder.read("notes.md"), "# Mine\n");
 }
+
+#[test]
+fn stat_blocks_are_in_the_contents_and_a_roll_stands_apart_from_its_text() {
+    let script = r#"kind foe { stat_block = "Bites." }
+foe "Newt" {}
+table place { "Fen", "Moor" }
+table loot { "Map to {place()}", "Gold" }"#;
+    book(script, &["--markdown"])
+        .mentions("  - [Newt](#foe-newt)")
+        .mentions("Map to (roll on [Place](#table-place))");
+}

@@ -147,10 +147,14 @@ impl Table {
 
 impl Chapter {
     fn sections(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.blocks.iter().filter_map(|block| match block {
-            Block::Section(section) => Some((&*section.id, &*section.title)),
-            Block::Sheet(item) => Some((&*item.id, &*item.name)),
-            _ => None,
+        self.blocks.iter().flat_map(|block| match block {
+            Block::Section(section) => vec![(&*section.id, &*section.title)],
+            Block::Sheet(item) => vec![(&*item.id, &*item.name)],
+            Block::Cards(items) => {
+                let laid_out = items.iter().filter(|item| !item.layout.is_empty());
+                laid_out.map(|item| (&*item.id, &*item.name)).collect()
+            }
+            _ => Vec::new(),
         })
     }
 }

@@ -125,7 +125,16 @@ impl Editor<'_, '_> {
                 [words("("), self.tell(&term.count), words(format!("){die}"))].concat()
             }
             ExprKind::Interpolate(pieces) => {
-                pieces.iter().flat_map(|(piece, _)| self.tell(piece)).collect()
+                // An instruction to roll must not run into the words around it.
+                let tell = |piece: &Expr| match piece.kind {
+                    ExprKind::Call(code, _)
+                        if pieces.len() > 1 && self.table_link(code).is_some() =>
+                    {
+                        [words("("), self.tell(piece), words(")")].concat()
+                    }
+                    _ => self.tell(piece),
+                };
+                pieces.iter().flat_map(|(piece, _)| tell(piece)).collect()
             }
             ExprKind::List(items) => self.tell_items(items, "and"),
             ExprKind::Record(shape, values) => {
