@@ -75,7 +75,10 @@ impl Machine<'_> {
             let help = format!(
                 "Write `let {name}: Roll = …` to roll at every read, or make it a function."
             );
-            return Err(error("impure-let", message).at(global.span).help(help).into());
+            let at_prompt =
+                format!("{help} To roll it once and keep it at the prompt, `:load` its file.");
+            let fault = error("impure-let", message).at(global.span).help(help);
+            return Err(if rolled { fault.command_help(at_prompt) } else { fault }.into());
         }
         Ok((value, rolled))
     }

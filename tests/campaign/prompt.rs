@@ -73,6 +73,7 @@ fn thrown_faces_come_first_and_then_the_seed_goes_on() {
     assert!(table.next_evening().types("d6").starts_with('4'));
     assert_eq!(table.types("d6\nd1000000"), other.types(":dice 1\n:dice none\nd1000000"));
     assert!(table.fails(":dice six").contains("`six`"));
+    assert!(table.types(":dice 00\nd100").starts_with("100"));
 }
 
 #[test]

@@ -158,7 +158,8 @@ impl Prompt {
         let words =
             typed.trim_matches(['[', ']']).split(|it: char| it == ',' || it.is_whitespace());
         let faces = words.filter(|word| !word.is_empty() && typed != "none").map(|word| {
-            word.parse().map_err(|_| {
+            // Percentile dice show 100 as two zeros.
+            (if word == "00" { "100" } else { word }).parse().map_err(|_| {
                 error("usage", format!("`{word}` is not the face of a die."))
                     .help("Give whole numbers in the order that the dice roll: `:dice 34, 12`.")
             })
