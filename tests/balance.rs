@@ -193,7 +193,7 @@ fn the_hooks_of_tft_homebrew_count() {
     let script = r#"use tft
         spell "Doom" { iq: 8, missile: 6 }
         spell "Hum" { iq: 8 }
-        spell "Glue" { iq: 8, hostile: true, apply: fn(foe) => foe with { dx: 3 } }"#;
+        spell "Glue" { iq: 8, apply: fn(foe) => foe with { dx: 3 } }"#;
     let found = run_on(script, "balance s.toad --json").succeeds().quietly().json();
     let entries = &found["kinds"][0]["entries"];
     assert_eq!(["Doom", "Hum"].map(|name| &named(entries, name)["verdict"]), ["strong", "idle"]);
