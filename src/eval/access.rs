@@ -314,7 +314,13 @@ impl Machine<'_> {
                 _ => "Only records and entries have fields.".into(),
             },
         };
-        error("unknown-field", format!("There is no field `{name}` in {}.", self.describe(value)))
-            .help(help)
+        let message = format!("There is no field `{name}` in {}.", self.describe(value));
+        let fault = error("unknown-field", message);
+        match value {
+            Value::Entry(entry) if help.ends_with(" more.") => {
+                self.program.point_to_fields(fault, entry.kind(), &help)
+            }
+            _ => fault.help(help),
+        }
     }
 }

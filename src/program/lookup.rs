@@ -62,6 +62,7 @@ impl Program {
             let fault = error("unknown-field", message).at(span);
             return Err(match nearest_field(name, &Vec::from_iter(fields())) {
                 Some(near) => fault.help(format!("Did you mean `{near}`?")).fix(span, near),
+                None if listed.ends_with(" more") => self.point_to_fields(fault, kind, &help),
                 None => fault.help(help),
             });
         };
@@ -128,10 +129,29 @@ impl Program {
                 fault.fix = quoted.map(|quoted| (quoted, crate::syntax::quote(near)));
                 fault.help(format!("Did you mean \"{near}\"?"))
             }
-            (None, None) => fault.help(format!("`{kind_name} \"{shown}\" {{ … }}` adds one.")).command_help(format!(
-                "`toad list {kind_name}` shows those there are, and `{kind_name} \"{shown}\" {{ … }}` adds one."
-            )),
+            (None, None) => fault
+                .help(format!("`{kind_name} \"{shown}\" {{ … }}` adds one."))
+                .command_help(format!(
+                    "`{}` shows those there are, and `{kind_name} \"{shown}\" {{ … }}` adds one.",
+                    self.command_about("list", kind)
+                )),
         }
+    }
+
+    /// Gives a fault a help whose list of fields is cut short, and says where the rest are.
+    pub fn point_to_fields(&self, fault: Box<Fault>, kind: KindId, help: &str) -> Box<Fault> {
+        let command = self.command_about("doc", kind);
+        fault.help(help).command_help(format!("{help} `{command}` lists every field."))
+    }
+
+    /// Such as `toad list weapon --use tft`. A command loads the library `toad` unless told otherwise.
+    fn command_about(&self, command: &str, kind: KindId) -> String {
+        let def = &self[kind];
+        let first_field = def.fields.get(2).filter(|field| self.sources.is_library(field.span));
+        let path = first_field.map(|field| &self.sources.get(field.span.file).name);
+        let library = path.and_then(|it| it.split(['/', '.']).next()).filter(|it| *it != "toad");
+        let flag = library.map(|library| format!(" --use {library}")).unwrap_or_default();
+        format!("toad {command} {}{flag}", def.name)
     }
 
     pub fn no_world(&self, name: &str) -> Box<Fault> {
