@@ -203,3 +203,10 @@ fn the_dice_in_the_hint_for_any_slip_are_well_formed() {
     let wrong: Vec<_> = spellings.iter().filter_map(|code| malformed(&whole(code))).collect();
     assert!(spellings.len() > 50 && wrong.is_empty(), "{}", wrong.join("\n"));
 }
+
+#[test]
+fn a_reroll_with_an_equals_sign_is_one_fault_and_no_assignment() {
+    let said = said_of("2d6r=1");
+    assert_eq!(said.iter().map(Diagnostic::code).collect::<Vec<_>>(), ["ambiguous-dice"]);
+    assert_eq!(suggested("2d6r=1"), ["2d6ro=1", "2d6rr=1"]);
+}

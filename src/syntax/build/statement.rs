@@ -1,7 +1,7 @@
 //! Statements, blocks, functions and types.
 
 use super::{Builder, take};
-use crate::diagnostic::{Fallible, error};
+use crate::diagnostic::{Fallible, Fault, error};
 use crate::syntax::ast::*;
 use crate::syntax::grammar::{Pair, Pairs, Rule};
 
@@ -84,6 +84,11 @@ impl Builder<'_> {
     }
 
     fn check_target(&mut self, target: &Expr) {
+        // In `2d6r=1` the fault is the `r`, and the `=` only follows from it.
+        let is_inside = |fault: &Fault| fault.span.is_some_and(|span| target.span.contains(span));
+        if self.faults.last().is_some_and(|fault| fault.is_error() && is_inside(fault)) {
+            return;
+        }
         let mut root = target;
         while let ExprKind::Field(inner, _) | ExprKind::Index(inner, _) = &root.kind {
             root = inner;
