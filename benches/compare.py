@@ -15,8 +15,10 @@ from importlib.metadata import version
 from pathlib import Path
 
 from editor import editor
+from fights import DUEL, fights
 from growth import report_all
 from measure import (
+    FIRST_RELEASE,
     TIME_LIMIT,
     TOAD,
     Command,
@@ -29,6 +31,7 @@ from measure import (
     row,
     run,
     runs,
+    sim,
     start_table,
 )
 from questions import chains, plain
@@ -38,20 +41,7 @@ HERE = Path(__file__).resolve().parent
 
 # Each workload's answer and tolerance. The duels are sampled.
 INTERPRETER_ANSWERS = {"fib": (832040, 0.0), "loop": (991448, 0.0), "duels": (0.6891, 0.007)}
-SAMPLED = {"4d6kh3": 6_000_000, "check(56).effect": 2_000_000}
-COMMANDER, GUARD = 'character("Orc Commander")', 'character("Orc Guard")'
-DUEL = f"fight([{COMMANDER}], [{GUARD}]).winner"
-# Tactics of its own, even the usual ones, keep a fighter out of the library's short cut for duels.
-FIGHTS = {
-    "The Orc Commander against a Guard": DUEL,
-    "The same, in the general loop": (
-        f"fight([{COMMANDER} with {{ tactics: usual_tactics }}], [{GUARD}]).winner"
-    ),
-    "The same, shooting from 10 steps": f"fight([{COMMANDER}], [{GUARD}], steps: 10).winner",
-    "Against two Guards": f"fight([{COMMANDER}], [{GUARD}, {GUARD}]).winner",
-}
-FIGHT_TRIALS = 20_000
-AGREEMENT_TRIALS = 200_000
+SAMPLED = {"4d6kh3": 6_000_000, "check(56).effect": 2_000_000, DUEL: 50_000}
 
 
 def odds() -> None:
@@ -65,6 +55,7 @@ def odds() -> None:
             "Its compute alone",
             "Icepool, plain",
             "Probl",
+            "First release",
         ),
         *("toad `--fractions`", "Icepool, tuned, to that"),
     )
@@ -86,7 +77,8 @@ def odds_row(name: str, answer: float) -> list[float | None]:
         check(f"Icepool's {name}", json.loads(theirs.output)["answer"], answer, 1e-9)
     compute = min(json.loads(one.output)["seconds"] for one in tuned)
 
-    peers = [tuned[0].seconds, compute, direct.seconds, probl_seconds(name, answer)]
+    earlier = best([FIRST_RELEASE, *command[1:]]).seconds
+    peers = [tuned[0].seconds, compute, direct.seconds, probl_seconds(name, answer), earlier]
     ratios = [seconds / ours.seconds if seconds else None for seconds in peers]
     fractions = fraction_seconds(script, answer)
     ratios.append(tuned[0].seconds / fractions if fractions else None)
@@ -147,19 +139,13 @@ def checked_seconds(command: Command, answer: tuple[float, float]) -> float:
     return result.seconds
 
 
-def sim(source: str, trials: int, threads: int) -> Command:
-    return [TOAD, "sim", source, f"-n={trials}", f"--threads={threads}", "--seed=1", "--json"]
-
-
 def sampling() -> None:
     start_table("Sampling", "Source", "Trials", "Trials a second, 1 core", "2 cores to 1", "Memory")
     for source, trials in SAMPLED.items():
-        sampling_row(f"`{source}`", source, trials)
-    for name, source in FIGHTS.items():
-        sampling_row(name, source, FIGHT_TRIALS)
+        sampling_row(source, trials)
 
 
-def sampling_row(name: str, source: str, trials: int) -> None:
+def sampling_row(source: str, trials: int) -> None:
     # A shared machine's speed drifts, so each ratio comes from two runs back to back.
     pairs = [[run(sim(source, trials, threads)) for threads in (1, 2)] for _ in range(7)]
     if any(one.output != two.output for one, two in pairs):
@@ -168,6 +154,7 @@ def sampling_row(name: str, source: str, trials: int) -> None:
     gain = statistics.median(one.seconds / two.seconds for one, two in pairs)
     rate = f"{float(f'{trials / seconds:.3g}'):,.0f}"
     memory = peak_memory(sim(source, trials, 2))
+    name = "The Commander's duel" if source == DUEL else f"`{source}`"
     row(name, f"{trials:,}", rate, ratio(gain), memory)
 
 
@@ -194,22 +181,6 @@ def spawn_seconds(command: Command) -> float:
     seconds = time.perf_counter() - start
     check(f"The exit status of {command}", status, 0, 0)
     return seconds
-
-
-def fight() -> None:
-    start_table("A fight to the end", "Orc Commander against a Guard", "Time", "Memory", "He wins")
-    sampled = fight_row(f"{AGREEMENT_TRIALS:,} trials on one core", sim(DUEL, AGREEMENT_TRIALS, 1))
-    exact = fight_row("Exact odds", [TOAD, "odds", DUEL, "--json"])
-    standard_error = math.sqrt(exact * (1 - exact) / AGREEMENT_TRIALS)
-    check("The sampled fight", sampled, exact, 4 * standard_error + 1 / AGREEMENT_TRIALS)
-
-
-def fight_row(method: str, command: Command) -> float:
-    result = best(command)
-    outcomes = json.loads(result.output)["outcomes"]
-    wins = math.fsum(outcome["p"] for outcome in outcomes if outcome["value"] == 1)
-    row(method, duration(result.seconds), peak_memory(command), f"{wins:.3%}")
-    return wins
 
 
 def growth() -> None:
@@ -239,7 +210,7 @@ def main() -> None:
         "odds": odds,
         "interpreter": interpreter,
         "sampling": sampling,
-        "fight": fight,
+        "fights": fights,
         "start-up": start_up,
         "tools": tools,
         "editor": editor,

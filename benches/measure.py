@@ -13,6 +13,7 @@ from dataclasses import dataclass
 Command = Sequence[str]
 
 TOAD = os.environ.get("TOAD", "target/release/toad")
+FIRST_RELEASE = os.environ.get("FIRST_RELEASE", "target/peers/first/target/release/toad")
 TIME_LIMIT = 60
 MOST_RUNS = 7
 SECONDS_PER_COMMAND = 2
@@ -49,6 +50,10 @@ def runs(command: Command) -> list[Run]:
 
 def best(command: Command) -> Run:
     return runs(command)[0]
+
+
+def sim(source: str, trials: int, threads: int) -> Command:
+    return [TOAD, "sim", source, f"-n={trials}", f"--threads={threads}", "--seed=1", "--json"]
 
 
 def peak_memory(command: Command) -> str:
