@@ -122,3 +122,38 @@ fn odds_inside_a_trial_follow_its_locals_its_lets_and_its_world() {
         if d2 == 1 { f() } else { within 'W' { f() } }";
     assert_eq!(ask(worlds), "25 50");
 }
+
+/// Trials replay the calls that they have seen before. Code outside any function is never replayed.
+#[test]
+fn a_call_that_comes_again_gives_what_its_code_would() {
+    let prelude = "option bonus = 0; world 'Lucky' { set bonus = 100 }
+        table loot weighted { 1 => 10, 3 => 20 }; let x = d4; let r = { hp: d2 }; r.hp += d2";
+    let bodies = [
+        "n * 2",
+        "n + d6",
+        "if d2 == 1 { n } else { d(n + 1) * 10 }",
+        "n + d2!",
+        "n + 3d4",
+        "n + x",
+        "n + odds(d2 + x).mean",
+        "n + loot()",
+        "pick([n, 7]) + shuffle([1, 2, 3])[1]",
+        "given d4 > n; n",
+        "n + rigged [2] { d6 }",
+        "n + simulate(d6, 2).mean",
+        "n + bonus",
+        "r.hp -= 1; r.hp * 10 + n",
+    ];
+    for body in bodies {
+        let slow = format!("for turn in 1..30 {{ }}; {body}");
+        let trial = |call: &str| {
+            let once = format!("if true {{ let n = d3; let r = r; {call} }}");
+            let source = format!(
+                "{prelude}; fn f(n, r) {{ {slow} }}
+                let first = {once}; let second = within 'Lucky' {{ {once} }}; [first, second, d2]"
+            );
+            sim(&source, "1500", "1").succeeds().stdout
+        };
+        assert_eq!(trial("f(n, r)"), trial(&slow), "{body}");
+    }
+}

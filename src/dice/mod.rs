@@ -9,6 +9,6 @@ mod term;
 mod tests;
 
 pub(crate) use chance::{Chance, Choice, Chooser, OPEN_CHOICE, Rigging};
-pub(crate) use rng::{Rng, places_of};
+pub(crate) use rng::{Rng, Throw, places_of};
 pub use roll::{Die, Rolled};
 pub(crate) use term::{MOST_DICE, Term};

@@ -7,21 +7,53 @@ use rand::{Rng as _, SeedableRng};
 use crate::number::Number;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Rng(Xoshiro256PlusPlus);
+pub(crate) struct Rng {
+    words: Xoshiro256PlusPlus,
+    /// Goes up by one for each even throw, and by more than can be recalled for any other use.
+    thrown: u64,
+    /// The last even throws, the newest last.
+    last: [Throw; RECALLED],
+}
+
+const RECALLED: usize = 2;
+
+/// One of so many equally likely faces, counted from 0.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Throw {
+    pub faces: u64,
+    pub face: u64,
+}
+
+impl From<Xoshiro256PlusPlus> for Rng {
+    fn from(words: Xoshiro256PlusPlus) -> Rng {
+        Rng { words, thrown: 0, last: Default::default() }
+    }
+}
 
 impl Rng {
     pub fn new(seed: u64) -> Rng {
-        Rng(Xoshiro256PlusPlus::seed_from_u64(seed))
+        Xoshiro256PlusPlus::seed_from_u64(seed).into()
+    }
+
+    /// A mark for [`Self::throws_since`].
+    pub fn thrown(&self) -> u64 {
+        self.thrown
+    }
+
+    /// All that the generator has been used for since a mark, if that is a few even throws.
+    pub fn throws_since(&self, mark: u64) -> Option<&[Throw]> {
+        let count = usize::try_from(self.thrown.checked_sub(mark)?).ok()?;
+        Some(&self.last[RECALLED.checked_sub(count)?..])
     }
 
     /// The generator's four words, which it gives away only through serde.
     pub fn state(&self) -> [u64; 4] {
-        let fields = serde_json::to_value(&self.0).unwrap_or_default();
+        let fields = serde_json::to_value(&self.words).unwrap_or_default();
         std::array::from_fn(|at| fields["s"][at].as_u64().unwrap_or_default())
     }
 
     pub fn from_state(words: [u64; 4]) -> Rng {
-        Rng(Xoshiro256PlusPlus::from_seed(std::array::from_fn(|at| {
+        Rng::from(Xoshiro256PlusPlus::from_seed(std::array::from_fn(|at| {
             words[at / 8].to_le_bytes()[at % 8]
         })))
     }
@@ -33,17 +65,21 @@ impl Rng {
 
     #[inline]
     pub fn word(&mut self) -> u64 {
-        self.0.next_u64()
+        self.thrown += RECALLED as u64 + 1;
+        self.words.next_u64()
     }
 
     /// A number under `bound`, without bias: Lemire's multiply-and-reject.
     #[inline]
     pub fn below(&mut self, bound: u64) -> u64 {
         loop {
-            let product = u128::from(self.word()) * u128::from(bound);
+            let product = u128::from(self.words.next_u64()) * u128::from(bound);
             let low = product as u64;
             if low >= bound || low >= bound.wrapping_neg() % bound {
-                return (product >> 64) as u64;
+                let face = (product >> 64) as u64;
+                self.thrown += 1;
+                self.last = [self.last[1], Throw { faces: bound, face }];
+                return face;
             }
         }
     }

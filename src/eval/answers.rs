@@ -16,7 +16,7 @@ const LARGEST: usize = 20_000;
 /// Past this many items, the answers that have not been used lately are forgotten.
 const MOST_ITEMS: usize = 2_000_000;
 /// Trials may ask new questions for ever, and memory must not grow with their number.
-const MOST_ITEMS_IN_TRIALS: usize = 200_000;
+const MOST_ITEMS_IN_TRIALS: usize = 1_000_000;
 /// What keeping any answer costs, in items.
 const OVERHEAD: usize = 30;
 
@@ -93,6 +93,7 @@ impl Machine<'_> {
             has_player: self.context.has_player,
             rolled: self.rolled_globals().map(|(id, value)| (id, Exact(value.clone()))).collect(),
         };
+        self.caches.replays.outside_reads += question.rolled.len() as u64;
         // A field must report all that it reads, and may not read what was rolled.
         let size = question.size();
         if size > LARGEST || self.context.sealed.is_some() {
@@ -100,7 +101,7 @@ impl Machine<'_> {
         }
         self.work(size)?;
         let is_trial = self.context.mode == Mode::Simulation;
-        let room = if is_trial { MOST_ITEMS_IN_TRIALS } else { MOST_ITEMS };
+        let room = self.caches.share_of(if is_trial { MOST_ITEMS_IN_TRIALS } else { MOST_ITEMS });
         if let Some(answer) = self.caches.answers.recall(&question, room) {
             return Ok(answer);
         }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Machine;
 use super::answers::Answers;
+use super::replays::Replays;
 use crate::number::Number;
 use crate::program::{Program, Symbol};
 use crate::value::{Shape, Text};
@@ -17,6 +18,9 @@ pub(super) struct Caches {
     /// For each field name, the kind in which it was last read, and its index there.
     pub field_places: Vec<Cell<Option<(u32, u32)>>>,
     pub answers: Answers,
+    pub replays: Replays,
+    /// How many machines work side by side, each with caches of its own.
+    sharers: usize,
     /// For each long weighted table, by the address of its weights: their running totals.
     pub running_weights: FxHashMap<*const Number, Vec<f64>>,
 }
@@ -28,12 +32,24 @@ impl Caches {
             shapes: vec![None; program.shapes.len()],
             field_places: vec![Cell::new(None); program.symbols.count()],
             answers: Answers::default(),
+            replays: Replays::default(),
+            sharers: 1,
             running_weights: FxHashMap::default(),
         }
+    }
+
+    /// This machine's share of some room. However many there are, together they take twice that.
+    pub fn share_of(&self, room: usize) -> usize {
+        room / self.sharers.div_ceil(2).max(1)
     }
 }
 
 impl Machine<'_> {
+    /// Makes this one of so many machines that work side by side.
+    pub fn share_memory(&mut self, machines: usize) {
+        self.caches.sharers = machines;
+    }
+
     /// The text of a symbol. All uses share one allocation, so they compare at once.
     #[inline]
     pub fn text_of(&mut self, symbol: Symbol) -> &Text {

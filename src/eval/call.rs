@@ -88,12 +88,11 @@ impl Machine<'_> {
     #[inline(always)]
     pub(super) fn eval_call(
         &mut self,
-        code: CodeId,
+        function: CodeId,
         args: &[(Slot, Expr)],
         call: &Span,
     ) -> Eval<Value> {
-        let code = &self.program[code];
-        let base = self.reserve(code);
+        let base = self.reserve(&self.program[function]);
         for (slot, arg) in args {
             match self.eval_number(arg) {
                 Ok(value) => {
@@ -105,7 +104,7 @@ impl Machine<'_> {
                 }
             }
         }
-        self.enter(code, base).map_err(|stop| through_call(stop, *call))
+        self.enter_function(function, base).map_err(|stop| through_call(stop, *call))
     }
 
     #[inline(always)]

@@ -142,7 +142,17 @@ impl Machine<'_> {
         if a.kind() != b.kind() || a.name != b.name {
             return Ok(false);
         }
-        let fields = &self.program[a.kind()].fields;
+        let (kind, fields) = (a.kind(), &self.program[a.kind()].fields);
+        // Copies of one entry mostly differ in a number that `with` has changed.
+        for (name, pinned) in a.pins().iter().chain(b.pins()) {
+            if let (Value::Int(_), Some(index)) = (pinned, self.field_place(kind, *name))
+                && let (Value::Int(x), Value::Int(y)) =
+                    (self.held_field(a, index)?, self.held_field(b, index)?)
+                && x != y
+            {
+                return Ok(false);
+            }
+        }
         for (index, field) in fields.iter().enumerate().filter(|(_, field)| !field.derived) {
             let (x, y) = (self.held_field(a, index)?, self.held_field(b, index)?);
             let same = match (&x, &y) {

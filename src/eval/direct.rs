@@ -58,7 +58,10 @@ impl<'p> Machine<'p> {
             }
             let admitted =
                 self.admit_in_place(code, base, args).inspect_err(|_| self.release(base));
-            admitted.and_then(|()| self.enter(code, base))
+            admitted.and_then(|()| match callable {
+                Value::Function(function) => self.enter_function(*function, base),
+                _ => self.enter(code, base),
+            })
         };
         result.map_err(|stop| through_call(stop, call))
     }

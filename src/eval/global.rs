@@ -23,7 +23,10 @@ impl Machine<'_> {
 
     pub(super) fn global_if_ready(&mut self, id: GlobalId) -> Eval<Value> {
         match self.globals[id.0] {
-            GlobalState::Computing => Ok(Value::None),
+            GlobalState::Computing => {
+                self.caches.replays.outside_reads += 1;
+                Ok(Value::None)
+            }
             _ => self.global(id),
         }
     }
@@ -50,6 +53,7 @@ impl Machine<'_> {
                 .into());
         }
         self.seen.rolls += u64::from(rolled);
+        self.caches.replays.outside_reads += u64::from(rolled);
         Ok(value)
     }
 

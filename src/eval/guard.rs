@@ -12,6 +12,8 @@ pub(super) struct Guard {
     stack_floor: usize,
     /// The work that may be done before the host is asked again.
     work_left: i64,
+    /// The work that was done before the host was last asked.
+    earlier_work: u64,
     /// How often the host may still be asked before the evaluation stops as undecided.
     fuel: u64,
 }
@@ -22,6 +24,7 @@ impl Default for Guard {
             depth: 0,
             stack_floor: stack_floor(),
             work_left: WORK_BETWEEN_CHECKS,
+            earlier_work: 0,
             fuel: u64::MAX,
         }
     }
@@ -35,8 +38,14 @@ impl Machine<'_> {
         if self.guard.work_left < 0 { self.ask_host() } else { Ok(()) }
     }
 
+    /// All the work that has been counted.
+    pub(super) fn work_done(&self) -> u64 {
+        self.guard.earlier_work.saturating_add(WORK_BETWEEN_CHECKS.abs_diff(self.guard.work_left))
+    }
+
     #[cold]
     fn ask_host(&mut self) -> Eval<()> {
+        self.guard.earlier_work = self.work_done();
         self.guard.work_left = WORK_BETWEEN_CHECKS;
         match self.guard.fuel.checked_sub(1) {
             Some(fuel) => self.guard.fuel = fuel,

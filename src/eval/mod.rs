@@ -24,6 +24,7 @@ mod guard;
 mod operator;
 mod option;
 mod raise;
+mod replays;
 mod scopes;
 mod show;
 mod store;

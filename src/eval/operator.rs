@@ -113,9 +113,7 @@ impl Machine<'_> {
             (Value::Record(record), Value::Record(more), _) => {
                 let copied = if Rc::strong_count(record) > 1 { record.len() } else { 0 };
                 self.work(copied + more.len())?;
-                let record = Rc::make_mut(record);
-                more.iter()
-                    .try_for_each(|(key, value)| record.insert(key.clone(), value.clone()))?;
+                Rc::make_mut(record).merge(more)?;
             }
             _ => {
                 let fault = self.cannot_calculate(BinaryOp::Add, &left, &right);

@@ -98,7 +98,8 @@ impl Machine<'_> {
         let mut fields = Vec::new();
         for (index, field) in kind.fields.iter().enumerate() {
             let name = &self.program[field.name];
-            if self.program.is_public(field) && name != "sheet" {
+            let is_layout = name == "sheet" || name == "stat_block" && field.is_later;
+            if self.program.is_public(field) && !is_layout {
                 let value = self.held_field(entry, index)?;
                 // A derived field may give a changed copy of this entry, whose own gives another.
                 let entries = if field.derived { Entries::None } else { Entries::Unlisted };

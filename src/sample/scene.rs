@@ -57,6 +57,7 @@ impl<'a> Scene<'a> {
         let setup = Setup { host, threads: 1, ..self.setup };
         // Trials bring their own chance.
         let mut machine = Machine::new(self.program, setup, Chance::seeded(0), Vec::new());
+        machine.share_memory(self.setup.threads.min(MOST_THREADS));
         let mut unpacker = Unpacker::new(&mut machine);
         let brought = bring(&mut unpacker)?;
         let unpack = |global: &PortableGlobal| {

@@ -18,6 +18,7 @@ use crate::program::{EntryId, Kind, KindId, PatchId, Program, Symbol, is_same_na
 pub(crate) struct FieldSet([u64; 4]);
 
 impl FieldSet {
+    const DISTINCT: usize = 256;
     pub const ALL: FieldSet = FieldSet([u64::MAX; 4]);
 
     #[inline(always)]
@@ -30,6 +31,15 @@ impl FieldSet {
     pub fn and(self, other: FieldSet) -> FieldSet {
         let (a, b) = (self.0, other.0);
         FieldSet([a[0] | b[0], a[1] | b[1], a[2] | b[2], a[3] | b[3]])
+    }
+
+    fn without(self, index: usize) -> FieldSet {
+        let (a, b) = (self.0, FieldSet::one(index).0);
+        FieldSet([a[0] & !b[0], a[1] & !b[1], a[2] & !b[2], a[3] & !b[3]])
+    }
+
+    fn is_empty(self) -> bool {
+        self.0 == [0; 4]
     }
 
     #[inline(always)]
@@ -152,6 +162,7 @@ impl Entry {
             self.name = name.clone();
         }
         self.pins_hash.set(None);
+        let is_restored = self.is_restored(index, &value);
         match self.pins.binary_search_by_key(&field, |pin| pin.0) {
             Ok(at) => self.bulk.replace(&mut self.pins[at].1, value)?.discard(),
             Err(at) => {
@@ -160,9 +171,25 @@ impl Entry {
             }
         }
         let memo = self.memo.get_mut();
-        memo.pinned = memo.pinned.and(FieldSet::one(index));
+        memo.pinned = match is_restored {
+            true => memo.pinned.without(index),
+            false => memo.pinned.and(FieldSet::one(index)),
+        };
         memo.known.retain(|(_, known)| !known.inputs.has(index));
         Ok(())
+    }
+
+    /// Whether a pinned field goes back to the constant that the origin has, so that what the origin
+    /// has computed from it serves again. Some other field must stay pinned, or else a value that
+    /// depends on the whole copy would pass for the origin's.
+    #[inline]
+    fn is_restored(&self, index: usize, value: &Value) -> bool {
+        let (memo, shared) = (self.memo.borrow(), self.origin.shared.borrow());
+        matches!(shared.1.get(index), Some(Some(known)) if known.value.is_identical(value)
+            && known.inputs.without(index).is_empty()
+            && !memo.pinned.without(index).is_empty()
+            && shared.0 == memo.stamp
+            && shared.1.len() <= FieldSet::DISTINCT)
     }
 
     /// A field's value if it is at hand. With `counts`, that counts as reading it.

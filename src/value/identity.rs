@@ -103,7 +103,7 @@ impl Value {
         let mut all = |values: &[Value]| values.iter().for_each(|value| value.hash_exactly(state));
         match self {
             Value::List(list) => all(list.items()),
-            Value::Record(record) => all(record.values()),
+            Value::Record(record) => record.values_hash().hash(state),
             Value::Closure(closure) => all(&closure.captured),
             Value::Roll(roll) => match &**roll {
                 Roll::Code(closure) => all(&closure.captured),
