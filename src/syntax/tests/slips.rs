@@ -18,7 +18,7 @@ fn place_cause_and_fix() {
         let faults = read(&code).faults;
         let [fault] = &faults[..] else { panic!("{line} should have one fault: {faults:?}") };
         let place = fault.span.unwrap().range();
-        let marked = replace(&code, place.clone(), &format!("‹{}›", &code[place]));
+        let marked = replace(&code, place.clone(), &format!("‹{}›", &code[place.clone()]));
         writeln!(said, "{marked}\n    {} {}", fault.message, fault.help.as_ref().unwrap()).unwrap();
         if let Some((span, fix)) = &fault.fix {
             writeln!(said, "    Mended: {}", replace(&code, span.range(), fix)).unwrap();
