@@ -210,24 +210,52 @@ impl<'g, W: Weight> Flows<'g, W> {
         visit: &mut impl FnMut(NodeId, &W),
     ) -> Solve<bool> {
         // Nodes are numbered as they were found, which is roughly the way that the mass flows.
-        let mut members: Vec<_> =
-            members.iter().map(|&node| (NodeId(node), self.leaving(NodeId(node)))).collect();
-        members.sort_unstable_by_key(|(node, _)| *node);
-        let inside =
-            |flows: &Self| W::sum(members.iter().map(|(node, _)| &flows.mass[node.index()]));
-        let (at_first, mut sweeps) = (inside(self), Sweeps::default());
-        loop {
-            for (node, leaving) in &members {
-                self.empty(*node, leaving.as_ref(), budget, visit)?;
+        let mut members: Vec<_> = members.iter().copied().map(NodeId).collect();
+        members.sort_unstable();
+        (0..).zip(&members).for_each(|(place, node)| self.places[node.index()] = place);
+        let (graph, components) = (self.graph, self.components);
+        let leader = components.leader(members[0].index());
+        let is_outside = |node: NodeId| components.leader(node.index()) != leader;
+        let (mut edges, mut ends) = (Vec::new(), Vec::with_capacity(members.len()));
+        for &node in &members {
+            let leaving = self.leaving(node).unwrap_or_else(W::one);
+            let inside = graph.edges(node).filter(|&(to, _)| to != node && !is_outside(to));
+            edges.extend(inside.map(|(to, own)| (self.places[to.index()], own.over(&leaving))));
+            ends.push(edges.len());
+        }
+        let mut mass: Vec<W> = members.iter().map(|&node| self.take(node)).collect();
+        let mut passed = vec![W::zero(); mass.len()];
+        let (at_first, mut sweeps) = (W::sum(&mass), Sweeps::default());
+        let is_empty = loop {
+            budget.spend((edges.len() * at_first.cost() + ends.len()) / 3)?;
+            sweep_once(&edges, &ends, &mut mass, &mut passed);
+            let left = W::sum(&mass).over(&at_first).to_f64();
+            if left < SWEPT || !sweeps.are_promising(left, SWEPT) {
+                break left < SWEPT;
             }
-            let left = inside(self).over(&at_first).to_f64();
-            if left < SWEPT {
-                members.iter().for_each(|(node, _)| drop(self.take(*node)));
-                return Ok(true);
+        };
+        for ((node, passed), left) in members.into_iter().zip(passed).zip(mass) {
+            let visits = self.leaving(node).map(|it| passed.over(&it)).unwrap_or(passed);
+            visit(node, &visits);
+            self.pass_on(node, &visits, is_outside, budget)?;
+            if !is_empty {
+                self.mass[node.index()] = left;
             }
-            if !sweeps.are_promising(left, SWEPT) {
-                return Ok(false);
-            }
+        }
+        Ok(is_empty)
+    }
+}
+
+/// Moves the mass of each state in turn along its edges, which stop at its place in `ends`.
+fn sweep_once<W: Weight>(edges: &[(u32, W)], ends: &[usize], mass: &mut [W], passed: &mut [W]) {
+    let mut edge = 0;
+    for (place, &end) in ends.iter().enumerate() {
+        let arriving = std::mem::replace(&mut mass[place], W::ratio(0, 1));
+        passed[place].add(&arriving);
+        while edge < end {
+            let (to, share) = &edges[edge];
+            mass[*to as usize].add(&arriving.times(share));
+            edge += 1;
         }
     }
 }

@@ -154,7 +154,7 @@ impl<W: Weight> Graph<W> {
     #[inline(always)]
     pub fn edges(&self, id: NodeId) -> impl Iterator<Item = (NodeId, &W)> {
         let (targets, weights) = self.targets_and_weights(id);
-        targets.iter().copied().zip(weights)
+        (0..targets.len()).map(|edge| (targets[edge], &weights[edge]))
     }
 
     #[inline]

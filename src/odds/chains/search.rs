@@ -9,6 +9,9 @@ use crate::odds::question::budget::Budget;
 use crate::odds::question::faults::{Halt, Solve};
 use crate::odds::weights::weight::Weight;
 
+/// Up to this many states, it costs little to find out whether a chain has a last one.
+const SMALL_CHAIN: usize = 20_000;
+
 /// States that can be followed one at a time.
 pub(crate) trait Space<'p, W> {
     /// Connects a waiting node, and adds the new nodes that it leads to.
@@ -136,13 +139,14 @@ pub(crate) fn search<'p, W: Weight, S: Space<'p, W>, T: Findings>(
             // Looking must not come to cost more than following does.
             let (graph, budget) = space.graph_and_budget();
             let look_cost = (budget.spent - before).max(graph.work_to_settle());
-            work_before_look = budget.spent + if W::EXACT { 0 } else { 3 * look_cost };
+            work_before_look = budget.spent + if W::EXACT { 0 } else { 12 * look_cost };
             next_look = followed + followed / 4 + 1;
             if findings.at_risk() <= negligible {
+                if !W::EXACT && followed > SMALL_CHAIN {
+                    return Ok(findings);
+                }
                 good_enough = Some(findings);
-                let more =
-                    if W::EXACT { followed.max(20_000) } else { followed.clamp(1000, 20_000) };
-                next_look = followed + more;
+                next_look = followed + followed.max(if W::EXACT { SMALL_CHAIN } else { 1000 });
             }
             continue;
         }

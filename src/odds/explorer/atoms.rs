@@ -1,9 +1,13 @@
 //! Values as single words, so that states are small and quick to compare.
 
+use std::rc::Rc;
+
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use crate::eval::Machine;
 use crate::odds::explorer::calls::as_call;
+use crate::odds::explorer::entries::Entries;
 use crate::odds::states::cells_of;
 use crate::program::CodeId;
 use crate::value::{Exact, Value};
@@ -52,32 +56,46 @@ impl Atom {
 /// Every value met so far that does not fit in a word.
 pub(crate) struct Atoms {
     values: IndexSet<Exact, FxBuildHasher>,
-    /// About how many cells of memory they take.
-    pub cells: usize,
+    entries: Entries,
+    cells: usize,
 }
 
 impl Default for Atoms {
     fn default() -> Atoms {
         let fixed = [Value::None, Value::False, Value::True, Value::Unset];
-        Atoms { values: fixed.into_iter().map(Exact).collect(), cells: 0 }
+        let values = fixed.into_iter().map(Exact).collect();
+        Atoms { values, entries: Entries::default(), cells: 0 }
     }
 }
 
 impl Atoms {
-    pub fn intern(&mut self, value: Value, is_lazy: bool) -> Atom {
+    /// About how many cells of memory they take.
+    pub fn cells(&self) -> usize {
+        self.cells + self.entries.cells()
+    }
+
+    pub fn intern(&mut self, value: Value, is_lazy: bool, machine: &Machine) -> Atom {
         match value {
             Value::Int(n) if let Some(atom) = Atom::whole(n) => atom,
             Value::None => Atom::NONE,
             Value::False => Atom::FALSE,
             Value::True => Atom::TRUE,
             _ => {
-                let (index, is_new) = self.values.insert_full(Exact(value));
-                if is_new {
-                    self.cells += cells_of(&self.values[index].0) + 2;
-                }
+                let value = Exact(value);
+                let index = self.values.get_index_of(&value);
+                let index = index.unwrap_or_else(|| self.add(value.0, machine));
                 Atom(index as u32 | if is_lazy { LAZY } else { 0 })
             }
         }
+    }
+
+    fn add(&mut self, value: Value, machine: &Machine) -> usize {
+        let value = self.entries.share(&value, machine).unwrap_or(value);
+        let (index, is_new) = self.values.insert_full(Exact(value));
+        if is_new {
+            self.cells += own_cells(&self.values[index].0) + 3;
+        }
+        index
     }
 
     #[inline]
@@ -100,4 +118,26 @@ impl Atoms {
         use Value::*;
         matches!(self.value(atom), List(_) | Record(_) | Entry(_) | Closure(_) | Roll(_))
     }
+
+    /// Whether a changed copy of it costs more than a step of the solver does.
+    pub fn is_heavy(&self, atom: Atom) -> bool {
+        const LIGHT: usize = 32;
+        let value = self.value(atom);
+        matches!(value, Value::List(_) | Value::Record(_)) && value.bulk().size() > LIGHT
+    }
+}
+
+/// The cells of a value, and of those of its parts that nothing else holds.
+fn own_cells(value: &Value) -> usize {
+    let parts = match value {
+        Value::List(list) => list.items(),
+        Value::Record(record) => record.values(),
+        _ => &[],
+    };
+    let is_own = |part: &&Value| match part {
+        Value::List(list) => Rc::strong_count(list) == 1,
+        Value::Record(record) => Rc::strong_count(record) == 1,
+        _ => false,
+    };
+    cells_of(value) + parts.iter().filter(is_own).map(own_cells).sum::<usize>()
 }

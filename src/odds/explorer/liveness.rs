@@ -3,10 +3,15 @@
 //! A register that is only added to need not be part of a state. If its sum goes nowhere, it can be
 //! set to 0. If it goes into the result, best play can collect it on the way and then set it to 0.
 
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
 use crate::odds::analysis::facts::Analysis;
 use crate::odds::analysis::tree::slots_of;
 use crate::odds::explorer::routine::{Op, Point, PointId, Register, Routine};
-use crate::program::{Builtin, ExprKind, Type};
+use crate::program::{Builtin, CodeId, ExprKind, Program, Symbol, Type};
 use crate::syntax::ast::BinaryOp;
 
 /// What becomes of the value in a register.
@@ -16,16 +21,51 @@ pub(crate) enum Use {
     Unending,
     /// On every path the result is this many times the value, plus what owes nothing to it.
     Times(i64),
+    /// It only goes into these fields of the result.
+    Into(Fields),
+    /// Only these fields of it are read.
+    Reads(Fields),
     Inspected,
 }
 
+/// Names of fields, as bits. Two names may share a bit, which only keeps more in the states.
+type Fields = u64;
+
+fn field(program: &Program, name: Symbol) -> Fields {
+    1 << (FxBuildHasher.hash_one(&program[name]) % 64)
+}
+
+/// What the liveness of a routine rests on.
+pub(crate) struct Surroundings<'a, 'p> {
+    pub program: &'p Program,
+    pub analysis: &'a Analysis<'p>,
+    /// The functions whose use of their arguments is known. Any other inspects them.
+    pub callees: FxHashMap<CodeId, Rc<Routine<'p>>>,
+}
+
 impl Use {
+    /// Whether the value itself matters, whatever becomes of the result.
+    pub fn is_looked_at(self) -> bool {
+        matches!(self, Use::Reads(_) | Use::Inspected)
+    }
+
+    /// Two uses together, where they are not both sums.
+    fn join(self, other: Use) -> Use {
+        match (self, other) {
+            (Use::Into(a), Use::Into(b)) => Use::Into(a | b),
+            (Use::Reads(a), Use::Reads(b)) => Use::Reads(a | b),
+            (own @ (Use::Into(_) | Use::Reads(_)), Use::Times(0) | Use::Unending)
+            | (Use::Times(0) | Use::Unending, own @ (Use::Into(_) | Use::Reads(_))) => own,
+            _ => Use::Inspected,
+        }
+    }
+
     /// One use on one path and the other on another.
     fn or(self, other: Use) -> Use {
         match (self, other) {
             (Use::Unending, other) | (other, Use::Unending) => other,
             _ if self == other => self,
-            _ => Use::Inspected,
+            _ => self.join(other),
         }
     }
 
@@ -33,15 +73,19 @@ impl Use {
     fn and(self, other: Use) -> Use {
         match (self, other) {
             (Use::Times(a), Use::Times(b)) => a.checked_add(b).map_or(Use::Inspected, Use::Times),
-            (Use::Inspected, _) | (_, Use::Inspected) => Use::Inspected,
-            _ => Use::Unending,
+            (Use::Times(_) | Use::Unending, Use::Times(_) | Use::Unending) => Use::Unending,
+            _ => self.join(other),
         }
     }
 
     /// The use of a value that goes, as `self`, into one that is used as `outer`.
     pub fn within(self, outer: Use) -> Use {
         match (self, outer) {
-            (Use::Inspected, _) | (Use::Times(0) | Use::Unending, _) => self,
+            (Use::Inspected | Use::Reads(_) | Use::Times(0) | Use::Unending, _) => self,
+            (Use::Into(_), Use::Times(0)) => outer,
+            (Use::Into(_), Use::Times(_)) => self,
+            (Use::Into(own), Use::Reads(read)) if own & read == 0 => Use::Times(0),
+            (Use::Into(_), Use::Reads(_)) => Use::Inspected,
             (Use::Times(a), Use::Times(b)) => a.checked_mul(b).map_or(Use::Inspected, Use::Times),
             _ => outer,
         }
@@ -102,12 +146,12 @@ impl Live {
 
 /// Fills in the routine's `live`, and leaves out of each whole expression's reads those that its
 /// parts turn out not to need.
-pub(crate) fn work_out(routine: &mut Routine, analysis: &Analysis) {
+pub(crate) fn work_out(routine: &mut Routine, around: &Surroundings) {
     routine.live = vec![Live::default(); routine.points.len()];
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
         for (index, point) in routine.points.iter().enumerate() {
-            let mut live = before(routine, point, analysis);
+            let mut live = before(routine, point, around);
             live.set(routine.caller(), Use::Inspected);
             live.set(point.setting, Use::Inspected);
             if live != routine.live[index] {
@@ -124,14 +168,14 @@ pub(crate) fn work_out(routine: &mut Routine, analysis: &Analysis) {
     }
 }
 
-fn before(routine: &Routine, point: &Point, analysis: &Analysis) -> Live {
+fn before(routine: &Routine, point: &Point, around: &Surroundings) -> Live {
     let at = |point: PointId| routine.live[point.0].clone();
     let after_any =
         || point.exits.iter().fold(Live::default(), |live, exit| live.or(&routine.live[exit.0]));
     let mut live = match point.op {
         Op::Whole { parts: Some(parts), .. } => return at(parts),
         Op::Whole { code, jumps, .. } => {
-            let usage = &analysis.of(&code[0]).usage;
+            let usage = &around.analysis.of(&code[0]).usage;
             let defined = usage.defines.list().into_iter().map(Register);
             let mut live = after_any().without(defined.chain(point.into));
             let exits =
@@ -175,13 +219,13 @@ fn before(routine: &Routine, point: &Point, analysis: &Analysis) -> Live {
         _ => Use::Times(0),
     };
     for (place, &register) in point.reads.iter().enumerate() {
-        live.read(register, share_in_value(routine, point, place).within(value_use));
+        live.read(register, share_in_value(routine, point, place, around).within(value_use));
     }
     live
 }
 
 /// How one of a point's operands goes into the value that the point gives.
-fn share_in_value(routine: &Routine, point: &Point, place: usize) -> Use {
+fn share_in_value(routine: &Routine, point: &Point, place: usize, around: &Surroundings) -> Use {
     let of_sum = |op| match op {
         BinaryOp::Subtract if place == 1 => Use::Times(-1),
         BinaryOp::Add | BinaryOp::Subtract => Use::Times(1),
@@ -198,8 +242,17 @@ fn share_in_value(routine: &Routine, point: &Point, place: usize) -> Use {
             ExprKind::Binary(op, _) => of_sum(*op),
             ExprKind::Negate(_) => Use::Times(-1),
             ExprKind::Check(_, expected) if expected.ty == Type::Number => Use::Times(1),
-            ExprKind::Call(code, args) if Some(*code) == routine.code => {
-                routine.live[routine.start.0].use_of(Register(args[place].0))
+            ExprKind::Record(shape, _) => {
+                Use::Into(field(around.program, around.program[*shape][place]))
+            }
+            ExprKind::Field(_, name) => Use::Reads(field(around.program, *name)),
+            ExprKind::Call(code, args) => {
+                let of =
+                    |callee: &Routine| callee.live[callee.start.0].use_of(Register(args[place].0));
+                match around.callees.get(code) {
+                    _ if Some(*code) == routine.code => of(routine),
+                    callee => callee.map_or(Use::Inspected, |callee| of(callee)),
+                }
             }
             _ => Use::Inspected,
         },

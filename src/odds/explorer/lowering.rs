@@ -3,15 +3,17 @@
 //! It works backwards: each expression is told where its value goes and which point comes after it,
 //! and gives the point at which it starts.
 
+use std::rc::Rc;
 use std::slice::from_ref;
 
+use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 
 use crate::diagnostic::Span;
 use crate::odds::analysis::facts::Analysis;
 use crate::odds::analysis::slots::Slots;
 use crate::odds::explorer::atoms::Atom;
-use crate::odds::explorer::liveness;
+use crate::odds::explorer::liveness::{self, Surroundings};
 use crate::odds::explorer::routine::{
     Each, Jumps, Meaning, Op, Point, PointId, Receiver, Register, Registers, Routine,
 };
@@ -23,6 +25,7 @@ use crate::program::{
 pub(crate) struct Lowering<'a, 'p> {
     program: &'p Program,
     analysis: &'a Analysis<'p>,
+    callees: FxHashMap<CodeId, Rc<Routine<'p>>>,
     routine: Routine<'p>,
     jumps: Jumps,
     setting: Register,
@@ -56,7 +59,7 @@ fn constant(expr: &Expr) -> Option<Atom> {
 
 impl<'a, 'p> Lowering<'a, 'p> {
     pub fn new(program: &'p Program, analysis: &'a Analysis<'p>, slots: usize) -> Self {
-        let (points, live, jumps, span, stays_whole) = Default::default();
+        let (points, live, jumps, span, stays_whole, callees) = Default::default();
         let mut meanings = vec![Meaning::Slot; slots];
         meanings.extend([Meaning::Bookkeeping; 3]);
         let (start, end) = (PointId(0), PointId(0));
@@ -72,15 +75,19 @@ impl<'a, 'p> Lowering<'a, 'p> {
             stays_whole,
         };
         let (setting, result) = (routine.setting(), routine.result());
-        let mut lowering = Lowering { program, analysis, routine, jumps, setting, span };
+        let mut lowering = Lowering { program, analysis, callees, routine, jumps, setting, span };
         lowering.fork(Op::Return, [result], []);
         lowering
     }
 
     /// The code must have been analysed.
-    pub fn of_code(mut self, code: CodeId) -> Routine<'p> {
+    pub fn of_code(
+        mut self,
+        code: CodeId,
+        callees: FxHashMap<CodeId, Rc<Routine<'p>>>,
+    ) -> Routine<'p> {
+        (self.routine.code, self.callees) = (Some(code), callees);
         self.routine.unordered = self.analysis.of(&self.program[code].body).unordered.clone();
-        self.routine.code = Some(code);
         let body = self.expr(&self.program[code].body, self.returning());
         let start = self.fork(Op::Start, [], [body]);
         self.finish(start)
@@ -106,7 +113,8 @@ impl<'a, 'p> Lowering<'a, 'p> {
 
     fn finish(mut self, start: PointId) -> Routine<'p> {
         self.routine.start = start;
-        liveness::work_out(&mut self.routine, self.analysis);
+        let Lowering { program, analysis, callees, .. } = self;
+        liveness::work_out(&mut self.routine, &Surroundings { program, analysis, callees });
         self.routine
     }
 

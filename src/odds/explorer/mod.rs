@@ -8,6 +8,7 @@
 
 pub(crate) mod atoms;
 mod calls;
+mod entries;
 mod liveness;
 pub(crate) mod loops;
 mod lowering;
@@ -168,7 +169,7 @@ impl<'s, 'm, 'p, W: Weight> Explorer<'s, 'm, 'p, W> {
     fn intern(&mut self, value: Value) -> Atom {
         let is_lazy = self.is_lazy(&value);
         self.has_lazy_values |= is_lazy;
-        self.atoms.intern(value, is_lazy)
+        self.atoms.intern(value, is_lazy, self.solver.machine)
     }
 
     /// Puts the machine in one of the settings.

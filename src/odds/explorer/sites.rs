@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::odds::analysis::tree::children;
 use crate::odds::explorer::atoms::Atom;
 use crate::odds::explorer::liveness::Use;
 use crate::odds::explorer::lowering::Lowering;
@@ -11,7 +13,7 @@ use crate::odds::explorer::routine::{Each, Op, PointId, Register, Routine};
 use crate::odds::explorer::table::Table;
 use crate::odds::explorer::{Explorer, Source};
 use crate::odds::weights::weight::Weight;
-use crate::program::{Builtin, CodeId};
+use crate::program::{Builtin, CodeId, ExprKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct SiteId(pub u32);
@@ -82,6 +84,9 @@ pub(super) struct Site {
     /// How many states have met an earlier one here, and how many have asked for a step.
     pub merged: usize,
     pub asked: usize,
+    /// How many of its steps have been worked out whole, and how many moves those have in all.
+    pub answers: usize,
+    pub moves: usize,
     /// The node that each state here leads to.
     pub states: Table,
     /// The step for each setting of the registers that it reads.
@@ -99,9 +104,28 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
     }
 
     pub(super) fn instance_of_code(&mut self, code: CodeId) -> Instance<'p> {
-        self.solver.analysis.of_code(code);
-        let slots = self.solver.program[code].frame_size;
-        self.instance(Source::Code(code), slots, |lowering| lowering.of_code(code), |_, _| false)
+        let (source, slots) = (Source::Code(code), self.solver.program[code].frame_size);
+        if let Some(&known) = self.instance_of.get(&source) {
+            return self.instances[known].clone();
+        }
+        let has_counts = self.solver.analysis.of_code(code).usage.loops && self.is_game;
+        let callees = if has_counts { self.plain_callees(code) } else { FxHashMap::default() };
+        self.instance(source, slots, |lowering| lowering.of_code(code, callees), |_, _| false)
+    }
+
+    /// The functions without a loop that some code calls, which it may be handing a count to.
+    fn plain_callees(&mut self, code: CodeId) -> FxHashMap<CodeId, Rc<Routine<'p>>> {
+        let program = self.solver.program;
+        let (mut callees, mut waiting) = (FxHashMap::default(), vec![&program[code].body]);
+        while let Some(expr) = waiting.pop() {
+            if let ExprKind::Call(callee, _) = expr.kind
+                && !self.solver.analysis.of_code(callee).usage.loops
+            {
+                callees.insert(callee, self.instance_of_code(callee).routine);
+            }
+            waiting.extend(children(program, expr));
+        }
+        callees
     }
 
     pub(super) fn instance_of_each(&mut self, builtin: Builtin) -> Instance<'p> {
@@ -136,7 +160,7 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
         };
         for (point, live) in routine.points.iter().zip(&routine.live) {
             let is_sum = |(register, usage): &&(Register, Use)| {
-                *usage != Use::Inspected && !is_fixed(routine, *register)
+                !usage.is_looked_at() && !is_fixed(routine, *register)
             };
             let sums = live.registers.iter().filter(is_sum);
             let sums: SmallVec<_> = sums.map(|&(it, usage)| (instance.index(it), usage)).collect();
@@ -154,6 +178,8 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
                 instance: number as u32,
                 merged: 0,
                 asked: 0,
+                answers: 0,
+                moves: 0,
                 states: table(&mut live.registers.iter().map(|(register, _)| *register)),
                 steps: table(&mut point.reads.iter().copied().chain([point.setting])),
                 frames: None,

@@ -1,6 +1,8 @@
 //! States in the script's own words: for the table of plays, and for a refusal.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Span, join_words};
 use crate::odds::chains::graph::NodeId;
@@ -9,16 +11,16 @@ use crate::odds::explorer::routine::{Meaning, Op, Register, Routine};
 use crate::odds::explorer::sites::SiteId;
 use crate::odds::explorer::table::{Row, Table};
 use crate::odds::explorer::{Event, Explorer, State};
-use crate::odds::question::faults::{Halt, Solve};
+use crate::odds::question::faults::{Halt, Solve, too_many_outcomes};
 use crate::odds::weights::tally::Map;
 use crate::odds::weights::weight::Weight;
 use crate::program::{ExprKind, GlobalId, Program};
-use crate::value::{Decision, Play, Value};
+use crate::value::{Decision, Exact, Play, Value};
 
 /// With fewer states than this, something else is to blame for a refusal.
-const CROWD: usize = 10_000;
+const CROWD: usize = 2000;
 /// How many states are looked at to count the values of their registers.
-const SAMPLE: usize = 200_000;
+const SAMPLE: usize = 10_000;
 
 /// What is done at one choice.
 pub(crate) struct Taken {
@@ -63,13 +65,13 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
     pub fn decisions(&mut self, taken: impl Iterator<Item = Taken>) -> Solve<Vec<Decision<Value>>> {
         let mut by_place = std::collections::BTreeMap::<Span, Vec<Taken>>::new();
         for taken in taken {
-            by_place.entry(self.span_of_choice(taken.node)).or_default().push(taken);
+            by_place.entry(self.span_of_node(taken.node)).or_default().push(taken);
         }
         by_place.into_iter().map(|(span, taken)| self.decision(span, &taken)).collect()
     }
 
     /// `choose` itself may be what `map` calls, and then it is the `map` that has a place.
-    fn span_of_choice(&self, node: NodeId) -> Span {
+    fn span_of_node(&self, node: NodeId) -> Span {
         let mut spans = self.frames(node).map(|(site, ..)| self.span(site));
         spans.find(|span| *span != Span::default()).unwrap_or_default()
     }
@@ -91,22 +93,8 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
     }
 
     fn decision(&mut self, span: Span, taken: &[Taken]) -> Solve<Decision<Value>> {
-        let mut held = Map::<Holder, Vec<Value>>::default();
-        for (index, taken) in taken.iter().enumerate() {
-            self.each_part(taken.node, |holder, value| {
-                let column = held.entry(holder).or_default();
-                if column.len() <= index {
-                    column.resize(index, Value::None);
-                    column.push(value);
-                }
-            });
-        }
-        self.solver.budget.spend(taken.len() * (10 + 2 * held.len()))?;
-        let mut columns = Vec::new();
-        for (holder, mut values) in held {
-            values.resize(taken.len(), Value::None);
-            self.add_varying(self.name(holder), values, &mut columns);
-        }
+        let columns = self.columns(&taken.iter().map(|taken| taken.node).collect::<Vec<_>>());
+        self.solver.budget.spend(taken.len() * (10 + 4 * columns.len()))?;
         let play = |(index, taken): (usize, &Taken)| Play {
             situation: columns.iter().map(|(_, values)| values[index].clone()).collect(),
             choice: self.option(taken.node, taken.option),
@@ -123,6 +111,26 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
             names: columns.into_iter().map(|(name, _)| name).collect(),
             plays,
         })
+    }
+
+    /// Whatever differs between some nodes, with its value at each.
+    fn columns(&mut self, nodes: &[NodeId]) -> Vec<Column> {
+        let mut held = Map::<Holder, Vec<Value>>::default();
+        for (index, &node) in nodes.iter().enumerate() {
+            self.each_part(node, |holder, value| {
+                let column = held.entry(holder).or_default();
+                if column.len() <= index {
+                    column.resize(index, Value::None);
+                    column.push(value);
+                }
+            });
+        }
+        let mut columns = Vec::new();
+        for (holder, mut values) in held {
+            values.resize(nodes.len(), Value::None);
+            self.add_varying(self.name(holder), values, &mut columns);
+        }
+        columns
     }
 
     /// Goes through all that the player could tell a choice's situation by, other than its options.
@@ -254,41 +262,44 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
     }
 
     /// Points a refusal at the line with the most states, and names what has most values there.
-    pub fn name_the_crowd(&self, halt: Halt) -> Halt {
-        let crowded = self.sites.iter().zip(0..).filter(|(site, _)| site.states.len() >= CROWD);
-        let (Halt::Fault(fault), Some((site, id))) =
-            (&halt, crowded.max_by_key(|(site, _)| site.states.len()))
-        else {
+    pub fn name_the_crowd(&mut self, halt: Halt) -> Halt {
+        if self.states.len() < CROWD
+            || !matches!(&halt, Halt::Fault(fault) if fault.code == "odds-too-large")
+        {
             return halt;
+        }
+        let mut by_site = vec![Vec::new(); self.sites.len()];
+        for (node, state) in (0..).zip(&self.states).step_by(self.states.len() / SAMPLE + 1) {
+            if !matches!(state.event, Event::End) {
+                by_site[state.site.index()].push(NodeId(node));
+            }
+        }
+        let nodes = by_site.into_iter().max_by_key(Vec::len).unwrap_or_default();
+        let Some(&first) = nodes.first() else { return halt };
+        let count = |(name, values): Column| {
+            let is_number = values.iter().all(|value| value.as_number().is_some());
+            (values.into_iter().map(Exact).collect::<FxHashSet<_>>().len(), name, is_number)
         };
-        if fault.code != "odds-too-large" {
-            return halt;
-        }
-        let mut seen = FxHashMap::<u32, FxHashSet<Atom>>::default();
-        for row in (0..site.states.len()).step_by(site.states.len() / SAMPLE + 1) {
-            site.states
-                .key(Row(row as u32))
-                .for_each(|(index, atom)| seen.entry(index).or_default().extend([atom]));
-        }
-        let (instance, _) = self.place(SiteId(id));
-        let mut counts: Vec<_> =
-            seen.iter().map(|(&index, atoms)| (atoms.len(), instance.register(index))).collect();
-        counts.retain(|&(count, register)| {
-            count > 1 && matches!(instance.routine.meanings[register.0], Meaning::Slot)
-        });
-        counts.sort_unstable_by(|a, b| b.cmp(a));
-        let told = counts.iter().take(3).map(|&(count, register)| {
-            format!(
-                "`{}` has {count} values or more",
-                self.name(Holder::Register { instance: site.instance, register })
-            )
-        });
-        let mut fault =
-            crate::odds::question::faults::too_many_outcomes().at(self.span(SiteId(id)));
-        if !counts.is_empty() {
-            fault = fault.label(format!("here {}", join_words(told, "and")));
-        }
-        fault.into()
+        let mut counts: Vec<_> = self.columns(&nodes).into_iter().map(count).collect();
+        counts.sort_by_key(|(count, ..)| Reverse(*count));
+        counts.truncate(3);
+        let Some((_, name, is_number)) = counts.first() else { return halt };
+        let told = counts.iter().map(|(count, name, _)| format!("`{name}` (at least {count})"));
+        let cause = format!(
+            "Each different situation is followed, and the most values are those of {}.",
+            join_words(told, "and")
+        );
+        let remedy = match is_number {
+            true => format!("Give `{name}` fewer values, with a cap or with smaller numbers"),
+            false => format!("Keep less in `{name}`, such as a total instead of every item"),
+        };
+        let help = |sampler: &str| match self.is_game {
+            true => format!("{cause} {remedy}, or play only a few turns."),
+            false => format!("{cause} {remedy}, or estimate the odds with {sampler}."),
+        };
+        let fault = too_many_outcomes().at(self.span_of_node(first));
+        let fault = fault.label("the situations multiply here").help(help("`simulate`"));
+        fault.command_help(help("`toad sim` or `simulate`")).into()
     }
 }
 

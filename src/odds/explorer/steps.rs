@@ -24,6 +24,12 @@ const ASKED_PER_ANSWER: usize = 6;
 const ANSWERS_ON_TRIAL: usize = threshold(4000);
 /// Nothing is taken apart for speed before this much work, so that small chains stay cheap.
 const WORK_BEFORE_PARTS: u64 = threshold(20_000) as u64;
+/// Code that works on heavy values is taken apart only if it has more outcomes than this on
+/// average. Its parts are no cheaper, so the gain must come from adding up their outcomes where the
+/// whole multiplies them.
+const FEW_OUTCOMES: usize = threshold(12);
+/// The average is taken as if so many more answers had had no outcome, since the first say little.
+const ANSWERS_IN_DOUBT: usize = threshold(5);
 /// A loop of more turns has shortcuts in the solver that would be lost by taking it apart.
 pub(crate) const SHORT_LOOP: usize = 12;
 const NO_STEP: u32 = u32::MAX;
@@ -120,6 +126,7 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
         let here = Here { site: at, instance, point: &instance.routine.points[id.0] };
         self.solver.guard_stack()?;
         self.solver.budget.spend(10)?;
+        let spent = self.solver.budget.spent;
         self.enter_setting(self.atom(instance, here.point.setting).as_index());
         let lazy: Vec<_> =
             if self.has_lazy_values { self.lazy_registers(at).collect() } else { Vec::new() };
@@ -133,6 +140,18 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
             _ if !lazy.is_empty() => self.spell_out(here, id, &lazy),
             _ => self.operation(here).map_err(|halt| halt.at(here.point.span)),
         };
+        // Copies of heavy values, and their fields worked out afresh, about double the time.
+        if here.point.reads.iter().any(|&read| self.atoms.is_heavy(self.atom(instance, read))) {
+            self.solver.budget.spend((self.solver.budget.spent - spent) as usize)?;
+        }
+        let site = &mut self.sites[at.index()];
+        let moves = match step {
+            Ok(Step::Go(_)) => 1,
+            Ok(Step::Stop(Event::Roll { fan, .. })) => fan.len(),
+            _ => 0,
+        };
+        site.answers += moves.min(1);
+        site.moves += moves;
         match step {
             Err(halt) if self.is_game && (halt.needs_a_node() || halt.is_endless()) => {
                 self.take_apart(here, halt)
@@ -168,12 +187,14 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
     pub(super) fn reads_too_much(&self, here: Here) -> bool {
         let site = &self.sites[here.site.index()];
         let setting = here.instance.index(here.point.setting);
-        let mut reads = site.steps.registers().filter(|&column| column != setting);
+        let columns = site.steps.registers().filter(|&column| column != setting);
+        let reads = columns.map(|column| self.registers[column as usize]);
         site.asked < ASKED_PER_ANSWER * site.steps.len()
             && self.solver.budget.spent > self.began + WORK_BEFORE_PARTS
             && !here.point.stays_whole.get()
-            && (reads.clone().count() > 1
-                || reads.any(|column| self.atoms.has_parts(self.registers[column as usize])))
+            && (reads.clone().count() > 1 || reads.clone().any(|it| self.atoms.has_parts(it)))
+            && (site.moves > FEW_OUTCOMES * (site.answers + ANSWERS_IN_DOUBT)
+                || !reads.clone().any(|it| self.atoms.is_heavy(it)))
     }
 
     fn is_better_apart(&mut self, here: Here<'_, 'p>, code: &'p [Expr]) -> bool {

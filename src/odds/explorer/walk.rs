@@ -73,7 +73,7 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
             + self.steps.len() * size_of::<Step>()
             + self.moves.len() * size_of::<Move>()
             + self.writes.len() * 8;
-        let cells = (own + self.table_bytes) / 16 + self.atoms.cells + self.graph.cells();
+        let cells = (own + self.table_bytes) / 16 + self.atoms.cells() + self.graph.cells();
         room_for(self.graph.len() as f64, 1).and(room_for(1.0, cells))
     }
 
@@ -124,7 +124,7 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
         };
         self.states.push(State { site: at, row, event });
         self.graph.add(if matches!(event, Event::End) { Node::End } else { Node::Waiting });
-        self.solver.budget.spend(work + 4 * self.passed.len()).map(|()| new)
+        self.solver.budget.spend(2 * work + 8 * self.passed.len()).map(|()| new)
     }
 
     /// Looks the state up at a site. If it is new there, it is taken to lead to `new`.
@@ -151,7 +151,7 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
         for &(site, row) in &self.passed {
             *self.sites[site.index()].states.value(row) = node.0;
         }
-        self.solver.budget.spend(work + 4 * self.passed.len()).map(|()| node)
+        self.solver.budget.spend(2 * work + 8 * self.passed.len()).map(|()| node)
     }
 
     #[inline(always)]
@@ -203,7 +203,7 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
                 match self.worth(at, usage) {
                     Use::Unending | Use::Times(0) => self.registers[register as usize] = Atom::ZERO,
                     Use::Times(_) => must_pay = true,
-                    Use::Inspected => {}
+                    Use::Into(_) | Use::Reads(_) | Use::Inspected => {}
                 }
             }
         }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use crate::eval::too_deep;
 use crate::limits::CALL_DEPTH;
 use crate::odds::analysis::facts::Facts;
@@ -18,6 +20,10 @@ use crate::odds::weights::tally::{Dist, Leak, Map, Odds, Tally};
 use crate::odds::weights::weight::Weight;
 use crate::program::{CodeId, Expr, Slot};
 use crate::value::{Exact, Lazy, Roll, Value};
+
+/// A chain takes each of its states once, so a function that is given the whole state never sees
+/// the same again. After so many new calls in a row, its results are no longer kept.
+const MOST_MISSES: usize = 1000;
 
 /// A call that is under way, or whose result so far rests on one that is.
 struct Open<W> {
@@ -38,6 +44,8 @@ pub(crate) struct Calls<W> {
     /// The depth of the outermost open call that the work under way has waited for.
     waits_for: usize,
     round: u64,
+    /// For each function, how many calls in a row in chains have not been among the remembered.
+    misses: FxHashMap<CodeId, usize>,
 }
 
 impl<W> Calls<W> {
@@ -49,6 +57,7 @@ impl<W> Calls<W> {
             went_too_deep: false,
             waits_for: usize::MAX,
             round: 0,
+            misses: FxHashMap::default(),
         }
     }
 }
@@ -143,8 +152,13 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         }
         let question = self.question(&facts, inputs)?;
         if let Some(known) = self.memo.calls.get(&question) {
+            self.calls.misses.remove(&code);
             return Ok(known.clone());
         }
+        let misses = self.calls.misses.entry(code).or_default();
+        *misses += usize::from(self.is_in_chain);
+        let is_futile =
+            *misses > MOST_MISSES && self.is_in_chain && !self.analysis.recur_together(code, code);
         let calls = &mut self.calls;
         if let Some(open) = calls
             .open
@@ -189,7 +203,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         }
         calls.open[index].round = Some(u64::MAX);
         calls.open.truncate(known_before);
-        if let (Ok(got), Some(Some(cells))) = (&got, cells) {
+        if let (Ok(got), Some(Some(cells)), false) = (&got, cells, is_futile) {
             self.memo.reserve(cells + question.2.cells());
             self.memo.calls.insert(question, got.clone());
         }

@@ -227,7 +227,6 @@ impl<W: Weight> Pools<W> {
     /// Stands in for a number that has not been worked out, unless that has turned out to be read.
     pub fn unread(&mut self, place: usize, part: usize) -> Option<Value> {
         let site = self.wager(place, part)?;
-        self.are_nested = true;
         Some(lazy(Lazy::Unread { site }))
     }
 

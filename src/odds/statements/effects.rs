@@ -16,7 +16,7 @@ use crate::odds::weights::tally::{Map, Odds, credit};
 use crate::odds::weights::weight::Weight;
 use crate::program::Slot;
 use crate::syntax::ast::BinaryOp;
-use crate::value::Value;
+use crate::value::{Lazy, Value};
 
 /// From this many pairs of a state and a move, they are added as arrays.
 const DENSE_PAIRS: usize = threshold(200);
@@ -41,6 +41,11 @@ pub(crate) fn is_amount(value: &Value) -> bool {
         Value::Ratio(ratio) => ratio.to_f64().abs() < (1u64 << 53) as f64,
         _ => false,
     }
+}
+
+/// Whether a sum has ended as something that nothing reads.
+fn is_unwanted(value: &Value) -> bool {
+    value.is_none() || matches!(value, Value::Lazy(lazy) if matches!(**lazy, Lazy::Unread { .. }))
 }
 
 impl<'p, W: Weight> Solver<'_, 'p, W> {
@@ -94,7 +99,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             let effect = self.effect(statement, &alike.rows[0].0, &sums, run)?;
             let adds_amounts = |((_, values), _): &(Ending, W)| {
                 facts.outputs.iter().zip(&values.0).all(|(slot, value)| {
-                    !sums.contains(slot) || is_amount(value) || value.is_none()
+                    !sums.contains(slot) || is_amount(value) || is_unwanted(value)
                 })
             };
             let values = effect.moves.iter().flat_map(|((_, values), _)| &values.0);
@@ -232,7 +237,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         for (&slot, value) in outputs.iter().zip(&values.0) {
             frame[slot] = match (&frame[slot], value) {
                 (_, Value::Unset) => continue,
-                _ if !sums.contains(&slot) || value.is_none() => value.clone(),
+                _ if !sums.contains(&slot) || is_unwanted(value) => value.clone(),
                 (Value::Int(a), Value::Int(b)) if a.checked_add(*b).is_some() => Value::Int(a + b),
                 (old, _) => self.machine.binary(BinaryOp::Add, old.clone(), value.clone())?,
             };

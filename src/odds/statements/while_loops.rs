@@ -206,6 +206,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     ) -> Solve<States<W>> {
         let sums: Vec<Slot> = unread.iter().map(|(slot, _)| *slot).collect();
         let mut left = self.explore_loop((each.parts, each.facts), &sums, states, exits)?;
+        unread.iter().for_each(|(_, value)| self.pools.note_nesting(std::slice::from_ref(value)));
         left.edit(|frame| unread.iter().for_each(|(slot, value)| frame[*slot] = value.clone()));
         Ok(left)
     }

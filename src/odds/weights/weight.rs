@@ -60,6 +60,7 @@ pub(crate) trait Weight: Clone + Debug + PartialEq + 'static {
         }
     }
 
+    #[inline]
     fn zero() -> Self {
         Self::ratio(0, 1)
     }
