@@ -12,6 +12,7 @@ use super::{Style, bold, clip, dim, figure, label, percent, table, wrap};
 use crate::diagnostic::plural;
 use crate::value::{Data, Decision, Distribution, Play};
 
+const ANY: &str = "any";
 const MOST_ROWS: usize = 16;
 const WIDEST_CELL: usize = 40;
 /// Past this many columns, looking for the order that gives the fewest rows takes too long.
@@ -57,12 +58,25 @@ impl Column {
         }
     }
 
+    /// The values in some plays whose choice does not depend on them. Only a wide spread is "any".
+    fn spread(&self, plays: &[usize]) -> String {
+        let cells = plays.iter().map(|&play| self.cells[play]);
+        let (low, high) = (cells.clone().min().unwrap_or(0), cells.max().unwrap_or(0));
+        if low == high {
+            self.values[low].clone()
+        } else if self.is_numeric && high - low + 1 < self.values.len() {
+            format!("{} to {}", self.values[low], self.values[high])
+        } else {
+            ANY.into()
+        }
+    }
+
     /// Some of the values that occur, with the one after them if they are not the last.
     fn span(&self, own: &[usize], is_first: bool, next: Option<usize>) -> String {
         let value = |place: usize| &self.values[place];
         match (own, next) {
             ([only], _) => value(*only).clone(),
-            (_, None) if is_first => "any".into(),
+            (_, None) if is_first => ANY.into(),
             _ if !self.is_numeric => {
                 own.iter().map(|&it| value(it).as_str()).collect::<Vec<_>>().join(", ")
             }
@@ -94,7 +108,7 @@ fn rules(columns: &[&Column], choices: &Column, mut plays: Vec<usize>) -> Vec<Ru
         return alike.map(rule).collect();
     };
     if plays.iter().all(|&play| choices.cells[play] == choice) {
-        return vec![Rule { cells: vec!["any".into(); columns.len()], choice, plays }];
+        return vec![Rule { cells: vec![ANY.into(); columns.len()], choice, plays }];
     }
     plays.sort_by_key(|&play| column.cells[play]);
     let mut groups: Vec<(Vec<usize>, Vec<Rule>)> = Vec::new();
@@ -200,8 +214,13 @@ fn decision_text(decision: &Decision<Data>, place: &str, is_chance: bool, style:
     rules.truncate(MOST_ROWS);
     let row = |rule: &Rule| {
         let own: Vec<_> = rule.plays.iter().map(|&play| &plays[play]).collect();
-        let cells = rule.cells.iter().chain([&choices.values[rule.choice]]);
-        cells.map(|cell| clip(cell, WIDEST_CELL)).chain([gain_text(&own, is_chance)]).collect()
+        let cell = |(cell, column): (&String, &&Column)| match cell.as_str() {
+            ANY => column.spread(&rule.plays),
+            _ => cell.clone(),
+        };
+        let cells = rule.cells.iter().zip(&order).map(cell);
+        let cells = cells.chain([choices.values[rule.choice].clone()]);
+        cells.map(|cell| clip(&cell, WIDEST_CELL)).chain([gain_text(&own, is_chance)]).collect()
     };
     let names = order.iter().map(|column| clip(&column.name, WIDEST_CELL));
     let header: Vec<String> =
