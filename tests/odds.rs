@@ -189,6 +189,13 @@ fn two_pools_cancel_face_by_face() {
 }
 
 #[test]
+fn the_sets_of_a_mixed_pool_hold_all_its_dice() {
+    let script = "let dice = pool(4d12) + pool(4d10) + pool(4d8)
+        unique(dice).map(fn(face) => dice.count(face)).sum()";
+    assert_means(12.0, &[script]);
+}
+
+#[test]
 fn a_refusal_names_what_multiplied() {
     let script = "let small = d6\nlet many = repeat(40, d100)\n[small, many]";
     assert_eq!(ask(script, &[]).fails(1).json()["diagnostics"][0]["line"], 2);

@@ -2,12 +2,12 @@
 //! that the list may hold, and its results make a new view.
 
 use super::alike::as_alike;
-use super::as_list;
 use super::operations::{Operation, Plan, PlanKey, item};
 use super::readings::{Demand, Need, Reading};
 use super::sweep::Fold;
 use super::views::window::Cut;
-use super::views::{SetRule, one};
+use super::views::{Part, SetRule, are_apart, one};
+use super::{Pools, as_list};
 use crate::odds::question::faults::{Halt, Solve};
 use crate::odds::solver::{Outcomes, Solver};
 use crate::odds::states::{Key, is_same};
@@ -32,6 +32,15 @@ enum Called {
     Rolls,
     /// It fails for some item, which the list need never hold, or it gives something lazy.
     Unknown,
+}
+
+impl<W: Weight> Pools<W> {
+    /// Whether one sweep suits one more count: it is a new one, and no stretches partly overlap.
+    fn can_count_together(&self, counts: &[ViewId], new: ViewId) -> bool {
+        let parts = counts.iter().chain([&new]).flat_map(|&count| self.views.parts(count));
+        let different: rustc_hash::FxHashSet<Part> = parts.collect();
+        !counts.contains(&new) && are_apart(&Vec::from_iter(different))
+    }
 }
 
 impl<W: Weight> Solver<'_, '_, W> {
@@ -114,13 +123,9 @@ impl<W: Weight> Solver<'_, '_, W> {
                 Err(Halt::Fault(fault)) if !fault.is_interrupt() => return Ok(Called::Unknown),
                 Err(Halt::Reveal(demand)) => {
                     let results = self.for_each_count(site, list, demand, [function, item])?;
-                    // One sweep serves counts of different things among the same dice.
-                    let parts = |count| self.pools.views.parts(count);
-                    let fits = |own| {
-                        let mut counts = all.iter().filter_map(|known: &Results| known.count);
-                        counts.clone().all(|count| count != own)
-                            && counts.next().is_none_or(|first| parts(first) == parts(own))
-                    };
+                    let counts: Vec<ViewId> =
+                        all.iter().filter_map(|known: &Results| known.count).collect();
+                    let fits = |own| self.pools.can_count_together(&counts, own);
                     results
                         .filter(|results| results.count.is_some_and(fits))
                         .ok_or(Halt::Reveal(demand))?
