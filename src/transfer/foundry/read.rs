@@ -44,7 +44,8 @@ pub(in crate::transfer) fn sheet(node: Node) -> Option<Sheet> {
     let results: Vec<_> =
         list.items().into_iter().map(|it| (it.opening(), fields(it, &keys))).collect();
     let is_ranged = results.iter().any(|it| it.1.contains_key("range"));
-    if !table.contains_key("formula") && !(is_ranged && table.contains_key("name")) {
+    let is_table = table.contains_key("formula") || is_ranged && table.contains_key("name");
+    if !is_table {
         return None;
     }
     let mut faults = Vec::new();
