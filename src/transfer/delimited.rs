@@ -23,7 +23,10 @@ pub(super) fn scan(text: &str, file: FileId, separator: char) -> impl Iterator<I
 /// An empty row, a line of dashes, the fence around a block of Markdown, or Excel's `sep=` line.
 fn is_blank(row: &Row, separator: char) -> bool {
     let is_dashes = |text: &str| {
-        (text.len() > 2 || separator == '|') && text.chars().all(|c| "-=:_+| ─━═—".contains(c))
+        let is_dash = |c: char| "-=_─━═—".contains(c);
+        (text.len() > 2 || separator == '|')
+            && text.contains(is_dash)
+            && text.chars().all(|c| is_dash(c) || ":+| ".contains(c))
     };
     let is_hint = |text: &str| row.number == 1 && text.len() <= 5 && text.starts_with("sep=");
     let mut texts = row.cells.iter().map(|cell| cell.text.as_str());
