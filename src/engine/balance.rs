@@ -82,7 +82,7 @@ impl Engine {
         loaded.diagnostics.iter().for_each(|warning| self.host.warn(warning));
         let (names, seed) = (loaded.names(), self.settings().seed);
         for doubt in stray_measures(loaded.program(), &names) {
-            self.host.warn(&Diagnostic::new(*doubt, &loaded.program().sources));
+            self.host.warn(&Diagnostic::new(doubt, &loaded.program().sources));
         }
         let (appraisal, faults) = look(&loaded, |machine| {
             let (contests, mut notes) = choose(machine, &names, request.kind.as_deref())?;
@@ -132,13 +132,13 @@ fn measured_kinds<'a>(
 }
 
 /// Warns of each option that is named as measures are, but for no kind.
-fn stray_measures(program: &Program, names: &[Named]) -> Vec<Box<Fault>> {
+fn stray_measures(program: &Program, names: &[Named]) -> Vec<Fault> {
     let kinds = || names.iter().filter(|it| it.kind.is_some()).map(|it| it.name.as_str());
     let stray = |named: &Named| {
         let kind = named.name.strip_suffix("_measures")?;
         let is_own = named.option.is_some() && !program.sources.is_library(named.span);
         (is_own && kinds().all(|other| other != kind)).then(|| {
-            warning(
+            *warning(
                 "stray-measures",
                 format!("There is no kind `{kind}`, so these measures are not used."),
             )
@@ -300,7 +300,7 @@ impl Contest<'_> {
                     let is_news =
                         row.fault.replace(fault.message.clone()).is_none() && row.is_homebrew;
                     fault.calls.push(program[entrant.id].span);
-                    faults.extend(is_news.then(|| *fault));
+                    faults.extend(is_news.then_some(*fault));
                     Reading::default()
                 });
                 for (name, found) in &reading.0 {

@@ -175,7 +175,7 @@ fn odds_in_view(odds: &Distribution<Data>, view: OddsView) -> Odds {
             value: value(data),
             p: significant(chance.p),
             interval: chance.interval().map(|(low, high)| [low, high].map(significant)),
-            fraction: chance.fraction.map(String::from),
+            fraction: chance.fraction,
             at_least: at_least.as_ref().map(|running| significant(running.chance(0, &rows).p)),
             at_most: at_most.as_ref().map(|running| significant(running.chance(0, &rows).p)),
         }

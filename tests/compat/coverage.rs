@@ -218,9 +218,15 @@ fn every_json_key_is_covered() {
     let mut sources = project_files("src", "rs");
     // The language server's JSON is its protocol's, and a stored campaign pins its own.
     let is_apart = |file: &Path| file.starts_with("src/lsp") || file.ends_with("format.rs");
-    // A `Sample` is made of these, and passes only between engines of one release.
-    let sampled = ["src/value", "src/program", "src/report/odds.rs", "src/engine/sample.rs"];
-    sources.retain(|file| !is_apart(file) && !sampled.iter().any(|it| file.starts_with(it)));
+    // A `Sample` and a `Workbook` are made of these, and pass only between engines of one release.
+    let passing = [
+        "src/value",
+        "src/program",
+        "src/report/odds.rs",
+        "src/engine/sample.rs",
+        "src/transfer/workbook",
+    ];
+    sources.retain(|file| !is_apart(file) && !passing.iter().any(|it| file.starts_with(it)));
     let sources: Vec<_> = sources.iter().map(|file| read(file)).collect();
     let writers = sources.iter().filter(|source| source.contains("json!("));
     let keys: BTreeSet<_> = writers

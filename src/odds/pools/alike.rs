@@ -14,7 +14,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::operations::are_plain_data;
 use super::source::SourceId;
 use super::views::one;
-use super::{Pools, as_list};
+use super::{Operation, Pools, as_list};
 use crate::odds::question::budget::threshold;
 use crate::odds::question::faults::{Halt, Solve};
 use crate::odds::solver::{Outcomes, Solver};
@@ -198,7 +198,7 @@ impl<W: Weight> Solver<'_, '_, W> {
     pub(crate) fn on_class(
         &mut self,
         operands: &[Value],
-        operation: &mut dyn FnMut(&mut Self, &mut [Value]) -> Solve<Outcomes<W>>,
+        operation: Operation<Self, W>,
     ) -> Solve<Option<Outcomes<W>>> {
         let classes = &self.pools.classes;
         let found =

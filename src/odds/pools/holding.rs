@@ -10,7 +10,7 @@ use std::rc::Rc;
 use smallvec::SmallVec;
 
 use super::readings::Demand;
-use super::{Pools, any_lazy, as_list, is_single_use};
+use super::{Operation, Pools, any_lazy, as_list, is_single_use};
 use crate::odds::analysis::facts::Facts;
 use crate::odds::question::faults::{Halt, Solve};
 use crate::odds::solver::{Outcomes, Solver};
@@ -414,7 +414,7 @@ impl<W: Weight> Solver<'_, '_, W> {
     pub(crate) fn holding(
         &mut self,
         values: &mut [Value],
-        operation: &mut dyn FnMut(&mut Self, &mut [Value]) -> Solve<Outcomes<W>>,
+        operation: Operation<Self, W>,
     ) -> Solve<Outcomes<W>> {
         if !values.iter().any(is_single_use) {
             return operation(self, values);

@@ -27,6 +27,12 @@ pub(super) type Turn<'a, S, W> =
 
 /// One step of a fold, from the result so far and the next item.
 type Step<'a, S, W> = &'a dyn Fn(&mut S, [Value; 2]) -> Solve<Outcomes<W>>;
+type NextItem<'a, S, W> = &'a mut dyn FnMut(
+    &mut S,
+    States<W>,
+    &mut States<W>,
+    &mut Exits<W>,
+) -> Solve<Result<States<W>, States<W>>>;
 
 /// What the turns of a loop that only adds up do with the items of a list.
 enum Additions {
@@ -319,12 +325,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         most: usize,
         exits: &mut Exits<W>,
         turn: Turn<Self, W>,
-        next: &mut dyn FnMut(
-            &mut Self,
-            States<W>,
-            &mut States<W>,
-            &mut Exits<W>,
-        ) -> Solve<Result<States<W>, States<W>>>,
+        next: NextItem<Self, W>,
     ) -> Solve<States<W>> {
         let (mut left, mut pace) = (States::default(), Pace::new(&self.budget, states.len()));
         for turns in 1.. {

@@ -50,6 +50,9 @@ use crate::odds::weights::tally::{Dist, Leak, Map, Odds};
 use crate::odds::weights::weight::Weight;
 use crate::value::{Holding, Lazy, LazyList, Roll, Tag, Value};
 
+/// What a solver does with some operands.
+type Operation<'a, S, W> = &'a mut dyn FnMut(&mut S, &mut [Value]) -> Solve<Outcomes<W>>;
+
 /// Unseen numbers are kept to the end. Past this size, rolls split the states at once.
 const MOST_UNSEEN_CELLS: usize = 2_000_000;
 

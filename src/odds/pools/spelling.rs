@@ -8,7 +8,7 @@ use super::source::Form;
 use super::sweep::Fold;
 use super::views::window::Cut;
 use super::views::{Lane, Leaf, Shape, are_apart};
-use super::{Pools, any_lazy, as_list, is_bundle};
+use super::{Operation, Pools, any_lazy, as_list, is_bundle};
 use crate::odds::question::budget::room_for;
 use crate::odds::question::faults::{Halt, Solve, too_many_outcomes_unless};
 use crate::odds::solver::{Outcomes, Solver};
@@ -284,7 +284,7 @@ impl<W: Weight> Solver<'_, '_, W> {
     pub(crate) fn move_lazily(
         &mut self,
         values: &mut [Value],
-        operation: &mut dyn FnMut(&mut Self, &mut [Value]) -> Solve<Outcomes<W>>,
+        operation: Operation<Self, W>,
     ) -> Solve<Outcomes<W>> {
         self.holding(values, &mut |solver, values| {
             solver.pools.note_nesting(values);
