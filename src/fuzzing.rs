@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use serde_json::Value as Json;
 
 use crate::diagnostic::FileId;
-use crate::engine::{Answer, Engine, Failure, Question, Script, Settings, find_kind, look};
+use crate::engine::{Answer, Engine, Failure, Question, Script, Settings, look};
 use crate::host::{Host, Interrupt};
 use crate::report::book::{Selection, gather};
 use crate::session::Purpose;

@@ -50,6 +50,7 @@ mod report;
 mod resolve;
 mod sample;
 mod session;
+mod sorting;
 mod syntax;
 #[cfg(feature = "cli")]
 mod terminal;

@@ -5,7 +5,7 @@ mod common;
 use common::{project_files, root};
 
 /// From the bottom to the top, as docs/architecture.md lists them.
-const LAYERS: &str = "diagnostic limits host syntax number program value dice resolve display eval \
+const LAYERS: &str = "sorting diagnostic limits host syntax number program value dice resolve display eval \
                       odds sample check session report transfer engine terminal repl lsp cli";
 
 /// The modules of the crate that some Rust names, as in `crate::a::b` or `crate::{a, b::c}`.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::figures::with_commas;
 use super::{Measure, Outcomes, label, one_line, round_step};
+use crate::sorting::OrderBy;
 use crate::value::Data;
 
 /// Up to this many outcomes always get a row each.
@@ -131,7 +132,7 @@ fn likeliest(outcomes: &Outcomes, most: usize) -> Groups {
             "These are the {most} likeliest of {} outcomes",
             with_commas(rows.len() as u64)
         ));
-        rows.sort_by(|&a, &b| peaks[b].total_cmp(&peaks[a]));
+        rows.order_by(|&a, &b| peaks[b].total_cmp(&peaks[a]));
         rows.truncate(most);
         rows.sort_unstable();
     }

@@ -8,6 +8,7 @@ use num_traits::Zero;
 
 use super::{Chance, inline};
 use crate::number::Number;
+use crate::sorting::OrderBy;
 use crate::value::{Data, Distribution};
 
 /// Which chance is shown for an outcome.
@@ -51,7 +52,7 @@ impl<'a> Outcomes<'a> {
         let mut values: Vec<&Data> =
             all.iter().flat_map(|odds| &odds.outcomes).map(|outcome| &outcome.value).collect();
         if all.len() > 1 {
-            values.sort_by(|a, b| order(a, b));
+            values.order_by(|a, b| order(a, b));
             values.dedup_by(|a, b| order(a, b).is_eq());
         }
         let rows_of = |odds: &Distribution<Data>| match all.len() {

@@ -8,6 +8,7 @@ use super::outcomes::order;
 use super::{
     Groups, Measure, Outcomes, Style, bold, dim, field_name, label, one_line, percent, table, wrap,
 };
+use crate::sorting::OrderBy;
 use crate::value::{Data, Distribution, Outcome};
 
 type Odds = Distribution<Data>;
@@ -63,7 +64,7 @@ impl Part<'_> {
     /// The odds of this field alone. An entry goes by its name.
     pub fn odds(&self) -> Odds {
         let mut rows: Vec<_> = self.values.iter().zip(&self.whole.outcomes).collect();
-        rows.sort_by(|a, b| order(a.0, b.0));
+        rows.order_by(|a, b| order(a.0, b.0));
         let merge = |alike: &[(&&Data, &Outcome<Data>)]| {
             let fractions =
                 alike.iter().map(|it| it.1.fraction.as_ref()?.parse::<BigRational>().ok());

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Style, bold, clip, dim, figure, label, percent, table, wrap};
 use crate::diagnostic::plural;
+use crate::sorting::OrderBy;
 use crate::value::{Data, Decision, Distribution, Play};
 
 const ANY: &str = "any";
@@ -42,7 +43,7 @@ impl Column {
         });
         let found: Vec<usize> = found.collect();
         let mut order: Vec<usize> = (0..texts.len()).collect();
-        order.sort_by(|&a, &b| match (numbers[a], numbers[b]) {
+        order.order_by(|&a, &b| match (numbers[a], numbers[b]) {
             (Some(a), Some(b)) => a.compare(b),
             (None, None) => texts[a].cmp(&texts[b]),
             (Some(_), None) => Ordering::Less,
@@ -98,7 +99,7 @@ fn rules(columns: &[&Column], choices: &Column, mut plays: Vec<usize>) -> Vec<Ru
     let choice = choices.cells[plays[0]];
     let Some((column, rest)) = columns.split_first() else {
         // Only plays that differ in nothing that can be shown have several choices here.
-        plays.sort_by_key(|&play| choices.cells[play]);
+        plays.order_by_key(|&play| choices.cells[play]);
         let alike = plays.chunk_by(|&a, &b| choices.cells[a] == choices.cells[b]);
         let rule = |own: &[usize]| Rule {
             cells: Vec::new(),
@@ -110,7 +111,7 @@ fn rules(columns: &[&Column], choices: &Column, mut plays: Vec<usize>) -> Vec<Ru
     if plays.iter().all(|&play| choices.cells[play] == choice) {
         return vec![Rule { cells: vec![ANY.into(); columns.len()], choice, plays }];
     }
-    plays.sort_by_key(|&play| column.cells[play]);
+    plays.order_by_key(|&play| column.cells[play]);
     let mut groups: Vec<(Vec<usize>, Vec<Rule>)> = Vec::new();
     let mut group_of = FxHashMap::default();
     for alike in plays.chunk_by(|&a, &b| column.cells[a] == column.cells[b]) {
@@ -145,7 +146,7 @@ fn rules(columns: &[&Column], choices: &Column, mut plays: Vec<usize>) -> Vec<Ru
 /// are hardest to read first.
 fn telling<'a>(all: &'a [Column], choices: &Column) -> Vec<&'a Column> {
     let mut kept: Vec<&Column> = all.iter().collect();
-    kept.sort_by_key(|column| if column.is_numeric { 0 } else { column.values.concat().len() });
+    kept.order_by_key(|column| if column.is_numeric { 0 } else { column.values.concat().len() });
     for place in (0..all.len()).rev() {
         let (column, mut seen) = (kept.remove(place), FxHashMap::default());
         let is_settled = choices.cells.iter().enumerate().all(|(play, choice)| {
@@ -186,7 +187,7 @@ fn decision_text(decision: &Decision<Data>, place: &str, is_chance: bool, style:
     let all: Vec<Column> = decision.names.iter().enumerate().map(column).collect();
     let choices = Column::new("choose", plays.iter().map(choice_text).collect::<Vec<_>>().iter());
     let mut kept = telling(&all, &choices);
-    kept.sort_by_key(|column| column.values.len());
+    kept.order_by_key(|column| column.values.len());
     let with_last = |last: usize| {
         let mut order = kept.clone();
         order[last.min(kept.len())..].rotate_left(usize::from(!kept.is_empty()));
@@ -209,7 +210,7 @@ fn decision_text(decision: &Decision<Data>, place: &str, is_chance: bool, style:
     let times = |rule: &Rule| rule.plays.iter().map(|&play| plays[play].times).sum::<f64>();
     let (count, in_all) = (rules.len(), rules.iter().map(times).sum::<f64>());
     let mut commonest: Vec<f64> = rules.iter().map(times).collect();
-    commonest.sort_by(|a, b| b.total_cmp(a));
+    commonest.order_by(|a, b| b.total_cmp(a));
     rules.retain(|rule| commonest.get(MOST_ROWS - 1).is_none_or(|&least| times(rule) >= least));
     rules.truncate(MOST_ROWS);
     let row = |rule: &Rule| {

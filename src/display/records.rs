@@ -7,6 +7,7 @@ use super::table::GAP;
 use super::{Style, bold, clip, dim, field_name, inline, label, one_line, safe, table, wrap};
 use crate::diagnostic::plural;
 use crate::number::Number;
+use crate::sorting::OrderBy;
 use crate::value::{Data, EntryData};
 
 /// Records with more keys than this between them, and few in common, make no table.
@@ -128,7 +129,7 @@ pub(crate) fn entry_list(entries: &[Data], style: Style) -> String {
     let mut filled: Vec<usize> = (0..keys.len())
         .filter(|&at| at == 0 || rows.iter().any(|row| !is_blank(row[at])))
         .collect();
-    filled.sort_by_key(|&at| keys[at] == "doc");
+    filled.order_by_key(|&at| keys[at] == "doc");
     let (mut header, mut shown) = (Vec::new(), vec![Vec::new(); rows.len()]);
     let mut room = style.room() + GAP;
     for &at in &filled {

@@ -8,6 +8,7 @@ use crate::eval::{Machine, Mode};
 use crate::number::Number;
 use crate::program::KindId;
 use crate::session::{Loaded, Named};
+use crate::sorting::OrderBy;
 use crate::value::{Data, Value};
 
 impl Engine {
@@ -16,7 +17,7 @@ impl Engine {
     pub fn list(&mut self, kind: Option<&str>) -> Result<Answer, Failure> {
         let loaded = self.browse()?;
         let mut names = loaded.names();
-        names.sort_by(|a, b| a.name.cmp(&b.name));
+        names.order_by(|a, b| a.name.cmp(&b.name));
         let Some(word) = kind else {
             return Ok(self.answer(Body::Listing(look(&loaded, |it| kinds(it, &names))?)));
         };

@@ -8,6 +8,7 @@ use crate::diagnostic::FileId;
 use crate::program::{KindId, Program};
 use crate::resolve::library_names;
 use crate::session::{Loaded, Named, Purpose};
+use crate::sorting::OrderBy;
 use crate::syntax::ast::{ExprKind, StmtKind, TextPart};
 use crate::syntax::{is_name, parse};
 use crate::value::Value;
@@ -64,7 +65,7 @@ impl Engine {
             Place::Code => scope.words(&cursor),
         };
         found.retain(|topic| fits(topic, &cursor));
-        found.sort_by(|a, b| a.name.cmp(&b.name));
+        found.order_by(|a, b| a.name.cmp(&b.name));
         found.dedup_by(|a, b| a.name == b.name);
         (cursor.start, found.into_iter().map(Completion).collect())
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::doc::Topic;
 use super::keywords::TOPICS;
 use super::{Engine, Failure};
+use crate::sorting::OrderBy;
 
 /// Marks code that cannot run by itself.
 const FRAGMENT: &str = "toad fragment";
@@ -16,7 +17,7 @@ impl Engine {
         let program = loaded.program();
         let mut names = loaded.names();
         names.retain(|named| named.what != "member");
-        names.sort_by_key(|named| named.span);
+        names.order_by_key(|named| named.span);
         let mut page = format!(
             "# Reference: `{title}`\n\nMade from the `##` comments by `toad doc --reference {title}`.\n"
         );

@@ -10,6 +10,7 @@ use super::{Loader, ROOT};
 use crate::diagnostic::{Fallible, Fault, Source, Span, error};
 use crate::host::Host;
 use crate::program::{CodeId, GlobalId, KindId, PatchId, ScaleId, WorldId};
+use crate::sorting::OrderBy;
 use crate::syntax;
 use crate::syntax::ast::{Stmt, StmtKind};
 
@@ -127,7 +128,7 @@ impl Loader {
                     self.modules[id].is_library && library(&self.modules[id].name) == library(path)
                 };
                 let mut modules: Vec<_> = (0..self.modules.len()).filter(is_kin).collect();
-                modules.sort_by_key(|&id| self.modules[id].name != *path);
+                modules.order_by_key(|&id| self.modules[id].name != *path);
                 modules
             }
         }

@@ -9,6 +9,7 @@ use super::declare::{declared_name, redefinition_key};
 use super::module::{Target, TopLet};
 use super::{Export, Loader, ROOT};
 use crate::program::{Global, GlobalId, GlobalValue, Type};
+use crate::sorting::OrderBy;
 use crate::syntax::ast::{Stmt, StmtKind};
 use crate::syntax::possible_names;
 
@@ -67,7 +68,7 @@ impl Loader {
             statements.flat_map(|it| possible_names(self.program.sources.text(it.span))).collect();
         let used = words.into_iter().filter_map(|word| kept.get_key_value(word));
         let mut used: Vec<_> = used.map(|(name, top)| (name.clone(), top.clone())).collect();
-        used.sort_by_key(|(_, top)| top.global);
+        used.order_by_key(|(_, top)| top.global);
         used
     }
 
@@ -75,7 +76,7 @@ impl Loader {
     pub fn kept(&self) -> Vec<(&str, GlobalId, &Type)> {
         let kept = self.modules[ROOT].kept.iter();
         let mut kept: Vec<_> = kept.map(|(name, top)| (&**name, top.global, &top.ty)).collect();
-        kept.sort_by_key(|(_, global, _)| *global);
+        kept.order_by_key(|(_, global, _)| *global);
         kept
     }
 

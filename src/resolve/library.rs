@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Fault, FileId, Source, Span};
+use crate::sorting::OrderBy;
 use crate::syntax::ast::{Stmt, StmtKind};
 use crate::syntax::{Parsed, outline, parse_at};
 
@@ -75,6 +76,6 @@ pub(super) fn libraries_declaring(name: &str) -> Vec<&'static str> {
     let scripts = SCRIPTS.iter().filter(|(_, text)| text.contains(name) && declares(text));
     let mut libraries: Vec<_> = scripts.filter_map(|(path, _)| path.split('/').next()).collect();
     libraries.dedup();
-    libraries.sort_by_key(|&library| library != "toad");
+    libraries.order_by_key(|&library| library != "toad");
     libraries
 }

@@ -10,6 +10,7 @@ use super::{Export, Found, Input, Loader, Main, ROOT, Request};
 use crate::diagnostic::{FileId, Span, error};
 use crate::host::Host;
 use crate::program::{GlobalId, Type};
+use crate::sorting::OrderBy;
 use crate::syntax::ast::{Stmt, StmtKind, UseTarget};
 use crate::syntax::possible_names;
 
@@ -142,7 +143,7 @@ impl Loader {
             self.modules[ROOT].decls.iter().map(|&it| &self.decls[it]).collect();
         decls.retain(|decl| !matches!(decl.target, Target::Let(_) | Target::Test(_)));
         decls.retain(|decl| self.is_typed(decl.span));
-        decls.sort_by_key(|decl| decl.span);
+        decls.order_by_key(|decl| decl.span);
         let written = |stmt: &Stmt| stmt.with_doc(sources.text(stmt.span));
         decls.into_iter().filter_map(|decl| decl.syntax.as_deref().map(written)).collect()
     }

@@ -11,6 +11,7 @@ use crate::diagnostic::Fallible;
 use crate::eval::Machine;
 use crate::host::Host;
 use crate::limits::deep_thread;
+use crate::sorting::OrderBy;
 use crate::value::{Roll, Value};
 
 /// A simulation that ends sooner than this is not worth starting a thread for.
@@ -41,7 +42,7 @@ pub(super) fn run(machine: &mut Machine, roll: &Rc<Roll>, job: &Job) -> Result<V
 
 fn gather(machine: &mut Machine, mut reports: Vec<Report>) -> Result<Vec<Seen>, Halt> {
     // The earliest failure is the one that a single thread would have met.
-    reports.sort_by_key(|report| report.as_ref().err().map_or(u64::MAX, |failure| failure.block));
+    reports.order_by_key(|report| report.as_ref().err().map_or(u64::MAX, |failure| failure.block));
     let mut unpacker = Unpacker::new(machine);
     let mut all = Vec::new();
     for report in reports {

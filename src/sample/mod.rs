@@ -21,6 +21,7 @@ use trials::{Halt, Job, Seen};
 
 use crate::diagnostic::{Eval, Fault, error};
 use crate::eval::{Machine, Mode};
+use crate::sorting::OrderBy;
 use crate::value::{Distribution, Outcome, Roll, Value};
 
 /// The distribution of a Roll over so many trials. Those that `given` discards do not count.
@@ -63,7 +64,7 @@ fn summarise(machine: &mut Machine, mut seen: Vec<Seen>) -> Eval<Distribution<Va
     seen.sort_unstable_by_key(|seen| seen.first_trial);
     let mut sets = machine.sets_in(seen.iter().map(|seen| (&seen.value, seen.count)))?;
     trials::check_variety(sets.len())?;
-    sets.sort_by(|a, b| a.0.outcome_order(b.0));
+    sets.order_by(|a, b| a.0.outcome_order(b.0));
     let kept: u64 = sets.iter().map(|set| set.1).sum();
     let outcome = |(value, count): (&Value, u64)| Outcome {
         value: value.clone(),

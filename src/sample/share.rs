@@ -7,6 +7,7 @@ use crate::diagnostic::{Eval, Stop};
 use crate::eval::{Machine, Mode};
 use crate::host::{Host, Interrupt};
 use crate::limits::deep_thread;
+use crate::sorting::OrderBy;
 
 /// A host that can stop a piece of work, and hears nothing of its progress.
 struct Muted<'a>(&'a dyn Host);
@@ -56,6 +57,6 @@ pub(crate) fn share<T: Send>(
     host.progress(1.0);
     let mut done: Vec<_> =
         shares.into_iter().collect::<Eval<Vec<_>>>()?.into_iter().flatten().collect();
-    done.sort_by_key(|(piece, _)| *piece);
+    done.order_by_key(|(piece, _)| *piece);
     done.into_iter().map(|(_, result)| result).collect()
 }

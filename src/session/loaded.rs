@@ -15,6 +15,7 @@ use crate::eval::{GlobalState, Goal, Machine, Setup, Solver};
 use crate::host::Host;
 use crate::program::{CodeId, Program};
 use crate::resolve::{Export, Loader, Main};
+use crate::sorting::OrderBy;
 use crate::value::{Closure, Distribution, Roll, Value};
 
 /// Gives each program that is loaded a number of its own.
@@ -104,7 +105,7 @@ impl Loaded {
             .chain(placed)
             .filter(|found| seen.insert((found.span(), found.message().to_string())))
             .collect();
-        diagnostics.sort_by_key(|found| found.span().map(|span| (span.file, span.start)));
+        diagnostics.order_by_key(|found| found.span().map(|span| (span.file, span.start)));
         self.diagnostics = diagnostics;
     }
 

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::Upload;
 use super::sheet::{Row, Sheet};
 use crate::diagnostic::{Diagnostic, Fault, Span};
+use crate::sorting::OrderBy;
 
 /// What the checker calls the script that an import has made.
 pub(crate) const DRAFT: &str = "<import>";
@@ -143,7 +144,7 @@ impl Draft {
             found.iter().partition(|one| one.file() == Some(DRAFT));
         let own = own.into_iter().filter(|one| !is_partial || one.code() == "failed-require");
         faults.extend(own.map(|one| self.moved(one)));
-        faults.sort_by_key(|fault| fault.span);
+        faults.order_by_key(|fault| fault.span);
         let places: Vec<_> = faults.iter().map(|fault| fault.span).collect();
         let placed = faults.into_iter().map(|fault| Diagnostic::new(fault, &upload.sources));
         let elsewhere = elsewhere.into_iter().filter(|one| one.is_error()).cloned();

@@ -18,6 +18,7 @@ use crate::display::{field_name, safe, width_of};
 use crate::eval::Machine;
 use crate::program::{Field, KindId, Symbol, Type, lookup_key};
 use crate::session::Named;
+use crate::sorting::OrderBy;
 use crate::value::{Entry, Value};
 
 /// An entry that fits in this many columns takes one line.
@@ -275,7 +276,7 @@ impl<'a> Entries<'a> {
             self.leave_empty(machine, (row, heading), field, old.as_ref(), &mut entry)?;
         }
         let order = &self.reader.program[kind].field_index;
-        entry.fields.sort_by_key(|(name, ..)| order.get(name));
+        entry.fields.order_by_key(|(name, ..)| order.get(name));
         let is_sound = self.draft.faults.len() == earlier && self.refused != row.number;
         Ok((is_sound && !entry.name.is_empty()).then_some(entry))
     }

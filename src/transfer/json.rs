@@ -12,6 +12,7 @@ use super::upload::MOST_SHEETS;
 use super::{foundry, loosely};
 use crate::diagnostic::{Fault, FileId, Span, error, join_words, warning};
 use crate::display::clip;
+use crate::sorting::OrderBy;
 
 /// A value of a file that is known to be valid, with its place there.
 #[derive(Clone, Copy)]
@@ -158,7 +159,7 @@ fn records<'a>(
             row.push(heading.index(), &value.cell(), value.span);
             heading.or_insert(place);
         }
-        row.cells.sort_by_key(|cell| cell.column);
+        row.cells.order_by_key(|cell| cell.column);
         if let Some([_, again]) = row.cells.windows(2).find(|pair| pair[0].column == pair[1].column)
         {
             let fault =

@@ -7,6 +7,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use super::sheet::{Form, Row, Sheet, is_sentence};
 use crate::diagnostic::{Fault, FileId, Span, warning};
 use crate::display::clip;
+use crate::sorting::OrderBy;
 
 /// A paragraph that is no longer than this may be the caption of the table under it.
 const LONGEST_CAPTION: usize = 60;
@@ -58,7 +59,7 @@ pub(super) fn sheets(
     }));
     if with_lists {
         page.tables.append(&mut page.lists);
-        page.tables.sort_by_key(|sheet| sheet.start);
+        page.tables.order_by_key(|sheet| sheet.start);
     }
     Some(page.tables)
 }

@@ -11,6 +11,7 @@ use crate::engine::{Engine, Failure};
 use crate::eval::Machine;
 use crate::program::{Field, KindId, Program, Type};
 use crate::session::Named;
+use crate::sorting::OrderBy;
 
 /// What the loaded files declare, to be read through serde.
 ///
@@ -84,7 +85,7 @@ impl Engine {
         let loaded = self.browse()?;
         let (program, mut names) = (loaded.program(), loaded.names());
         names.retain(|named| !named.name.starts_with('_'));
-        names.sort_by_key(|named| named.span);
+        names.order_by_key(|named| named.span);
         let mut worlds: Vec<_> = program.catalog.worlds.values().copied().collect();
         worlds.sort();
         let worlds = worlds.into_iter().map(|id| program[id].name.clone()).collect();

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::sorting::OrderBy;
 use crate::syntax::ast::{
     Block, Dice, Expr, ExprKind, FieldValue, Modifier, Sides, Stmt, StmtKind, WorldLineKind,
 };
@@ -28,7 +29,7 @@ pub struct Numeral {
 pub(super) fn numerals(statements: &[Stmt], text: &str) -> Vec<Numeral> {
     let mut search = Search { text, owner: String::new(), found: Vec::new() };
     statements.iter().for_each(|stmt| search.statement(stmt));
-    search.found.sort_by_key(|numeral| numeral.range.start);
+    search.found.order_by_key(|numeral| numeral.range.start);
     search.found
 }
 

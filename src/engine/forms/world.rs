@@ -12,6 +12,7 @@ use crate::engine::{Engine, Failure, Script};
 use crate::eval::Machine;
 use crate::program::{EntryId, is_same_name};
 use crate::session::Purpose;
+use crate::sorting::OrderBy;
 use crate::syntax::ast::{Name, Stmt, StmtKind, WorldLine, WorldLineKind};
 use crate::syntax::quote;
 use crate::value::Value;
@@ -87,7 +88,7 @@ impl Engine {
         let program = loaded.program();
         let mut kinds: Vec<_> =
             loaded.names().into_iter().filter_map(|it| Some((it.kind?, it.name))).collect();
-        kinds.sort_by_key(|(kind, _)| *kind);
+        kinds.order_by_key(|(kind, _)| *kind);
         let mut wishes = FxHashMap::default();
         for (word, name, is_wanted) in &draft.offers {
             let (kind, _) = kinds.iter().find(|(_, name)| name == word).ok_or_else(|| {

@@ -21,6 +21,7 @@ use crate::odds::expressions::values::is_strict;
 use crate::program::{
     Access, Apply, Builtin, Change, CodeId, Constant, Expr, ExprKind, Pattern, Program, Slot, Store,
 };
+use crate::sorting::OrderBy;
 
 pub(crate) struct Lowering<'a, 'p> {
     program: &'p Program,
@@ -335,7 +336,7 @@ impl<'a, 'p> Lowering<'a, 'p> {
             operands.into_iter().map(|operand| (operand, self.register_for(operand))).collect();
         let next = using(self, operands.iter().map(|(_, register)| *register).collect());
         // With the constants first, `f(x) + 1` has its 1 in hand at the call, as `1 + f(x)` has.
-        operands.sort_by_key(|(operand, _)| constant(operand).is_none());
+        operands.order_by_key(|(operand, _)| constant(operand).is_none());
         operands
             .into_iter()
             .rfold(next, |next, (operand, into)| self.expr(operand, then(into, next)))

@@ -15,6 +15,7 @@ use crate::odds::question::faults::{Halt, Solve, too_many_outcomes};
 use crate::odds::weights::tally::Map;
 use crate::odds::weights::weight::Weight;
 use crate::program::{ExprKind, GlobalId, Program};
+use crate::sorting::OrderBy;
 use crate::value::{Decision, Exact, Play, Value};
 
 /// With fewer states than this, something else is to blame for a refusal.
@@ -281,7 +282,7 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
             (values.into_iter().map(Exact).collect::<FxHashSet<_>>().len(), name, is_number)
         };
         let mut counts: Vec<_> = self.columns(&nodes).into_iter().map(count).collect();
-        counts.sort_by_key(|(count, ..)| Reverse(*count));
+        counts.order_by_key(|(count, ..)| Reverse(*count));
         counts.truncate(3);
         let Some((_, name, is_number)) = counts.first() else { return halt };
         let told = counts.iter().map(|(count, name, _)| format!("`{name}` (at least {count})"));

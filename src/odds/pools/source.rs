@@ -13,6 +13,7 @@ use crate::diagnostic::Span;
 use crate::odds::states::{Key, is_same};
 use crate::odds::weights::tally::Map;
 use crate::odds::weights::weight::Weight;
+use crate::sorting::OrderBy;
 use crate::value::{Exact, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -146,7 +147,7 @@ impl<W: Weight> Pools<W> {
 
     /// A die with these different outcomes, whose chances add up to 1.
     pub(super) fn die(&mut self, mut outcomes: Vec<(Value, W)>) -> SourceId {
-        outcomes.sort_by(|a, b| b.0.outcome_order(&a.0));
+        outcomes.order_by(|a, b| b.0.outcome_order(&a.0));
         let die = Die(outcomes);
         if let Some(&known) = self.sources.dice.get(&die) {
             return known;

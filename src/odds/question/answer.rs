@@ -5,6 +5,7 @@ use crate::eval::Machine;
 use crate::odds::question::faults::nothing_left;
 use crate::odds::weights::tally::Dist;
 use crate::odds::weights::weight::{TINY, Weight};
+use crate::sorting::OrderBy;
 use crate::value::{Distribution, Outcome, Value};
 
 /// Sorts the outcomes, merges those that are equal, and rescales them for what `given` discarded.
@@ -13,7 +14,7 @@ pub(crate) fn answer<W: Weight>(machine: &mut Machine, dist: Dist<W>) -> Eval<Di
     if outcomes.is_empty() {
         return Err(nothing_left().into());
     }
-    outcomes.sort_by(|a, b| a.0.outcome_order(&b.0));
+    outcomes.order_by(|a, b| a.0.outcome_order(&b.0));
     let outcomes = merge_equal(machine, outcomes)?;
     let mut whole = W::sum(outcomes.iter().map(|(_, weight)| weight));
     let lost = leak.lost / (whole.to_f64() + leak.lost);

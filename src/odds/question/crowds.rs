@@ -8,6 +8,7 @@ use crate::odds::solver::Solver;
 use crate::odds::states::States;
 use crate::odds::weights::weight::Weight;
 use crate::program::{Expr, ExprKind, Program, Slot};
+use crate::sorting::OrderBy;
 use crate::value::Value;
 
 /// Fewer states than this are not to blame for a refusal.
@@ -68,7 +69,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             })
         };
         let mut locals: Vec<Local> = states.varying().into_iter().filter_map(local).collect();
-        locals.sort_by_key(|local| std::cmp::Reverse(local.values));
+        locals.order_by_key(|local| std::cmp::Reverse(local.values));
         locals.truncate(3);
         Crowd { span, states: states.len(), locals }
     }

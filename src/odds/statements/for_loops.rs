@@ -15,6 +15,7 @@ use crate::odds::weights::dense::{Dense, whole};
 use crate::odds::weights::tally::{Dist, Leak, Odds};
 use crate::odds::weights::weight::Weight;
 use crate::program::{Expr, ExprKind, Pattern, Slot};
+use crate::sorting::OrderBy;
 use crate::value::Value;
 
 /// The ways in which a turn can add to some sums, and what leaks from it.
@@ -106,7 +107,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         let with_length =
             |(list, states): (Value, _)| (list.as_items().map_or(0, |items| items.len()), states);
         let mut waiting: Vec<(u64, States<W>)> = groups.into_iter().map(with_length).collect();
-        waiting.sort_by_key(|(length, _)| *length);
+        waiting.order_by_key(|(length, _)| *length);
         let (mut states, mut left) = (States::default(), States::default());
         while let Some((length, joining)) = waiting.pop() {
             states.append(joining)?;

@@ -12,6 +12,7 @@ use crate::display::heading;
 use crate::eval::Machine;
 use crate::program::{CodeId, EntryId, KindId, Program};
 use crate::session::Named;
+use crate::sorting::OrderBy;
 use crate::syntax::InnerDocs;
 use crate::value::{Entry, Value};
 
@@ -73,7 +74,7 @@ pub(crate) fn gather(
     }
     let world = program.home_world.map(|world| &program[world]);
     let preface = world.map(|world| editor.for_players(&world.doc, world.span)).unwrap_or_default();
-    editor.warnings.sort_by_key(|warning| warning.span);
+    editor.warnings.order_by_key(|warning| warning.span);
     Ok((Book { title: selection.title.clone(), preface, chapters }, editor.warnings))
 }
 
@@ -143,7 +144,7 @@ impl Editor<'_, '_> {
             offered.extend((!own.is_empty()).then_some((kind, own)));
         }
         // Sheets refer to everything else, so they come last, as an appendix would.
-        offered.sort_by_key(|(kind, _)| program.public_fields(*kind).any(|name| name == "sheet"));
+        offered.order_by_key(|(kind, _)| program.public_fields(*kind).any(|name| name == "sheet"));
         Ok(offered)
     }
 
@@ -152,7 +153,7 @@ impl Editor<'_, '_> {
     fn rules_chapter(&mut self) -> Eval<Option<Chapter>> {
         let mut documented: Vec<&Named> =
             self.names.iter().filter(|named| !named.doc.is_empty()).collect();
-        documented.sort_by_key(|named| named.span);
+        documented.order_by_key(|named| named.span);
         let mut blocks = Vec::new();
         for named in documented.iter().filter(|named| !self.program.sources.is_library(named.span))
         {

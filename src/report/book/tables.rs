@@ -10,6 +10,7 @@ use crate::display::{heading, percent};
 use crate::eval::Machine;
 use crate::number::Number;
 use crate::program::{Code, CodeId, Expr, ExprKind, Key, Match, Program, Role, Row};
+use crate::sorting::OrderBy;
 use crate::value::{Closure, Roll, Value};
 
 /// A table that is in the book, and its documentation.
@@ -26,7 +27,7 @@ impl Editor<'_, '_> {
         let declared: Vec<(CodeId, &Code)> =
             codes.map(|(index, code)| (CodeId(index), &**code)).collect();
         let mut names: Vec<_> = self.names.iter().collect();
-        names.sort_by_key(|named| named.span);
+        names.order_by_key(|named| named.span);
         let mut found = Vec::new();
         for named in names {
             let code = match named.option.map(|option| self.machine.option(option)).transpose()? {

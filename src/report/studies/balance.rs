@@ -9,6 +9,7 @@ use crate::display::{Style, bold, heading, note, one_line, table, with_commas, w
 use crate::report::csv::{push_row, text_cell};
 use crate::report::svg::{Bar, Ranking, rankings_svg};
 use crate::sample::Estimate;
+use crate::sorting::OrderBy;
 
 pub(crate) struct Appraisal {
     pub kinds: Vec<KindReport>,
@@ -102,7 +103,7 @@ impl KindReport {
             let first = gains.iter().find_map(|&column| Some((column, -row.gain(column)?.value)));
             first.unwrap_or((usize::MAX, 0.0))
         };
-        self.rows.sort_by(|a, b| lead(a).0.cmp(&lead(b).0).then(lead(a).1.total_cmp(&lead(b).1)));
+        self.rows.order_by(|a, b| lead(a).0.cmp(&lead(b).0).then(lead(a).1.total_cmp(&lead(b).1)));
         self
     }
 
@@ -145,7 +146,7 @@ impl KindReport {
     fn text(&self, lists_all: bool, style: Style) -> String {
         let judged = self.judgements();
         let mut homebrew: Vec<_> = judged.iter().filter(|(row, _)| row.is_homebrew).collect();
-        homebrew.sort_by_key(|(_, judgement)| judgement.verdict);
+        homebrew.order_by_key(|(_, judgement)| judgement.verdict);
         let is_rival = |row: &Row| {
             homebrew.iter().any(|(_, it)| it.rival.is_some_and(|it| it.name == row.name))
         };
@@ -244,7 +245,7 @@ impl KindReport {
             })
         };
         let mut bars: Vec<_> = self.rows.iter().filter_map(bar).collect();
-        bars.sort_by(|a, b| b.figure.value.total_cmp(&a.figure.value));
+        bars.order_by(|a, b| b.figure.value.total_cmp(&a.figure.value));
         (!bars.is_empty()).then(|| Ranking {
             title: heading(&format!("{}: {}", self.kind, def.name)),
             caption: String::new(),

@@ -12,6 +12,7 @@ use crate::report::json::rounded;
 use crate::report::odds::number_cell;
 use crate::report::svg::{Bar, Ranking, rankings_svg};
 use crate::sample::Estimate;
+use crate::sorting::OrderBy;
 
 const LONGEST_BAR: usize = 20;
 
@@ -60,7 +61,7 @@ impl Sensitivity {
     /// Puts the largest effect first, whichever way it goes.
     pub fn ranked(mut self) -> Sensitivity {
         let size = |effect: &Effect| effect.change.as_ref().map_or(-1.0, |it| it.value.abs());
-        self.effects.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        self.effects.order_by(|a, b| size(b).total_cmp(&size(a)));
         self
     }
 

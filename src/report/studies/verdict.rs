@@ -6,6 +6,7 @@ use super::balance::{KindReport, Row};
 use super::shown;
 use crate::diagnostic::join_words;
 use crate::sample::Estimate;
+use crate::sorting::OrderBy;
 
 /// An outlier is this many times better, or worse, than the entries that it is compared with.
 const OUTLIER: f64 = 1.5;
@@ -214,7 +215,7 @@ fn yardstick<'a>(
 ) -> Option<Match<'a>> {
     let has_peers = matches.iter().any(&is_peer);
     let mut rivals: Vec<_> = matches.iter().filter(|it| !has_peers || is_peer(it)).collect();
-    rivals.sort_by(|a, b| lead(a).total_cmp(&lead(b)));
+    rivals.order_by(|a, b| lead(a).total_cmp(&lead(b)));
     rivals.get(rivals.len() / 10).map(|found| **found)
 }
 

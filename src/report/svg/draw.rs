@@ -5,6 +5,7 @@ use super::canvas::{COLOURS, Canvas, FAINT, INK, MARGIN, MUTED, colour, pixels};
 use super::{Line, Plot, Point};
 use crate::display::{clip, figure};
 use crate::report::escape;
+use crate::sorting::OrderBy;
 
 /// The lines of each further round through the colours.
 const DASHES: [&str; 3] = ["none", "7 4", "2 3"];
@@ -140,7 +141,7 @@ impl Canvas {
     fn number_axis(&mut self, numbers: &[f64], as_bars: bool, base: f64) -> (Vec<f64>, f64, f64) {
         let (low, high) = extent(numbers.iter().copied());
         let mut gaps: Vec<f64> = numbers.windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect();
-        gaps.sort_by(f64::total_cmp);
+        gaps.order_by(f64::total_cmp);
         // The groups at either end may be narrower than the rest.
         let gap = gaps.get(if gaps.len() > 20 { 2 } else { 0 }).copied().unwrap_or(1.0);
         let spare = if as_bars || low == high { gap * 0.6 } else { (high - low) * 0.02 };

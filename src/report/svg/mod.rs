@@ -17,6 +17,7 @@ use crate::display::{
     Groups, Outcomes, TwoWay, figure, heading, label, parts, sample_note, true_mean,
 };
 use crate::sample::Estimate;
+use crate::sorting::OrderBy;
 use crate::value::Data;
 
 /// More lines than this cannot be told apart.
@@ -229,7 +230,7 @@ fn means(all: &[Series]) -> Plot {
             }
         }
         if let Some(numbers) = &numbers {
-            points.sort_by(|a, b| numbers[a.place].total_cmp(&numbers[b.place]));
+            points.order_by(|a, b| numbers[a.place].total_cmp(&numbers[b.place]));
         }
         Line { label: name.clone(), points }
     };

@@ -8,6 +8,7 @@ use crate::number::Number;
 use crate::program::{Code, Expr, ExprKind, Key, Match, Member, Row, ScaleId};
 use crate::resolve::module::{Binding, Target};
 use crate::resolve::{Gap, Loader};
+use crate::sorting::OrderBy;
 use crate::syntax::ast::{self, KeyKind, KeyValue, Name, TableMode};
 
 /// From this many number keys on, a table is searched by halves.
@@ -254,7 +255,7 @@ impl Resolver<'_> {
                 self.loader.report(gap(name, &missing).at(name.span));
             }
         }
-        numbers.sort_by(|a, b| a.0.compare(b.0));
+        numbers.order_by(|a, b| a.0.compare(b.0));
         for pair in numbers.windows(2) {
             match self.check_neighbours(name, pair[0], pair[1]).filter(|_| !has_else) {
                 Some(gap) if is_rolled && !self.loader.modules[self.module].is_library => {

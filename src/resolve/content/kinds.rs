@@ -9,6 +9,7 @@ use crate::limits::CHAIN_DEPTH;
 use crate::program::{Code, Field, Kind, KindId, Rule, Symbol, Type};
 use crate::resolve::Loader;
 use crate::resolve::module::{DeclId, ModuleId, Target};
+use crate::sorting::OrderBy;
 use crate::syntax::ast::{FieldDecl, KindBody, Stmt, StmtKind, TypeKind};
 
 /// What one `kind` or `extend` says.
@@ -59,7 +60,7 @@ impl Loader {
             });
             body.into_iter().for_each(|body| by_kind.entry(body.kind).or_default().push(body));
         }
-        by_kind.values_mut().for_each(|bodies| bodies.sort_by_key(|body| body.is_extension));
+        by_kind.values_mut().for_each(|bodies| bodies.order_by_key(|body| body.is_extension));
         self.content.field_homes.clear();
         let mut kinds: Vec<_> = by_kind.keys().copied().collect();
         kinds.sort_unstable();

@@ -10,6 +10,7 @@ use crate::program::{Action, EntryId, KindId, Patch, World, WorldId, WorldLine, 
 use crate::resolve::Loader;
 use crate::resolve::code::Resolver;
 use crate::resolve::module::{DeclId, Lets, ModuleId, Target};
+use crate::sorting::OrderBy;
 use crate::syntax::ast::{self, Name, Selection, StmtKind, WorldLineKind};
 
 impl Loader {
@@ -24,7 +25,7 @@ impl Loader {
                 worlds.push((id, self.syntax(decl), self.decls[decl].module));
             }
         }
-        worlds.sort_by_key(|(_, stmt, _)| {
+        worlds.order_by_key(|(_, stmt, _)| {
             !matches!(&stmt.kind, StmtKind::World { name, .. } if self.program.is_later_world(&name.text, name.span))
         });
         for (id, stmt, module) in worlds {

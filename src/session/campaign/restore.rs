@@ -19,6 +19,7 @@ use crate::program::{GlobalId, Symbol, Type};
 use crate::resolve::{Loader, Resumed, StoredLet};
 use crate::session::state::{Dice, State};
 use crate::session::{Loaded, Purpose, Script, Session, Settings, request};
+use crate::sorting::OrderBy;
 use crate::syntax::{outline, quote};
 use crate::value::Entry;
 
@@ -304,7 +305,7 @@ impl Restorer<'_> {
     }
 
     fn set_aside_values(&mut self, mut misfits: Vec<(usize, String)>) {
-        misfits.sort_by_key(|(index, _)| *index);
+        misfits.order_by_key(|(index, _)| *index);
         misfits.dedup_by_key(|(index, _)| *index);
         for (taken, (index, cause)) in misfits.into_iter().enumerate() {
             let held = self.trying.values.remove(index - taken);

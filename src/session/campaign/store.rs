@@ -9,6 +9,7 @@ use crate::number::Number;
 use crate::program::{Builtin, CodeId, KindId, Program, ScaleId, Symbol, Type};
 use crate::resolve::{Declared, Home, Homes};
 use crate::session::Session;
+use crate::sorting::OrderBy;
 use crate::value::{Decision, Entry, Formula, Roll, Value};
 
 impl Session {
@@ -140,7 +141,7 @@ impl Storer<'_> {
         let mut fields: Vec<_> =
             entry.pins().iter().map(|(it, value)| self.field(*it, value)).collect();
         // Symbols are numbered differently each evening, and the file should not change with them.
-        fields.sort_by(|a, b| (a.0 != "name", &a.0).cmp(&(b.0 != "name", &b.0)));
+        fields.order_by(|a, b| (a.0 != "name", &a.0).cmp(&(b.0 != "name", &b.0)));
         fields.dedup_by(|a, b| a.0 == b.0);
         let world = origin.patches.last().and_then(|&patch| self.homes.world_of(patch));
         format::Entry {
@@ -163,7 +164,7 @@ impl Storer<'_> {
     fn code(&self, code: CodeId, captured: &[Value]) -> format::Code {
         let code = &self.program[code];
         let mut locals: Vec<_> = code.capture_names.iter().zip(captured).collect();
-        locals.sort_by_key(|(local, _)| (!local.is_entry(), local.span));
+        locals.order_by_key(|(local, _)| (!local.is_entry(), local.span));
         let mut with: Vec<(String, Stored)> = Vec::new();
         for (local, value) in locals {
             let mut name = local.name.to_string();

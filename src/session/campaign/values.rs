@@ -14,6 +14,7 @@ use crate::program::{
     Builtin, Captured, CodeId, EntryId, KindId, Member, ScaleId, Symbol, Type, WorldId,
 };
 use crate::resolve::{Declared, Loader};
+use crate::sorting::OrderBy;
 use crate::syntax::ast::BinaryOp;
 use crate::value::{
     Closure, Decision, Distribution, Entry, Formula, Outcome, Play, Range, Roll, Value,
@@ -312,7 +313,7 @@ impl Linked {
                 if stored.is_empty() || !is_whole || chances().any(|p| p < 0.0) {
                     return Err(unfit("Its chances do not add up to 100%.".into()).into());
                 }
-                outcomes.sort_by(|a, b| a.value.outcome_order(&b.value));
+                outcomes.order_by(|a, b| a.value.outcome_order(&b.value));
                 let (lost, trials) = (*lost, *trials);
                 let build = |it: &Decision<Linked>| it.try_map(|it| it.build(machine, changed));
                 let decisions = decisions.as_ref().map(|all| all.iter().map(build).collect());

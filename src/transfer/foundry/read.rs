@@ -8,6 +8,7 @@ use pulldown_cmark::{Event, Parser};
 
 use crate::diagnostic::{Span, error, warning};
 use crate::display::clip;
+use crate::sorting::OrderBy;
 use crate::transfer::dice::dice_in;
 use crate::transfer::json::Node;
 use crate::transfer::keys::keys;
@@ -159,7 +160,7 @@ fn drawn_together(results: &[Row]) -> Option<Vec<Row>> {
                 None => row.cells.push(cell.clone()),
             }
         }
-        row.cells.sort_by_key(|cell| cell.column);
+        row.cells.order_by_key(|cell| cell.column);
         rows.push(row);
     }
     overlaps.then_some(rows)

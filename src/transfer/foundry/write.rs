@@ -7,6 +7,7 @@ use crate::display::heading;
 use crate::number::Number;
 use crate::program::{Code, Expr, ExprKind, Key, Match, Program, Role};
 use crate::session::Named;
+use crate::sorting::OrderBy;
 use crate::syntax::ast::{self, TextPart};
 use crate::syntax::parse_expression;
 use crate::transfer::dice::{only_dice, reach};
@@ -122,7 +123,7 @@ fn rolled(program: &Program, lookup: &Match, dice: &Expr) -> Fallible<Ranges> {
             }
         }
     }
-    ranges.sort_by_key(|it| it.1);
+    ranges.order_by_key(|it| it.1);
     if let Some(row) = otherwise {
         let mut next = lowest;
         for [low, high] in
@@ -133,7 +134,7 @@ fn rolled(program: &Program, lookup: &Match, dice: &Expr) -> Fallible<Ranges> {
             );
             next = next.max(high.saturating_add(1));
         }
-        ranges.sort_by_key(|it| it.1);
+        ranges.order_by_key(|it| it.1);
     }
     Ok((formula, ranges))
 }

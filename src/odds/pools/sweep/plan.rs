@@ -13,6 +13,7 @@ use crate::odds::pools::views::window::Window;
 use crate::odds::pools::views::{Lane, Part, Shape, Views};
 use crate::odds::weights::tally::Map;
 use crate::odds::weights::weight::Weight;
+use crate::sorting::OrderBy;
 use crate::value::Value;
 
 /// Dice or cards that the pipeline cannot tell apart.
@@ -263,7 +264,7 @@ fn put_in_order(views: &Views, pipeline: &Pipeline, hands: &[Hand], classes: &mu
     let mut stages: Vec<&Stage> =
         pipeline.stages.iter().filter(|stage| !matches!(stage.work, Work::Zip(_))).collect();
     let width = |stage: &Stage| pipeline.feeds[stage.inputs[0].0].last.len();
-    stages.sort_by_key(|stage| Reverse((width(stage), matches!(stage.work, Work::Sort { .. }))));
+    stages.order_by_key(|stage| Reverse((width(stage), matches!(stage.work, Work::Sort { .. }))));
     let mut wishes_highest_first = None;
     for stage in stages {
         let listed = if let Work::Sets(list) = &stage.work { list } else { &stage.view };
@@ -280,7 +281,7 @@ fn put_in_order(views: &Views, pipeline: &Pipeline, hands: &[Hand], classes: &mu
         }
     }
     let highest_first = wishes_highest_first.unwrap_or(true);
-    classes.sort_by(|a, b| {
+    classes.order_by(|a, b| {
         let mut orders = a.ranks.iter().zip(&b.ranks).map(|(a, b)| a.outcome_order(b));
         let order = orders.find(|order| order.is_ne()).unwrap_or(a.ranks.len().cmp(&b.ranks.len()));
         let group = |class: &Class| {
