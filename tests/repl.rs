@@ -201,7 +201,8 @@ mod terminal {
 
     #[test]
     fn a_second_ctrl_c_leaves_work_that_cannot_pause() {
-        let folder = Folder::new().file("dense.toad", "1;".repeat(8 << 20));
+        // Just inside the limit on a file, since a larger one is refused at once.
+        let folder = Folder::new().file("dense.toad", "1;".repeat(2_900_000));
         let mut seat = Seat::at(plain(&folder));
         seat.types(":load dense\r").sees("\x1b[?2004l");
         // Loading gives no sign that it has begun.
