@@ -50,7 +50,12 @@ test("the download and the odds workloads", async ({ page }) => {
         for (let run = 0; run < runs; run++) {
           const start = performance.now();
           worker.postMessage({ request, bytes: new Uint8Array() });
-          const { data } = await new Promise<MessageEvent>((hear) => (worker.onmessage = hear));
+          const { data } = await new Promise<MessageEvent>((hear) => {
+            // Longer work tells of its progress first.
+            worker.onmessage = (message) => {
+              if ("reply" in message.data) hear(message);
+            };
+          });
           const ms = performance.now() - start;
           if (ms < best.ms) best = { ms, output: JSON.parse(data.reply).ok.value };
         }
