@@ -79,7 +79,12 @@ impl<'p> Checker<'_, 'p> {
         let hooks: Vec<_> = trials.iter().filter(|trial| !trial.gives_doubts).copied().collect();
         let patches = world.lines.iter().filter(|line| matches!(line.action, Action::Patch(_)));
         let mut untold: FxHashSet<Span> = patches.map(|line| line.span).collect();
-        for &id in listed {
+        let is_patch = |&line: &usize| matches!(world.lines[line].action, Action::Patch(_));
+        let mut named: Vec<EntryId> = world.lines_naming.keys().copied().collect();
+        named.retain(|id| listed.binary_search(id).is_ok());
+        named.sort_unstable();
+        let reached = if world.general_lines.iter().any(is_patch) { listed } else { &named };
+        for &id in reached {
             if untold.is_empty() {
                 break;
             }

@@ -54,7 +54,8 @@ impl Upload {
             markdown::sheets(text, file, ending, options.is_table(), &mut upload.faults)
         {
             sheets
-        } else if ["html", "htm", "xml", "yaml", "yml", "toml", "toad"].contains(&ending)
+        } else if ["html", "htm", "xml", "yaml", "yml", "toml"].contains(&ending)
+            || (ending == "toad" && options.is_table())
             || text.contains("</td></tr>")
             || text.contains("</td>\n")
         {
