@@ -301,3 +301,11 @@ fn a_sheet_that_fits_no_kind_can_bring_its_own() {
         serde_json::json!([["Club", "Oak.", 1, "20/60", false], ["Axe", "", null, "5", true]])
     );
 }
+
+#[test]
+fn a_sheet_of_entries_may_have_any_name_but_a_script_is_no_table() {
+    let folder = Folder::new().file("a.csv", CLEAN).file("b.toad", CLEAN);
+    let expected = folder.toad(["import", "skill", "a.csv"]).succeeds().stdout;
+    folder.toad(["import", "skill", "b.toad"]).prints(&expected);
+    folder.toad(["import", "table", "b.toad"]).fails(1).complains("cannot be imported");
+}
