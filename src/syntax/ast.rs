@@ -373,6 +373,22 @@ pub(crate) struct Dice {
     pub modifiers: Vec<Modifier<Expr>>,
 }
 
+impl Dice {
+    /// Every number of the term, since any of them may be an expression in brackets.
+    pub fn amounts(&self) -> impl Iterator<Item = &Expr> {
+        use Modifier::*;
+        let sides = if let Sides::Numbered(sides) = &self.sides { Some(sides) } else { None };
+        let modifiers = self.modifiers.iter().filter_map(|modifier| match modifier {
+            KeepHighest(n) | KeepLowest(n) | DropHighest(n) | DropLowest(n) | Min(n) | Max(n) => {
+                Some(n)
+            }
+            RerollOnce(_, n) | Reroll(_, n) | Count(_, n) => Some(n),
+            Explode(_, condition) => condition.as_ref().map(|(_, n)| n),
+        });
+        self.count.iter().chain(sides).chain(modifiers)
+    }
+}
+
 /// What a die shows. `N` is a number at whatever stage: written, resolved or worked out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Sides<N> {

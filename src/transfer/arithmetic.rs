@@ -2,7 +2,7 @@
 
 use super::{Problem, Read, plain, problem};
 use crate::diagnostic::FileId;
-use crate::syntax::ast::{BinaryOp, Dice, Expr, ExprKind, Modifier, Sides};
+use crate::syntax::ast::{BinaryOp, Expr, ExprKind};
 use crate::syntax::{dice_for, parse_expression};
 
 /// What a sum is made of, besides numbers.
@@ -49,7 +49,7 @@ impl Terms {
             ExprKind::Name(name) => self.names.push(name.clone()),
             ExprKind::Dice(dice) => {
                 self.has_dice = true;
-                amounts(dice).try_for_each(|amount| self.gather(amount))?;
+                dice.amounts().try_for_each(|amount| self.gather(amount))?;
             }
             ExprKind::Negate(inner) => self.gather(inner)?,
             ExprKind::Binary(op, left, right) if !op.is_comparison() && *op != BinaryOp::Range => {
@@ -65,20 +65,6 @@ impl Terms {
         }
         Some(())
     }
-}
-
-/// Every number of a dice term, since any of them may be an expression in brackets.
-fn amounts(dice: &Dice) -> impl Iterator<Item = &Expr> {
-    use Modifier::*;
-    let sides = if let Sides::Numbered(sides) = &dice.sides { Some(sides) } else { None };
-    let modifiers = dice.modifiers.iter().filter_map(|modifier| match modifier {
-        KeepHighest(n) | KeepLowest(n) | DropHighest(n) | DropLowest(n) | Min(n) | Max(n) => {
-            Some(n)
-        }
-        RerollOnce(_, n) | Reroll(_, n) | Count(_, n) => Some(n),
-        Explode(_, condition) => condition.as_ref().map(|(_, n)| n),
-    });
-    dice.count.iter().chain(sides).chain(modifiers)
 }
 
 /// Arithmetic has no other use for a comma before one or two digits.

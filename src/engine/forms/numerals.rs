@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use crate::sorting::OrderBy;
-use crate::syntax::ast::{
-    Block, Dice, Expr, ExprKind, FieldValue, Modifier, Sides, Stmt, StmtKind, WorldLineKind,
-};
+use crate::syntax::ast::{Block, Expr, ExprKind, FieldValue, Stmt, StmtKind, WorldLineKind};
 
 /// How many characters of the code around a number its label shows on either side.
 const CONTEXT: usize = 14;
@@ -135,7 +133,7 @@ impl Search<'_> {
                     self.named(key.plain_text().unwrap_or_default(), value);
                 }
             }
-            ExprKind::Dice(dice) => amounts(dice).for_each(|amount| self.part(expr, amount, true)),
+            ExprKind::Dice(dice) => dice.amounts().for_each(|amount| self.part(expr, amount, true)),
             ExprKind::Negate(inner)
             | ExprKind::Not(inner)
             | ExprKind::Field(inner, _)
@@ -171,19 +169,6 @@ impl Search<'_> {
             _ => {}
         }
     }
-}
-
-fn amounts(dice: &Dice) -> impl Iterator<Item = &Expr> {
-    use Modifier::*;
-    let sides = if let Sides::Numbered(sides) = &dice.sides { Some(sides) } else { None };
-    let modifiers = dice.modifiers.iter().filter_map(|modifier| match modifier {
-        KeepHighest(n) | KeepLowest(n) | DropHighest(n) | DropLowest(n) | Min(n) | Max(n) => {
-            Some(n)
-        }
-        RerollOnce(_, n) | Reroll(_, n) | Count(_, n) => Some(n),
-        Explode(_, on) => on.as_ref().map(|(_, n)| n),
-    });
-    dice.count.iter().chain(sides).chain(modifiers)
 }
 
 /// The code of `whole` near `part`, with a question mark in its place.
