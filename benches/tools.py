@@ -7,7 +7,7 @@ from pathlib import Path
 
 from measure import TOAD, Command, best, duration, peak_memory, ratio, row, run, start_table
 
-SIZES = [1_000, 10_000]
+SIZES = [10_000, 100_000]
 SCHOOLS = ["Erythinaeus", "Curlee"]
 TAGS = ["combat", "healing", "travel", "illusion"]
 
