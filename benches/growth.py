@@ -32,7 +32,7 @@ class Job:
     name: str
     size: int
     script: Callable[[int], str]
-    # In the command line, N stands for the size.
+    # In the command line, N stands for the size. The script is also the standard input.
     command: str = "run main.toad"
 
 
@@ -49,6 +49,11 @@ def lines(pattern: str, count: int) -> str:
 
 def entries(count: int) -> str:
     return KIND + lines('item "Item #" { weight: #, made_of: "Item 1" }', count)
+
+
+def entries_with_odds(count: int) -> str:
+    kind = "kind item { harm: Roll, most = odds(harm).max }\n"
+    return kind + lines('item "Item #" { harm: 2d6 + # }', count)
 
 
 def sheet(count: int) -> str:
@@ -92,6 +97,12 @@ JOBS = [
     Job("denials", 1_000, lambda n: world('deny item "Item #"', n)),
     Job("worlds, with an entry each", 200, worlds),
     Job("worlds, `check`", 200, worlds, "check main.toad"),
+    Job("entries with odds, `check`", 2_000, entries_with_odds, "check main.toad"),
+    Job("prompt, `let`s", 3_000, lambda n: lines('let value_# = { key_#: "text #" }', n), ""),
+    Job("prompt, functions", 3_000, lambda n: lines("fn rule_#(x) => x + #\nrule_#(1)", n), ""),
+    Job("prompt, redefinitions", 3_000, lambda n: lines("fn f_#() => 1\nfn f_#() => 2", n), ""),
+    Job("prompt, entries", 3_000, entries, ""),
+    Job("prompt, tables", 3_000, lambda n: lines("table loot_# roll d6 { 1..6 => # }", n), ""),
     Job("list, written out", 10_000, lambda n: f"len([\n{lines('#,', n)}])"),
     Job("list, appended to", 100_000, lambda n: loop("[]", "all += [i]", n)),
     Job("list, items set", 100_000, lambda n: loop(f"repeat({n}, 0)", "all[i] = i", n)),
@@ -115,7 +126,12 @@ def run_once(arguments: list[str], script: str) -> Cost | None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "main.toad").write_text(script)
         Path(folder, "kind.toad").write_text(KIND)
-        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+        with (
+            Path(folder, "main.toad").open() as typed,
+            subprocess.Popen(
+                command, cwd=folder, stdin=typed, stdout=subprocess.DEVNULL
+            ) as process,
+        ):
             _, status, usage = os.wait4(process.pid, 0)
         if status != 0:
             return None

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Checker, MOST_FAULTS};
 use crate::diagnostic::{Span, warning};
 use crate::eval::{WorldKey, through_call};
-use crate::program::{Action, EntryId, GlobalId, GlobalValue, OptionId, WorldId};
+use crate::program::{Action, EntryId, GlobalValue, OptionId, World, WorldId, WorldLine};
 use crate::value::{Entry, Value};
 
 impl Checker<'_, '_> {
@@ -15,14 +15,10 @@ impl Checker<'_, '_> {
 
     pub(super) fn plain_values(&mut self) {
         let program = self.machine.program;
-        for (index, global) in program.globals.iter().enumerate() {
-            if global.must_be_plain
-                && matches!(global.value, GlobalValue::Code(_))
-                && self.is_users(global.span)
-            {
-                self.attempt(|machine| {
-                    machine.global(GlobalId(index)).map_err(|stop| stop.at(global.span))
-                });
+        for &id in &program.plain_globals {
+            let global = &program[id];
+            if matches!(global.value, GlobalValue::Code(_)) && self.is_users(global.span) {
+                self.attempt(|machine| machine.global(id).map_err(|stop| stop.at(global.span)));
             }
         }
         let declared = (0..program.options.len())
@@ -36,15 +32,20 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// The user's entries in full, and of a library's those fields that the user has added.
-    pub(super) fn entries(&mut self) {
-        let program = self.machine.program;
-        let mut listed: Vec<EntryId> =
-            program.catalog.entries.values().flat_map(|names| names.values()).copied().collect();
+    /// Every entry that stands, in order.
+    pub(super) fn listed(&self) -> Vec<EntryId> {
+        let families = self.machine.program.catalog.entries.values();
+        let mut listed: Vec<EntryId> = families.flat_map(|names| names.values()).copied().collect();
         listed.sort_unstable();
+        listed
+    }
+
+    /// The user's entries in full, and of a library's those fields that the user has added.
+    pub(super) fn entries(&mut self, listed: &[EntryId]) {
+        let program = self.machine.program;
         let outer = self.machine.world();
         self.machine.set_world(WorldKey::of(None));
-        for id in listed {
+        for &id in listed {
             let (def, kind) = (&program[id], &program[program[id].kind]);
             let is_touched = self.is_users(def.span)
                 || kind.fields.iter().any(|field| self.is_users(field.span))
@@ -105,18 +106,64 @@ impl Checker<'_, '_> {
         faults.extend(broken.flatten().map(|fault| *fault.at(span)));
     }
 
-    pub(super) fn worlds(&mut self) {
+    /// Does some work inside each of the user's worlds.
+    pub(super) fn in_users_worlds(&mut self, mut work: impl FnMut(&mut Self, WorldId)) {
         let program = self.machine.program;
         let mut worlds: Vec<WorldId> = program.catalog.worlds.values().copied().collect();
+        worlds.retain(|&world| self.is_users(program[world].span));
         worlds.sort_unstable();
         let outer = self.machine.world();
         for id in worlds {
-            if self.is_users(program[id].span) && self.errors.is_empty() {
-                self.machine.set_world(WorldKey::of(Some(id)));
-                self.world(id);
-            }
+            self.machine.set_world(WorldKey::of(Some(id)));
+            work(self, id);
         }
         self.machine.set_world(outer);
+    }
+
+    /// The entries that a world names, and those of each kind that a line which `counts` is about
+    /// as a whole, in order.
+    pub(super) fn reached(&self, world: &World, counts: fn(&WorldLine) -> bool) -> Vec<EntryId> {
+        let lines = world.general_lines.iter().map(|&index| &world.lines[index]);
+        let mut kinds: Vec<_> = lines.filter(|line| counts(line)).map(|line| line.kind).collect();
+        kinds.sort_unstable();
+        kinds.dedup();
+        let general = kinds.iter().flat_map(|&kind| &self.machine.program[kind].entries);
+        let mut entries: Vec<_> = general.chain(world.lines_naming.keys()).copied().collect();
+        entries.sort_unstable();
+        entries.dedup();
+        entries
+    }
+
+    /// Whether the world in force can make these entries. One faulty line fails for entry after
+    /// entry, and once is enough.
+    fn makes(&mut self, world: &World, entries: impl IntoIterator<Item = EntryId>) -> bool {
+        entries.into_iter().all(|entry| {
+            self.attempt(|machine| machine.listed_entry(entry).map_err(|stop| stop.at(world.span)))
+                .is_some()
+        })
+    }
+
+    /// Entries that are newer than the worlds, so that no line names them.
+    pub(super) fn entries_in_worlds(&mut self, added: &[EntryId]) {
+        let program = self.machine.program;
+        self.in_users_worlds(|checker, id| {
+            let world = &program[id];
+            let is_reached = |&entry: &EntryId| {
+                let mut lines = world.general_lines.iter().map(|&index| &world.lines[index]);
+                lines.any(|line| can_fail(line) && program.is_a(program[entry].kind, line.kind))
+            };
+            if checker.errors.is_empty() {
+                checker.makes(world, added.iter().copied().filter(is_reached));
+            }
+        });
+    }
+
+    pub(super) fn worlds(&mut self) {
+        self.in_users_worlds(|checker, id| {
+            if checker.errors.is_empty() {
+                checker.world(id);
+            }
+        });
     }
 
     fn world(&mut self, id: WorldId) {
@@ -128,32 +175,8 @@ impl Checker<'_, '_> {
                 machine.option(option).map_err(|stop| stop.at(program[code].span))
             });
         }
-        let can_fail = |index: &&usize| {
-            world.lines[**index].condition.is_some()
-                || matches!(world.lines[**index].action, Action::Patch(_))
-        };
-        let mut kinds: Vec<_> = world
-            .general_lines
-            .iter()
-            .filter(can_fail)
-            .map(|&index| world.lines[index].kind)
-            .collect();
-        kinds.sort_unstable();
-        kinds.dedup();
-        let mut entries: Vec<_> = kinds
-            .iter()
-            .flat_map(|&kind| &program[kind].entries)
-            .chain(world.lines_naming.keys())
-            .collect();
-        entries.sort_unstable();
-        for &entry in entries {
-            // One faulty line fails for entry after entry, and once is enough.
-            if self
-                .attempt(|machine| machine.listed_entry(entry).map_err(|stop| stop.at(world.span)))
-                .is_none()
-            {
-                return;
-            }
+        if !self.makes(world, self.reached(world, can_fail)) {
+            return;
         }
         for line in world.lines.iter().filter(|_| self.errors.len() == before).collect::<Vec<_>>() {
             if let Some(condition) =
@@ -169,4 +192,12 @@ impl Checker<'_, '_> {
             }
         }
     }
+}
+
+pub(super) fn is_patch(line: &WorldLine) -> bool {
+    matches!(line.action, Action::Patch(_))
+}
+
+fn can_fail(line: &WorldLine) -> bool {
+    line.condition.is_some() || is_patch(line)
 }

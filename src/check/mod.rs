@@ -8,8 +8,11 @@ mod tables;
 mod trials;
 mod unread;
 
+use rustc_hash::FxHashSet;
+
 use crate::diagnostic::{Eval, Fault, Stop};
 use crate::eval::{Machine, Mode};
+use crate::program::KindId;
 use crate::resolve::Found;
 
 /// Past this many errors nothing more is looked for, and past this many warnings no more of those.
@@ -24,14 +27,27 @@ struct Checker<'m, 'p> {
 }
 
 /// Checks a program that resolved without errors. Nothing is printed, and no statement runs.
-pub(crate) fn check(machine: &mut Machine, found: &Found, advises: bool) -> Vec<Fault> {
-    let warnings = lints::lint(machine.program, &found.user_code);
+///
+/// Entries that were added to the content are checked alone, unless their kinds are among those
+/// that earlier checks have `surveyed`.
+pub(crate) fn check(
+    machine: &mut Machine,
+    found: &Found,
+    surveyed: &FxHashSet<KindId>,
+    advises: bool,
+) -> Vec<Fault> {
+    let program = machine.program;
+    let warnings = lints::lint(program, &found.user_code);
     machine.context.mode = Mode::Quiet;
     let mut checker = Checker { machine, errors: Vec::new(), warnings, advises };
     checker.plain_values();
-    if found.has_new_content {
-        checker.entries();
+    let mut kinds = found.added_entries.iter().flat_map(|&id| &program[program[id].kind].lineage);
+    if found.has_new_content || kinds.any(|kind| surveyed.contains(kind)) {
+        checker.entries(&checker.listed());
         checker.worlds();
+    } else if !found.added_entries.is_empty() {
+        checker.entries(&found.added_entries);
+        checker.entries_in_worlds(&found.added_entries);
     }
     for &(table, name) in &found.rolled_tables {
         checker.table_roll(table, name, found.gaps.get(&name).map_or(&[], Vec::as_slice));

@@ -8,11 +8,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
+use super::content::is_patch;
 use super::{Checker, MOST_FAULTS};
 use crate::diagnostic::{Eval, Fault, Severity, Span, Stop, error, warning};
 use crate::dice::Chance;
-use crate::eval::{Machine, WorldKey, through_call};
-use crate::program::{Action, EntryId, Setting, WorldId, lookup_key};
+use crate::eval::{Machine, through_call};
+use crate::program::{EntryId, Setting, WorldId, lookup_key};
 use crate::resolve::Trial;
 use crate::syntax::is_name;
 use crate::value::{Entry, Value};
@@ -36,10 +37,7 @@ type Seen = FxHashSet<(Option<Span>, String)>;
 impl<'p> Checker<'_, 'p> {
     pub(super) fn try_content(&mut self, trials: &[Trial]) {
         let (program, seen) = (self.machine.program, &mut Seen::default());
-        let mut listed: Vec<EntryId> =
-            program.catalog.entries.values().flat_map(|names| names.values()).copied().collect();
-        listed.sort_unstable();
-        for &id in &listed {
+        for id in self.listed() {
             let def = &program[id];
             if self.is_users(def.span)
                 && let Some(entry) = self.offered_entry(id)
@@ -48,15 +46,7 @@ impl<'p> Checker<'_, 'p> {
                 self.try_entry(&entry, def.span, trials, seen);
             }
         }
-        let mut worlds: Vec<WorldId> = program.catalog.worlds.values().copied().collect();
-        worlds.retain(|&world| self.is_users(program[world].span));
-        worlds.sort_unstable();
-        let outer = self.machine.world();
-        for id in worlds {
-            self.machine.set_world(WorldKey::of(Some(id)));
-            self.try_world(id, &listed, trials, seen);
-        }
-        self.machine.set_world(outer);
+        self.in_users_worlds(|checker, id| checker.try_world(id, trials, seen));
     }
 
     fn users_settings(&self, settings: &'p [Setting]) -> Vec<&'p Setting> {
@@ -71,20 +61,15 @@ impl<'p> Checker<'_, 'p> {
     }
 
     /// Tries a world, and each of its patches on the entries that it changes.
-    fn try_world(&mut self, id: WorldId, listed: &[EntryId], trials: &[Trial], seen: &mut Seen) {
+    fn try_world(&mut self, id: WorldId, trials: &[Trial], seen: &mut Seen) {
         let program = self.machine.program;
         let world = &program[id];
         let subject = Subject { args: Vec::new(), name: world.name.clone(), span: world.span };
         self.run_trials(&subject, trials.iter().filter(|trial| trial.kind.is_none()), seen);
         let hooks: Vec<_> = trials.iter().filter(|trial| !trial.gives_doubts).copied().collect();
-        let patches = world.lines.iter().filter(|line| matches!(line.action, Action::Patch(_)));
+        let patches = world.lines.iter().filter(|line| is_patch(line));
         let mut untold: FxHashSet<Span> = patches.map(|line| line.span).collect();
-        let is_patch = |&line: &usize| matches!(world.lines[line].action, Action::Patch(_));
-        let mut named: Vec<EntryId> = world.lines_naming.keys().copied().collect();
-        named.retain(|id| listed.binary_search(id).is_ok());
-        named.sort_unstable();
-        let reached = if world.general_lines.iter().any(is_patch) { listed } else { &named };
-        for &id in reached {
+        for id in self.reached(world, is_patch) {
             if untold.is_empty() {
                 break;
             }

@@ -54,7 +54,7 @@ impl Machine<'_> {
 
     #[inline(always)]
     pub(super) fn record_position(&self, record: &Record, name: Symbol) -> Option<usize> {
-        record.field_position(name, self.caches.texts[name.0 as usize].as_ref()?)
+        record.field_position(name, self.caches.texts.get(name.0 as usize)?)
     }
 
     #[inline(always)]
@@ -76,7 +76,7 @@ impl Machine<'_> {
     /// The index of a field in a kind. Most names are read from one kind only, so that is noted.
     #[inline(always)]
     pub(super) fn field_place(&self, kind: KindId, name: Symbol) -> Option<usize> {
-        match self.caches.field_places[name.0 as usize].get() {
+        match self.caches.field_places.get(name.0 as usize).and_then(|place| place.get()) {
             Some((noted, index)) if noted as usize == kind.0 => Some(index as usize),
             _ => self.note_field_place(kind, name),
         }
@@ -85,7 +85,9 @@ impl Machine<'_> {
     #[inline(never)]
     fn note_field_place(&self, kind: KindId, name: Symbol) -> Option<usize> {
         let index = *self.program[kind].field_index.get(&name)?;
-        self.caches.field_places[name.0 as usize].set(Some((kind.0 as u32, index as u32)));
+        if let Some(place) = self.caches.field_places.get(name.0 as usize) {
+            place.set(Some((kind.0 as u32, index as u32)));
+        }
         Some(index)
     }
 

@@ -8,14 +8,15 @@ use rustc_hash::FxHashMap;
 use super::Machine;
 use super::answers::Answers;
 use super::replays::Replays;
+use super::slots::{Slots, places};
 use crate::number::Number;
 use crate::program::{Program, Symbol};
 use crate::value::{Shape, Text};
 
 pub(super) struct Caches {
-    pub texts: Vec<Option<Text>>,
-    pub shapes: Vec<Option<Rc<Shape>>>,
-    /// For each field name, the kind in which it was last read, and its index there.
+    pub texts: Slots<Text>,
+    pub shapes: Slots<Rc<Shape>>,
+    /// For each field name with a place, the kind in which it was last read, and its index there.
     pub field_places: Vec<Cell<Option<(u32, u32)>>>,
     pub answers: Answers,
     pub replays: Replays,
@@ -27,10 +28,11 @@ pub(super) struct Caches {
 
 impl Caches {
     pub fn new(program: &Program) -> Caches {
+        let symbols = places(program, program.symbols.count());
         Caches {
-            texts: vec![None; program.symbols.count()],
-            shapes: vec![None; program.shapes.len()],
-            field_places: vec![Cell::new(None); program.symbols.count()],
+            texts: Slots::new(symbols),
+            shapes: Slots::new(places(program, program.shapes.len())),
+            field_places: vec![Cell::new(None); symbols],
             answers: Answers::default(),
             replays: Replays::default(),
             sharers: 1,
@@ -54,7 +56,7 @@ impl Machine<'_> {
     #[inline]
     pub fn text_of(&mut self, symbol: Symbol) -> &Text {
         let program = self.program;
-        self.caches.texts[symbol.0 as usize].get_or_insert_with(|| program[symbol].into())
+        self.caches.texts.get_or_make(symbol.0 as usize, || program[symbol].into())
     }
 
     /// A short text, in the allocation that literals use if the program has one like it.

@@ -157,12 +157,12 @@ impl Machine<'_> {
 
     /// The record of a literal, from one value for each of its keys.
     pub fn record(&mut self, shape: ShapeId, values: Vec<Value>) -> Fallible<Value> {
-        let keys = match &self.caches.shapes[shape.0] {
+        let keys = match self.caches.shapes.get(shape.0) {
             Some(keys) => keys.clone(),
             None => {
                 let symbols = &self.program[shape];
                 let keys = Shape::new(symbols.iter().map(|&key| self.text_of(key).clone()));
-                self.caches.shapes[shape.0].insert(Rc::new(keys)).clone()
+                self.caches.shapes.get_or_make(shape.0, || Rc::new(keys)).clone()
             }
         };
         Ok(Value::Record(Rc::new(Record::new(keys, values)?)))

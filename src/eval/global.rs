@@ -31,6 +31,12 @@ impl Machine<'_> {
         }
     }
 
+    /// The globals as this machine was given them, for the next to start from.
+    pub fn into_globals(mut self) -> Vec<GlobalState> {
+        self.worked_out.iter().for_each(|id| self.globals[id.0] = GlobalState::Unknown);
+        self.globals
+    }
+
     #[inline(never)]
     fn global_slowly(&mut self, id: GlobalId) -> Eval<Value> {
         let global = &self.program[id];
@@ -39,6 +45,7 @@ impl Machine<'_> {
                 GlobalState::Known { value, rolled } => (value, rolled),
                 GlobalState::Computing => return Err(needs_itself(global).into()),
                 GlobalState::Unknown => {
+                    self.worked_out.insert(id);
                     let computed = self.as_top_level(|machine| machine.compute_global(global));
                     computed.inspect_err(|_| self.globals[id.0] = GlobalState::Unknown)?
                 }

@@ -27,6 +27,7 @@ mod raise;
 mod replays;
 mod scopes;
 mod show;
+mod slots;
 mod store;
 mod table;
 mod trace;
@@ -35,6 +36,8 @@ mod walk;
 mod world;
 
 use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
 
 pub(crate) use apply::{Callee, Passed};
 pub(crate) use call::through_call;
@@ -54,7 +57,7 @@ use crate::diagnostic::{Eval, Fault, Stop};
 use crate::dice::Chance;
 use crate::display::Style;
 use crate::host::Host;
-use crate::program::{Program, Slot, Symbol};
+use crate::program::{GlobalId, Program, Slot, Symbol};
 use crate::value::{Distribution, Entry, Roll, Value};
 
 /// What a machine needs besides its program. Threads can share it.
@@ -118,6 +121,8 @@ pub(crate) struct Machine<'p> {
     pub dice: Dice,
     pub context: Context,
     pub seen: Seen,
+    /// The globals that it has set about computing.
+    worked_out: FxHashSet<GlobalId>,
     /// The frames of all calls under way. The current one begins at `base`.
     stack: Vec<Value>,
     base: usize,
@@ -148,6 +153,7 @@ impl<'p> Machine<'p> {
             dice: Dice::new(chance),
             context: Context::default(),
             seen: Seen::default(),
+            worked_out: FxHashSet::default(),
             stack: Vec::with_capacity(256),
             base: 0,
             signal: Signal::Undecided,

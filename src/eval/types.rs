@@ -137,7 +137,7 @@ impl Machine<'_> {
         let Some(fields) = changed else { return Ok(None) };
         // After `+` or an assignment, another spelling replaces the value. In a literal it is a slip.
         if let Err(fault) = refuse_repeats(record, &fields)
-            && self.caches.shapes.iter().flatten().any(|literal| record.has_shape(literal))
+            && self.caches.shapes.values().any(|literal| record.has_shape(literal))
         {
             return Err(placed(fault.into(), demand.span));
         }

@@ -37,6 +37,8 @@ pub(super) struct Worlds {
     bare_origins: FxHashMap<KindId, Rc<Origin>>,
     /// Each `where` that has held for some entry.
     matched: FxHashSet<CodeId>,
+    /// The kinds whose entries have been listed, or searched in vain.
+    surveyed: FxHashSet<KindId>,
 }
 
 impl Drop for Worlds {
@@ -113,7 +115,10 @@ impl<'p> Machine<'p> {
     fn spelt(&mut self, kind: KindId, name: &Text) -> Option<EntryId> {
         let key = (kind, name.clone());
         self.worlds.spellings.get(&key).copied().or_else(|| {
-            let id = self.program.find_entry(kind, name)?;
+            let Some(id) = self.program.find_entry(kind, name) else {
+                self.worlds.surveyed.insert(kind);
+                return None;
+            };
             self.worlds.spellings.insert(key, id);
             Some(id)
         })
@@ -167,6 +172,7 @@ impl<'p> Machine<'p> {
 
     /// `kind.all()`: what the world offers, in order of declaration.
     pub fn entries(&mut self, kind: KindId) -> Eval<Vec<Value>> {
+        self.worlds.surveyed.insert(kind);
         let mut offered = Vec::new();
         for &id in &self.program[kind].entries {
             self.work(1)?;
@@ -192,6 +198,11 @@ impl<'p> Machine<'p> {
 
     pub fn has_matched(&self, condition: CodeId) -> bool {
         self.worlds.matched.contains(&condition)
+    }
+
+    /// The kinds of which one more entry might have changed what this machine has worked out.
+    pub fn surveyed_kinds(&self) -> &FxHashSet<KindId> {
+        &self.worlds.surveyed
     }
 
     #[inline]

@@ -33,6 +33,8 @@ pub(crate) struct Program {
     pub symbols: Symbols,
     pub codes: Vec<Arc<Code>>,
     pub globals: Vec<Arc<Global>>,
+    /// Those of them that must be plain.
+    pub plain_globals: Vec<GlobalId>,
     pub options: Vec<Arc<OptionDef>>,
     pub scales: Vec<Arc<Scale>>,
     pub formulas: Vec<Arc<FormulaWord>>,
@@ -48,6 +50,8 @@ pub(crate) struct Program {
     pub overrides: Vec<(OptionId, CodeId)>,
     /// Differs between programs that may give different answers, so that caches can tell.
     pub generation: u32,
+    /// Its latest script is an input of a prompt, which may be one of very many.
+    pub is_growing: bool,
 }
 
 /// Declares an id that indexes one table of the program. Ids are a word wide so that a value that

@@ -7,8 +7,8 @@ use super::module::{Binding, Decl, DeclId, ModuleId, Target, TopLet};
 use super::{Loader, ROOT};
 use crate::diagnostic::{Span, error};
 use crate::program::{
-    Code, Global, GlobalValue, Kind, Member, OptionDef, Scale, Type, World, is_original_field,
-    lookup_key,
+    Code, Global, GlobalId, GlobalValue, Kind, Member, OptionDef, Scale, Type, World,
+    is_original_field, lookup_key,
 };
 use crate::syntax::Heading;
 use crate::syntax::ast::{Expr, ExprKind, KindBody, Name, Pattern, Stmt, StmtKind};
@@ -165,13 +165,20 @@ impl Loader {
         target: Target,
     ) -> DeclId {
         let decl = self.decls.len();
-        self.decls.push(Decl { module, span, syntax, target, is_wanted: false });
+        self.decls.push(Decl { module, span, syntax, target, is_wanted: false, is_retired: false });
         self.module_mut(module).decls.push(decl);
         decl
     }
 
+    fn add_global(&mut self, global: Global) -> GlobalId {
+        let must_be_plain = global.must_be_plain;
+        let id = self.program.add(global);
+        self.program.plain_globals.extend(must_be_plain.then_some(id));
+        id
+    }
+
     fn new_letter(&mut self, name: &str, span: Span) -> Target {
-        Target::Letter(self.program.add(Global {
+        Target::Letter(self.add_global(Global {
             name: name.into(),
             span,
             must_be_plain: true,
@@ -216,15 +223,15 @@ impl Loader {
             value,
             must_be_plain: module != ROOT,
         };
-        let whole = self
-            .program
-            .add(names.first().map(|name| global_of(name, GlobalValue::Kept)).unwrap_or_default());
+        let whole = self.add_global(
+            names.first().map(|name| global_of(name, GlobalValue::Kept)).unwrap_or_default(),
+        );
         let decl = self.add_decl(module, stmt.span, Some(stmt.clone()), Target::Let(whole));
         for (index, name) in names.into_iter().enumerate() {
             let (global, may_be_callable) = match pattern {
                 Pattern::Name(_) => (whole, may_be_callable(value)),
                 Pattern::List(..) => {
-                    (self.program.add(global_of(name, GlobalValue::Part(whole, index))), true)
+                    (self.add_global(global_of(name, GlobalValue::Part(whole, index))), true)
                 }
             };
             let lets = &mut self.module_mut(module).lets;
@@ -284,7 +291,11 @@ impl Loader {
         root.names.retain(|_, binding| matches!(binding, Binding::Alias(..)));
         input.iter().filter_map(declared_name).for_each(|name| drop(root.kept.remove(&name.text)));
         let (mut staying, mut has_content) = (Vec::new(), input.iter().any(is_content));
+        root.settled = 0;
         for decl in std::mem::take(&mut root.decls) {
+            if std::mem::replace(&mut self.decls[decl].is_retired, true) {
+                continue;
+            }
             let (stmt, target) = (self.syntax(decl), self.decls[decl].target);
             let key = redefinition_key(&stmt);
             has_content |= is_content(&stmt);
@@ -304,6 +315,7 @@ impl Loader {
             }
         }
         self.content.is_stale |= has_content;
+        self.content.root_is_last = true;
     }
 
     /// A scale keeps its id too, as values hold its members.
@@ -313,6 +325,7 @@ impl Loader {
         else {
             return;
         };
+        self.decls[decl].is_retired = false;
         let root = self.module_mut(ROOT);
         root.decls.push(decl);
         root.names.insert(name.text.clone(), Binding::Decl(decl));

@@ -181,7 +181,7 @@ impl Loader {
             Module { name: path.display().to_string(), ..Module::new(id, folder, is_library) };
         self.modules.push(Arc::new(module));
         self.by_identity.insert(identity, id);
-        self.content.is_stale = true;
+        (self.content.is_stale, self.content.root_is_last) = (true, false);
         id
     }
 
@@ -199,14 +199,10 @@ impl Loader {
         let stays = |id: &ModuleId| *id == ROOT || modules[*id].is_library;
         self.by_identity.retain(|_, id| stays(id));
         (0..modules.len()).filter(|id| !stays(id)).for_each(|id| self.module_mut(id).decls.clear());
-        let decls = modules[ROOT]
-            .decls
-            .iter()
-            .copied()
-            .filter(|&decl| !is_stale(self.decls[decl].span))
-            .collect();
+        for &decl in &modules[ROOT].decls {
+            self.decls[decl].is_retired |= is_stale(self.decls[decl].span);
+        }
         let root = self.module_mut(ROOT);
-        root.decls = decls;
         root.search.retain(stays);
         root.reach.retain(stays);
         root.names.retain(|_, binding| !matches!(binding, Binding::Alias(..)));

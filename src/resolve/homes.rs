@@ -1,5 +1,6 @@
 //! From the ids in values to names that outlast the program, and back.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
@@ -48,12 +49,20 @@ impl Declared {
 /// Tells where the things in values are declared.
 pub(crate) struct Homes<'l> {
     loader: &'l Loader,
-    decls: FxHashMap<Declared, DeclId>,
+    decls: OnceCell<FxHashMap<Declared, DeclId>>,
 }
 
 impl Homes<'_> {
+    fn decl(&self, declared: Declared) -> Option<DeclId> {
+        let all = || {
+            let decls = self.loader.decls.iter().enumerate();
+            decls.filter_map(|(id, decl)| Some((Declared::of(decl.target)?, id))).collect()
+        };
+        self.decls.get_or_init(all).get(&declared).copied()
+    }
+
     pub fn of(&self, declared: Declared) -> Home {
-        self.loader.home(self.decls.get(&declared).map_or(ROOT, |&it| self.loader.decls[it].module))
+        self.loader.home(self.decl(declared).map_or(ROOT, |it| self.loader.decls[it].module))
     }
 
     /// The home whose names some code sees.
@@ -71,7 +80,7 @@ impl Homes<'_> {
     /// Whether its name finds a function again: it is declared, and has not been typed anew since.
     pub fn has_name(&self, code: CodeId) -> bool {
         let (loader, sources) = (self.loader, &self.loader.program.sources);
-        let Some(&decl) = self.decls.get(&Declared::Function(code)) else { return false };
+        let Some(decl) = self.decl(Declared::Function(code)) else { return false };
         let decl = &loader.decls[decl];
         let is_table =
             decl.syntax.as_ref().is_some_and(|it| !matches!(it.kind, StmtKind::Fn { .. }));
@@ -98,9 +107,7 @@ impl Homes<'_> {
 
 impl Loader {
     pub fn homes(&self) -> Homes<'_> {
-        let decls = self.decls.iter().enumerate();
-        let decls = decls.filter_map(|(id, decl)| Some((Declared::of(decl.target)?, id)));
-        Homes { loader: self, decls: decls.collect() }
+        Homes { loader: self, decls: OnceCell::new() }
     }
 
     fn home(&self, module: ModuleId) -> Home {

@@ -1,12 +1,13 @@
 //! What one input of the prompt leaves for the next.
 //!
-//! An input that changes the meaning of a name has all earlier declarations resolved again. Most
-//! inputs change none, and they cost no more for coming late in a long evening.
+//! An input that changes the meaning of a name has the functions and tables that depend on it
+//! resolved again, and all earlier declarations if anything else does. Most inputs change none, and
+//! they cost no more for coming late in a long evening.
 
 use rustc_hash::FxHashSet;
 
 use super::declare::{declared_name, redefinition_key};
-use super::module::{Target, TopLet};
+use super::module::{Binding, DeclId, Target, TopLet};
 use super::{Export, Loader, ROOT};
 use crate::program::{Global, GlobalId, GlobalValue, Type};
 use crate::sorting::OrderBy;
@@ -15,43 +16,78 @@ use crate::syntax::possible_names;
 
 impl Loader {
     /// Prepares the root module for an input. With `reloads`, that is a file being read again.
-    pub(super) fn make_way_for(&mut self, input: &[Stmt], reloads: bool) {
+    pub(super) fn make_way_for(&mut self, input: &[Stmt], keeps: bool, reloads: bool) {
         if !reloads && !input.iter().any(is_declaration) {
             return;
         }
         self.found.declares = true;
-        if reloads || self.changes_meanings(input) {
-            self.found.redeclares = true;
-            self.content.is_stale |= reloads;
-            return self.redeclare_root(input);
+        let changed = self.changed_names(input);
+        self.found.redeclares = !changed.is_empty();
+        // Declaring everything afresh also puts typed entries after those of a newly used file.
+        let is_in_order = keeps && self.content.root_is_last;
+        let stands_alone = |stmt: &Stmt| match stmt.kind {
+            StmtKind::Fn { .. } | StmtKind::Table { .. } | StmtKind::Let { .. } => {
+                is_in_order || changed.is_empty()
+            }
+            StmtKind::Entry { .. } | StmtKind::Test { .. } => is_in_order,
+            StmtKind::Broken(_) => keeps,
+            _ => !is_declaration(stmt),
+        };
+        if !reloads
+            && input.iter().all(stands_alone)
+            && let Some(dependents) = self.mentions.dependents(changed, &self.decls)
+        {
+            self.settle_root(input);
+            self.redeclare_functions(dependents, input);
+            return self.make_way_for_entries(input);
         }
-        let mut decls = std::mem::take(&mut self.module_mut(ROOT).decls);
-        decls.retain(|&decl| !matches!(self.decls[decl].target, Target::Let(_) | Target::Test(_)));
+        self.found.redeclares = true;
+        self.content.is_stale |= reloads;
+        self.redeclare_root(input);
+    }
+
+    /// All the names that an input binds, if that changes the meaning of any.
+    fn changed_names<'s>(&self, input: &'s [Stmt]) -> Vec<&'s str> {
+        let bound = |stmt: &'s Stmt| match &stmt.kind {
+            StmtKind::Let { pattern, .. } => pattern.names(),
+            _ => Vec::from_iter(declared_name(stmt)),
+        };
+        let names: Vec<&str> = input.iter().flat_map(bound).map(|name| &*name.text).collect();
+        // Such a `let` is only an assignment: its value goes where declarations read it already.
+        let only_assigns = |name: &str| {
+            matches!(input, [Stmt { kind: StmtKind::Let { ty: None, .. }, .. }])
+                && self.modules[ROOT].kept.get(name).is_some_and(|it| it.ty == Type::Any)
+        };
+        let changes = names.iter().any(|name| self.mentions.has(name) && !only_assigns(name));
+        if changes { names } else { Vec::new() }
+    }
+
+    /// Drops the `let`s and tests of the input before, and the kept names that this one declares.
+    fn settle_root(&mut self, input: &[Stmt]) {
+        let mut staying = self.modules[ROOT].unsettled().to_vec();
+        staying.retain(|&it| !matches!(self.decls[it].target, Target::Let(_) | Target::Test(_)));
         let root = self.module_mut(ROOT);
-        root.decls = decls;
+        root.decls.truncate(root.settled);
+        root.decls.extend(staying);
+        root.settled = root.decls.len();
         input.iter().filter_map(declared_name).for_each(|name| drop(root.kept.remove(&name.text)));
     }
 
-    fn changes_meanings(&self, input: &[Stmt]) -> bool {
-        let is_mentioned = |name: &String| self.mentioned.contains(name);
-        // Such a `let` is only an assignment: its value goes where declarations read it already.
-        let is_untyped_kept =
-            |name: &String| self.modules[ROOT].kept.get(name).is_some_and(|it| it.ty == Type::Any);
-        input.iter().any(|stmt| match &stmt.kind {
-            StmtKind::Fn { name, .. } | StmtKind::Table { name, .. } => is_mentioned(&name.text),
-            StmtKind::Let { pattern, ty, .. } => pattern.names().into_iter().any(|name| {
-                let only_assigns = input.len() == 1 && ty.is_none() && is_untyped_kept(&name.text);
-                is_mentioned(&name.text) && !only_assigns
-            }),
-            _ => is_declaration(stmt),
-        })
-    }
-
-    /// Notes the words of the declarations in an input that is to be kept.
-    pub(super) fn note_mentions(&mut self, input: &[Stmt]) {
-        for stmt in input.iter().filter(|stmt| is_lasting(stmt)) {
-            let words = possible_names(self.program.sources.text(stmt.span));
-            self.mentioned.extend(words.map(String::from));
+    /// Declares functions and tables afresh, except for those that the input replaces.
+    fn redeclare_functions(&mut self, functions: Vec<DeclId>, input: &[Stmt]) {
+        let rebound: FxHashSet<&str> =
+            input.iter().filter_map(declared_name).map(|name| &*name.text).collect();
+        for decl in functions {
+            let stmt = self.syntax(decl);
+            let Some(name) = declared_name(&stmt).map(|name| &*name.text) else { continue };
+            self.decls[decl].is_retired = true;
+            let names = &mut self.module_mut(ROOT).names;
+            if !matches!(names.get(name), Some(Binding::Alias(..))) {
+                names.remove(name);
+            }
+            if !rebound.contains(name) {
+                self.declare(ROOT, stmt, false);
+            }
         }
     }
 
@@ -78,6 +114,16 @@ impl Loader {
         let mut kept: Vec<_> = kept.map(|(name, top)| (&**name, top.global, &top.ty)).collect();
         kept.order_by_key(|(_, global, _)| *global);
         kept
+    }
+
+    /// One of those.
+    pub fn kept_called(&self, name: &str) -> Option<(&str, GlobalId, &Type)> {
+        let (name, top) = self.modules[ROOT].kept.get_key_value(name)?;
+        Some((name, top.global, &top.ty))
+    }
+
+    pub fn kept_count(&self) -> usize {
+        self.modules[ROOT].kept.len()
     }
 
     /// Whether the latest input gives a kept name a value, and does not only read it.

@@ -38,7 +38,7 @@ impl Loader {
 
     /// Wants all of a module's declarations, but for its `let`s.
     pub(super) fn want_declarations(&mut self, module: ModuleId) {
-        for decl in self.modules[module].decls.clone() {
+        for decl in self.modules[module].unsettled().to_vec() {
             if !matches!(self.decls[decl].target, Target::Let(_)) {
                 self.want(decl);
             }

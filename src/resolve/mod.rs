@@ -11,6 +11,7 @@ mod homes;
 mod kept;
 mod library;
 mod link;
+mod mentions;
 mod module;
 mod names;
 mod resume;
@@ -34,9 +35,10 @@ pub(crate) use script::{Export, Input, Main, Request};
 pub(crate) use trials::Trial;
 
 use self::content::Content;
+use self::mentions::Mentions;
 use self::module::{Decl, DeclId, Module, ModuleId};
 use crate::diagnostic::{Fault, FileId, Span};
-use crate::program::{CodeId, Program, Symbol};
+use crate::program::{CodeId, EntryId, Program, Symbol};
 use crate::syntax::ast::Stmt;
 
 /// The module of the script being run, or of everything typed at the REPL.
@@ -71,8 +73,7 @@ pub(crate) struct Loader {
     keeps_links: bool,
     /// How many threads may work at once; 0 means one for each core.
     threads: usize,
-    /// Every word in the declarations that the prompt has kept.
-    mentioned: FxHashSet<String>,
+    mentions: Mentions,
     /// Each kept name that still has the value which a loaded file gave it, with that statement,
     /// or with an empty text if the file went on to change it.
     written: FxHashMap<String, String>,
@@ -98,9 +99,11 @@ pub(crate) struct Found {
     pub trials: Vec<Trial>,
     /// Whether the kinds, entries or worlds were put together anew.
     pub has_new_content: bool,
+    /// The entries that were added to the content as it stood.
+    pub added_entries: Vec<EntryId>,
     /// Whether it has a `let`, a `use` or any other declaration.
     pub declares: bool,
-    /// Whether the declarations of earlier inputs were resolved anew.
+    /// Whether it changes the meaning of a name, so that earlier declarations were resolved anew.
     pub redeclares: bool,
 }
 
@@ -130,7 +133,7 @@ impl Default for Loader {
             makes_keys: false,
             keeps_links: false,
             threads: 1,
-            mentioned: FxHashSet::default(),
+            mentions: Mentions::default(),
             written: FxHashMap::default(),
             stored_code: FxHashMap::default(),
         }

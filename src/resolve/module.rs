@@ -34,6 +34,8 @@ pub(super) struct Module {
     /// The fields that a user's `extend` or `like` kind adds, here or in a file that it uses.
     pub extended: FxHashMap<String, Symbol>,
     pub decls: Vec<DeclId>,
+    /// So many of them, from the first, are wanted already, and are neither `let`s nor tests.
+    pub settled: usize,
     /// A `use` failed, so unknown names are to be expected.
     pub is_incomplete: bool,
 }
@@ -51,8 +53,13 @@ impl Module {
             reach: FxHashSet::default(),
             extended: FxHashMap::default(),
             decls: Vec::new(),
+            settled: 0,
             is_incomplete: false,
         }
+    }
+
+    pub fn unsettled(&self) -> &[DeclId] {
+        self.decls.get(self.settled..).unwrap_or_default()
     }
 }
 
@@ -86,6 +93,8 @@ pub(super) struct Decl {
     pub syntax: Option<Arc<Stmt>>,
     pub target: Target,
     pub is_wanted: bool,
+    /// The prompt has replaced it, or has declared it afresh. Its module may list it still.
+    pub is_retired: bool,
 }
 
 /// What a declaration becomes in the program.

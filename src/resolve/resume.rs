@@ -67,7 +67,6 @@ impl Loader {
         self.drop_withheld_lets(&mut statements, withheld);
         let is_stored = |stored: &StoredLet| !edited.contains(stored.name);
         let globals = lets.iter().map(|it| is_stored(it).then(|| self.keep_stored(it))).collect();
-        self.note_mentions(&statements);
         // Any `let` that is left comes from a file.
         self.place_root(inputs.iter().find_map(|input| input.path.as_deref()));
         let main = self.resolve_statements(host, request, statements, FileId::default());
@@ -142,7 +141,7 @@ impl Loader {
         let mut decls: Vec<_> =
             self.modules[ROOT].decls.iter().map(|&it| &self.decls[it]).collect();
         decls.retain(|decl| !matches!(decl.target, Target::Let(_) | Target::Test(_)));
-        decls.retain(|decl| self.is_typed(decl.span));
+        decls.retain(|decl| !decl.is_retired && self.is_typed(decl.span));
         decls.order_by_key(|decl| decl.span);
         let written = |stmt: &Stmt| stmt.with_doc(sources.text(stmt.span));
         decls.into_iter().filter_map(|decl| decl.syntax.as_deref().map(written)).collect()

@@ -66,6 +66,7 @@ impl Loader {
         self.found = Found::default();
         self.keeps_links = request.wants_all;
         self.threads = request.threads;
+        self.program.is_growing = request.keeps;
         let first_file = self.next_file();
         let Some(input) = self.read_input(host, request) else {
             return Main { first_file, ..Main::default() };
@@ -74,10 +75,7 @@ impl Loader {
         if reloads {
             self.reload_files(host, &request.input.name);
         }
-        self.make_way_for(&input, reloads);
-        if request.keeps {
-            self.note_mentions(&input);
-        }
+        self.make_way_for(&input, request.keeps, reloads);
         self.place_root(request.input.path.as_deref());
         self.follow_root_uses(host, request, &input);
         self.resolve_statements(host, request, input, first_file)
@@ -92,6 +90,9 @@ impl Loader {
         first_file: FileId,
     ) -> Main {
         let statements = self.declare_all(ROOT, input, true);
+        if request.keeps {
+            self.mentions.note(&self.decls, &self.program.sources);
+        }
         let draft = self.draft_script(ROOT, &statements);
         self.program.home_world = None;
         let world_file = self.load_world_file(host, request.world);
@@ -281,7 +282,7 @@ impl Loader {
             (StmtKind::Test { name, .. }, Target::Test(code)) => Some((name.text.clone(), code)),
             _ => None,
         };
-        self.modules[ROOT].decls.iter().filter_map(|&decl| test(&self.decls[decl])).collect()
+        self.modules[ROOT].unsettled().iter().filter_map(|&decl| test(&self.decls[decl])).collect()
     }
 
     fn load_world_file(&mut self, host: &dyn Host, world: Option<&str>) -> Option<ModuleId> {

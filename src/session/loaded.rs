@@ -1,11 +1,13 @@
 //! A script that has been resolved and checked.
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustc_hash::FxHashSet;
 
+use super::kept::Kept;
 use super::{Named, Purpose, Session};
 use crate::check::check;
 use crate::diagnostic::{Diagnostic, Eval, Fault, Span, Stop, error};
@@ -13,7 +15,7 @@ use crate::dice::Chance;
 use crate::display::Style;
 use crate::eval::{GlobalState, Goal, Machine, Setup, Solver};
 use crate::host::Host;
-use crate::program::{CodeId, Program};
+use crate::program::{CodeId, KindId, Program};
 use crate::resolve::{Export, Loader, Main};
 use crate::sorting::OrderBy;
 use crate::value::{Closure, Distribution, Roll, Value};
@@ -51,13 +53,16 @@ pub(crate) struct Loaded {
     /// Errors and warnings, in the order of the files.
     pub diagnostics: Vec<Diagnostic>,
     pub(super) main: Main,
-    loader: Loader,
+    pub(super) loader: Loader,
     host: Arc<dyn Host>,
     style: Style,
     threads: usize,
     seed: u64,
     chance: Chance,
-    pub(super) globals: Rc<Vec<GlobalState>>,
+    pub(super) kept: Kept,
+    /// Those values as a machine takes them, if they are at hand.
+    pub(super) globals: Cell<Option<Vec<GlobalState>>>,
+    pub(super) surveyed: Rc<FxHashSet<KindId>>,
 }
 
 impl Loaded {
@@ -67,6 +72,7 @@ impl Loaded {
         let mut faults = std::mem::take(&mut loader.found.faults);
         faults.extend(session.host.check().err().map(|fault| *fault));
         loader.program.generation = GENERATIONS.fetch_add(1, Ordering::Relaxed);
+        let globals = if loader.program.is_growing { session.globals.take() } else { None };
         let mut loaded = Loaded {
             diagnostics: Vec::new(),
             main,
@@ -76,7 +82,9 @@ impl Loaded {
             threads: settings.threads,
             seed: settings.seed,
             chance: session.state.dice.chance(),
-            globals: session.state.globals.clone(),
+            kept: session.state.kept.clone(),
+            globals: Cell::new(globals),
+            surveyed: session.state.surveyed.clone(),
         };
         loaded.report(faults);
         loaded
@@ -86,8 +94,12 @@ impl Loaded {
     pub(super) fn check(&mut self, purpose: Purpose) {
         if !self.has_errors() {
             let mut machine = self.machine_with(Chance::seeded(self.seed));
-            let faults = check(&mut machine, &self.loader.found, purpose == Purpose::Check);
-            drop(machine);
+            let found = &self.loader.found;
+            let faults = check(&mut machine, found, &self.surveyed, purpose == Purpose::Check);
+            let mut surveyed = machine.surveyed_kinds().clone();
+            self.take_back(machine);
+            surveyed.extend(self.surveyed.iter().filter(|_| !found.has_new_content));
+            self.surveyed = Rc::new(surveyed);
             self.report(faults);
         }
     }
@@ -146,7 +158,13 @@ impl Loaded {
             threads: self.threads,
             raised: None,
         };
-        Machine::new(self.program(), setup, chance, Vec::clone(&self.globals))
+        let globals = self.globals.take().unwrap_or_else(|| self.kept.globals());
+        Machine::new(self.program(), setup, chance, globals)
+    }
+
+    /// Ends a machine. At a prompt, its globals pass to the next, since a copy grows with the evening.
+    pub(super) fn take_back(&self, machine: Machine) {
+        self.globals.set(self.program().is_growing.then(|| machine.into_globals()));
     }
 
     /// The whole script as a Roll, to be solved or sampled.
@@ -211,9 +229,5 @@ impl Loaded {
     pub(super) fn has_set_names(&self) -> bool {
         self.loader.found.declares
             || self.main.exports.iter().any(|it| self.loader.is_set(&it.name))
-    }
-
-    pub(super) fn into_loader(self) -> Loader {
-        self.loader
     }
 }

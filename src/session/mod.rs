@@ -3,15 +3,17 @@
 pub(crate) mod campaign;
 pub(crate) mod glance;
 mod guard;
+mod kept;
 mod loaded;
 mod script;
 mod state;
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use campaign::Include;
+use campaign::{Include, Saved};
 use guard::Guard;
 pub(crate) use loaded::Loaded;
 pub use script::{Script, Settings};
@@ -21,7 +23,7 @@ use crate::diagnostic::{Diagnostic, Eval, Span};
 use crate::dice::{Rng, Rolled};
 use crate::eval::{GlobalState, Machine, Mode, Trace};
 use crate::host::Host;
-use crate::program::{GlobalId, Type};
+use crate::program::Type;
 pub(crate) use crate::resolve::Named;
 use crate::resolve::{Export, Input, Loader, Request};
 use crate::value::{Data, Value};
@@ -70,6 +72,10 @@ pub(crate) struct Session {
     /// What earlier inputs declared. An input works on it in place, and one that fails loses it,
     /// to be made again from the state.
     loader: Option<Loader>,
+    /// The kept values as a machine takes them. They are lent and lost as the loader is.
+    globals: Cell<Option<Vec<GlobalState>>>,
+    /// None until a campaign is written, and whenever any value may be written differently.
+    saved: Cell<Option<Saved>>,
 }
 
 /// A moment that a session can go back to.
@@ -78,13 +84,17 @@ pub(crate) struct Mark(State, Settings);
 impl Session {
     pub fn new(host: Arc<dyn Host>, settings: Settings) -> Session {
         let host = Arc::new(Guard::new(host, &settings));
-        Session { state: State::new(&settings), settings, host, loader: None }
+        Session::empty(host, settings)
+    }
+
+    fn empty(host: Arc<Guard>, settings: Settings) -> Session {
+        let (loader, globals, saved) = Default::default();
+        Session { state: State::new(&settings), settings, host, loader, globals, saved }
     }
 
     /// A session with the same host and settings, to which nothing has been entered.
     fn emptied(&self) -> Session {
-        let (settings, host) = (self.settings.clone(), self.host.clone());
-        Session { state: State::new(&settings), settings, host, loader: None }
+        Session::empty(self.host.clone(), self.settings.clone())
     }
 
     /// The caller's host, under the limits of the settings.
@@ -130,20 +140,14 @@ impl Session {
 
     pub fn go_back(&mut self, Mark(state, settings): Mark) {
         let Settings { width, threads, .. } = self.settings;
-        (self.state, self.loader) = (state, None);
+        self.state = state;
+        (self.loader, self.globals, self.saved) = Default::default();
         self.settings = Settings { width, threads, ..settings };
     }
 
     pub fn loader(&self) -> Cow<'_, Loader> {
         let rebuilt = || Cow::Owned(self.state.declared.rebuild(&*self.host, &self.settings));
         self.loader.as_ref().map_or_else(rebuilt, Cow::Borrowed)
-    }
-
-    fn kept_value(&self, global: GlobalId) -> Value {
-        match self.state.globals.get(global.0) {
-            Some(GlobalState::Known { value, .. }) => value.clone(),
-            _ => Value::None,
-        }
     }
 
     /// Changes the world or the options for later inputs, if the rules still load then.
@@ -212,16 +216,15 @@ impl Session {
         let (dice, working) =
             (machine.seen.dice_log.take().unwrap_or_default(), machine.seen.trace.take());
         finished.iter().for_each(|_| self.state.dice.follow(&machine.dice.chance));
-        drop(machine);
+        loaded.take_back(machine);
         let result = finished.map_err(|stop| vec![loaded.diagnose(stop)]).map(|(data, kept)| {
             if keeps {
-                let first_file = loaded.main.first_file;
-                let loader = loaded.into_loader();
-                self.note_includes(script, loader.typed_uses(first_file));
+                let loader = &loaded.loader;
+                self.note_includes(script, loader.typed_uses(loaded.main.first_file));
                 let has_read = loader.paths.len() > files_before || script.0.path.is_some();
                 let has_value = !matches!(data, Data::None);
                 self.keep(
-                    loader,
+                    loaded,
                     kept,
                     (!has_read).then(|| Step { input: script.0.clone(), has_value }),
                 );
@@ -241,13 +244,22 @@ impl Session {
         }
     }
 
-    fn keep(&mut self, mut loader: Loader, kept: Vec<(Export, Value)>, step: Option<Step>) {
-        let globals = Rc::make_mut(&mut self.state.globals);
-        for (export, value) in kept {
+    fn keep(&mut self, loaded: Loaded, names: Vec<(Export, Value)>, step: Option<Step>) {
+        let Loaded { mut loader, mut kept, mut globals, surveyed, .. } = loaded;
+        let saved = self.saved.get_mut();
+        saved.take_if(|_| loader.found.redeclares || loader.found.has_new_content);
+        for (export, value) in names {
+            let is_set = loader.is_set(&export.name);
             let global = loader.keep(&export);
-            globals.resize(globals.len().max(global.0 + 1), GlobalState::Unknown);
-            globals[global.0] = GlobalState::Known { value, rolled: false };
+            if let Some(saved) = saved
+                && (is_set || !kept.get(global).is_some_and(|old| old.is_identical(&value)))
+            {
+                saved.changed.insert(export.name);
+            }
+            globals.get_mut().iter_mut().for_each(|globals| kept::put(globals, global, &value));
+            kept.set(global, value);
         }
+        (self.state.kept, self.state.surveyed, self.globals) = (kept, surveyed, globals);
         self.state.declared.advance(&loader, step);
         self.loader = Some(loader);
     }

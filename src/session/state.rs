@@ -2,24 +2,31 @@
 
 use std::rc::Rc;
 
+use rpds::List;
+use rustc_hash::FxHashSet;
+
 use super::campaign::{Contents, Include};
+use super::kept::Kept;
 use super::{Purpose, Settings, last_value, request};
 use crate::dice::{Chance, Rigging, Rng};
-use crate::eval::GlobalState;
 use crate::host::Host;
+use crate::program::KindId;
 use crate::resolve::{Input, Loader};
 
-/// How many inputs may follow a checkpoint while there are few, and how long each may be.
-const MOST_STEPS: usize = 32;
+/// How many pieces of code the inputs after a checkpoint may resolve while there are few.
+const MOST_WORK: usize = 64;
+/// How long each of those inputs may be.
 const LONGEST_STEP: usize = 2_000;
-/// How many of them may be slow to resolve, because they change kinds, entries or meanings.
+/// How many of them may be slow to resolve, because they put the content together anew.
 const MOST_SLOW_STEPS: usize = 5;
 
 #[derive(Clone)]
 pub(super) struct State {
     pub declared: Declared,
     /// The values of the kept names.
-    pub globals: Rc<Vec<GlobalState>>,
+    pub kept: Kept,
+    /// The kinds of which one more entry might change what the checks so far have found.
+    pub surveyed: Rc<FxHashSet<KindId>>,
     pub dice: Dice,
     /// The files that were loaded, and what typed `use` lines named, in order.
     pub includes: Rc<Vec<Include>>,
@@ -30,8 +37,8 @@ impl State {
     pub fn new(settings: &Settings) -> State {
         let rigged = settings.dice.clone().map(Rigging::new);
         let dice = Dice { rigged, ..Dice::seeded(Rng::new(settings.seed)) };
-        let (declared, globals, includes, set_aside) = Default::default();
-        State { declared, globals, dice, includes, set_aside }
+        let (declared, kept, surveyed, includes, set_aside) = Default::default();
+        State { declared, kept, surveyed, dice, includes, set_aside }
     }
 }
 
@@ -40,7 +47,9 @@ impl State {
 #[derive(Clone, Default)]
 pub(super) struct Declared {
     checkpoint: Rc<Loader>,
-    steps: Vec<Rc<Step>>,
+    /// The latest first.
+    steps: List<Step>,
+    work: usize,
     slow_steps: usize,
 }
 
@@ -56,19 +65,20 @@ impl Declared {
     pub fn advance(&mut self, loader: &Loader, step: Option<Step>) {
         let is_short =
             |step: &Step| step.input.text.as_ref().is_some_and(|it| it.len() <= LONGEST_STEP);
-        self.slow_steps += usize::from(loader.found.redeclares || loader.found.has_new_content);
+        self.slow_steps += usize::from(loader.found.has_new_content);
+        self.work += loader.found.user_code.len();
         // A copy costs more as the evening goes on, so it is made less often.
-        let most = MOST_STEPS.max(loader.program.codes.len() / 64);
-        let has_room = self.steps.len() < most && self.slow_steps <= MOST_SLOW_STEPS;
+        let most = MOST_WORK.max(loader.program.codes.len() / 64);
+        let has_room = self.work <= most && self.slow_steps <= MOST_SLOW_STEPS;
         match step.filter(|step| !self.checkpoint.is_empty() && has_room && is_short(step)) {
-            Some(step) => self.steps.push(Rc::new(step)),
+            Some(step) => self.steps.push_front_mut(step),
             None => *self = Declared { checkpoint: Rc::new(loader.clone()), ..Declared::default() },
         }
     }
 
     pub fn rebuild(&self, host: &dyn Host, settings: &Settings) -> Loader {
         let mut loader = Loader::clone(&self.checkpoint);
-        for step in &self.steps {
+        for step in &self.steps.reverse() {
             let main = loader.resolve(host, &request(settings, &step.input, Purpose::Run, true));
             for export in main.exports.iter().chain(&step.has_value.then(last_value)) {
                 loader.keep(export);

@@ -182,3 +182,110 @@ fn a_script_beneath_the_prompt_rolls_from_its_own_seed_and_yields_to_play() {
     assert!(table.write("page.toad", "1 / 0").prompt.load_beneath(&script, 3).is_err());
     assert_eq!(table.types("d1000000"), other.types("d1000000"));
 }
+
+#[test]
+fn a_redefinition_reaches_callers_at_any_remove() {
+    let mut table = table();
+    table.types("fn base() => 1\nfn apart() => 7\ntable bonus { 1 => base() + 1 }");
+    table.types("fn top() => bonus(1) * 10\nlet old = top\nfn base() => 2");
+    assert_eq!(table.types("[top(), old(), apart()]"), "[30, 20, 7]");
+    assert!(table.fails("fn base(needed) => needed").contains("needed"));
+    table.types("beast \"Cub\" { hp: top() }\nfn base() => 3");
+    assert_eq!(table.types("beast(\"Cub\").hp"), "40");
+    assert_eq!(table.types(":undo\nbeast(\"Cub\").hp"), "30");
+    assert_eq!(table.prompt.campaign().unwrap().matches("\"fn base() => 2\"").count(), 2);
+    assert_eq!(table.next_evening().types("[top(), apart()]"), "[30, 7]");
+}
+
+#[test]
+fn entries_typed_one_by_one_stand_as_in_one_file() {
+    let mut table = table();
+    table.types(
+        "beast \"A\" { hp: 1 }\nbeast \"B\" like \"A\" {}\nbeast \"C\" like \"B\" { hp += 1 }",
+    );
+    table.types("beast \"A\" { hp: 5 }");
+    table.write("more.toad", "use \"rules.toad\"\nbeast \"Used\" {}");
+    table.types("use \"more.toad\"\nbeast \"D\" like \"C\" {}\nbeast \"E\" { hp: 2 }");
+    let all = "beast.all().map(fn(it) => \"{it.name} {it.hp}\").join(\", \")";
+    let listed = "Dire Wolf 10, Used 10, B 5, C 6, A 5, D 6, E 2";
+    assert_eq!(table.types(all), listed);
+    assert!(table.fails("beast \"F\" {}; beast \"f\" {}").contains("declared twice"));
+    assert!(table.fails("beast \"F\" like \"Z\" {}").contains("no beast called"));
+    assert!(table.fails("beast \"F\" { hp: 1 / 0 }").contains("zero"));
+    assert_eq!(table.types(all), listed);
+    assert_eq!(table.next_evening().types(all), listed);
+    table.write("last.toad", "use \"rules.toad\"\nbeast \"Last\" {}");
+    table.types("fn f() => 1\nuse \"last.toad\"\nfn f() => 2");
+    assert_eq!(table.types(all), listed.replace("Used 10", "Used 10, Last 10"));
+}
+
+#[test]
+fn a_new_entry_is_held_to_the_worlds_and_to_the_rules_of_earlier_entries() {
+    for rival in ["pet.find(\"Cat\") != none", "pet.all().any(fn(it) => it.name == \"Cat\")"] {
+        let mut table = table();
+        let rules = format!("require legs > 0\nrequire not (shy and {rival})");
+        let kind = format!("kind pet {{\nlegs: Number = 4\nshy: Bool = false\n{rules}\n}}");
+        table.prompt.take(&kind).unwrap();
+        table.types("world \"Harsh\" { patch pet { legs -= 2 } }\npet \"Dog\" {}");
+        assert!(table.fails("pet \"Hen\" { legs: 2 }").contains("\"Hen\" breaks a rule"));
+        table.types("pet \"Mouse\" { shy: true }\nbeast \"Other\" {}");
+        assert!(table.fails("pet \"Cat\" {}").contains("\"Mouse\" breaks a rule"));
+    }
+}
+
+#[test]
+fn a_used_files_let_is_worked_out_afresh_for_each_input() {
+    let mut table =
+        Table::with_rules("option size = 1\nlet twice = size * 2\nworld \"Big\" { set size = 5 }");
+    assert_eq!(table.types("let kept = twice\ntwice"), "2");
+    assert_eq!(table.types(":world Big\n[kept, twice]"), "[2, 10]");
+}
+
+#[test]
+fn names_and_keys_work_however_many_came_before() {
+    let mut table = table();
+    let words = Vec::from_iter((0..5000).map(|n| format!("{{ key_{n}: {n} }}"))).join(", ");
+    table.types(&format!("let all = [{words}]\nkind late {{ depth: Number = 3 }}"));
+    table.types("let bonus = 2\nfn more(n) => n + bonus\nlet it = { last: late.new() }");
+    assert_eq!(table.types("[all[-1].key_4999, more(it.last.depth)]"), "[4999, 5]");
+    assert_eq!(table.types("chance(more(d4) > 5)"), "25");
+    assert_eq!(table.types("simulate(more(1), 10000).mean"), "3");
+}
+
+/// Only what has changed is written anew, which must give the text that writing it all does.
+#[test]
+fn a_campaign_saved_after_every_input_is_the_one_saved_once() {
+    let inputs = [
+        "let pack = [wolf, { leader: wolf, cry: \"a\\nb\" }]",
+        "pack[1].hp -= 3",
+        "len(pack)",
+        "let n: Number = 1",
+        "let n = 1",
+        "fn f() => n",
+        "let g = f",
+        "fn f() => 2",
+        "let gone = 1",
+        "fn gone() => 1; let come = 2",
+        "n += d6",
+        ":undo",
+        ":load more.toad",
+        "gold = gold",
+        "beast \"Cub\" {}",
+        ":world Bare",
+    ];
+    let start = || {
+        let mut table = table();
+        table.write("more.toad", "let gold = 5");
+        table
+    };
+    let mut always = start();
+    for count in 1..=inputs.len() {
+        always.types(inputs[count - 1]);
+        let mut once = start();
+        once.types(&inputs[..count].join("\n"));
+        let text = always.prompt.campaign().unwrap();
+        assert_eq!(text, once.prompt.campaign().unwrap());
+        let json: serde_json::Value = serde_json::from_str(&text).unwrap();
+        assert_eq!(text, format!("{json:#}\n"));
+    }
+}

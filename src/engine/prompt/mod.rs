@@ -142,13 +142,7 @@ impl Prompt {
     /// The values, declarations, loaded files, world, options and dice, as a text for
     /// [`Prompt::open`] in this release or any later one. It fails if that is over 16 MB.
     pub fn campaign(&self) -> Result<String, Failure> {
-        let mut campaign = self.engine.session.store(self.folder().path);
-        campaign.inputs.clone_from(&self.inputs);
-        Ok(campaign.write().or_else(|_| {
-            // A large value that was only looked at is no reason to lose the evening.
-            campaign.in_play.values.retain(|held| held.name != "_");
-            campaign.write()
-        })?)
+        Ok(self.engine.session.campaign(self.folder().path, &self.inputs)?)
     }
 
     /// Runs a script from a seed of its own and keeps its names, as a page does with the script

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use crate::diagnostic::{Fallible, article, error, join_words};
 use crate::limits::CHAIN_DEPTH;
@@ -25,11 +25,13 @@ pub(super) struct Written {
 }
 
 /// The declarations of each name in each family of kinds, in order of first appearance.
-type Groups = IndexMap<(KindId, String), Vec<DeclId>, FxBuildHasher>;
+pub(super) type Groups = IndexMap<(KindId, String), Vec<DeclId>, FxBuildHasher>;
 
 impl Loader {
-    pub(super) fn link_entries(&mut self, decls: &[DeclId]) {
-        let mut groups = Groups::default();
+    /// Adds the entries among these declarations, whose names have no groups yet.
+    pub(super) fn link_entries(&mut self, decls: &[DeclId]) -> Vec<EntryId> {
+        let mut groups = Arc::unwrap_or_clone(std::mem::take(&mut self.content.groups));
+        let known = groups.len();
         for &decl in decls {
             if matches!(self.decls[decl].target, Target::Entry)
                 && let Some(entry) = self.written(decl)
@@ -38,9 +40,12 @@ impl Loader {
                 groups.entry(key).or_default().push(decl);
             }
         }
-        let mut catalog: FxHashMap<KindId, FxHashMap<String, EntryId>> = FxHashMap::default();
+        let mut catalog = std::mem::take(&mut Arc::make_mut(&mut self.program.catalog).entries);
+        if known == 0 {
+            catalog.clear();
+        }
         let mut standing = Vec::new();
-        for (key, decls) in &groups {
+        for (key, decls) in &groups[known..] {
             let Some((decl, entry)) = self.standing(decls) else { continue };
             let program = &mut self.program;
             let id = *self
@@ -65,10 +70,12 @@ impl Loader {
             standing.push((id, decl));
         }
         Arc::make_mut(&mut self.program.catalog).entries = catalog;
-        for (id, decl) in standing {
+        for &(id, decl) in &standing {
             let chain = self.ancestry(decl, &groups);
             self.attempt(chain).flatten().into_iter().for_each(|chain| self.complete(id, &chain));
         }
+        self.content.groups = Arc::new(groups);
+        standing.into_iter().map(|(id, _)| id).collect()
     }
 
     fn written(&mut self, decl: DeclId) -> Option<Arc<Written>> {

@@ -6,16 +6,17 @@ mod worlds;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Loader;
 use super::code::{Resolver, repeated_fields};
+use super::declare::redefinition_key;
 use super::library::parse_declaration;
 use super::module::{DeclId, Lets, ModuleId, Target};
+use super::{Loader, ROOT};
 use crate::diagnostic::{Fault, error};
 use crate::limits::deep_thread;
-use crate::program::{CodeId, EntryId, KindId, Part, Setting, Symbol};
-use crate::syntax::ast::{self, FieldValue, Name};
+use crate::program::{CodeId, EntryId, KindId, Part, Setting, Symbol, lookup_key};
+use crate::syntax::ast::{self, FieldValue, Name, Stmt, StmtKind};
 
 #[derive(Clone, Default)]
 pub(super) struct Content {
@@ -23,6 +24,11 @@ pub(super) struct Content {
     pub is_stale: bool,
     /// The ids of kinds and options that the REPL has declared, for when they are typed again.
     pub retired: FxHashMap<String, Target>,
+    /// The root module's entries come after all others, so one more may just follow them.
+    pub root_is_last: bool,
+    /// From this declaration on there are entries with new names, still to be added.
+    added_from: Option<DeclId>,
+    groups: Arc<entries::Groups>,
     wants_entries: bool,
     wants_worlds: bool,
     /// The worlds that a `within` names, still to be looked for.
@@ -51,21 +57,48 @@ impl Loader {
         self.content.named_worlds.extend(name);
     }
 
-    /// Puts the content together if that is needed, and tells whether it did.
+    /// Prepares for the entries of an input. Those with new names leave all else as it is.
+    pub(super) fn make_way_for_entries(&mut self, input: &[Stmt]) {
+        let entries = || input.iter().filter(|stmt| matches!(stmt.kind, StmtKind::Entry { .. }));
+        let is_known = |stmt: &Stmt| {
+            let StmtKind::Entry { name, .. } = &stmt.kind else { return false };
+            let key = lookup_key(&name.text);
+            self.program.catalog.entries.values().any(|names| names.contains_key(&key))
+        };
+        if !entries().any(is_known) {
+            self.content.added_from = entries().next().map(|_| self.decls.len());
+            return;
+        }
+        self.content.is_stale = true;
+        let replaced: FxHashSet<_> = entries().filter_map(redefinition_key).collect();
+        for &decl in &self.modules[ROOT].decls {
+            let decl = &mut self.decls[decl];
+            let key = decl.syntax.as_deref().and_then(redefinition_key);
+            decl.is_retired |= key.is_some_and(|key| replaced.contains(&key));
+        }
+    }
+
+    /// Puts the content together, or adds to it, if that is needed, and tells whether it did.
     pub(super) fn link_content(&mut self) -> bool {
+        let added_from = self.content.added_from.take();
         if !(self.content.wants_entries && self.content.is_stale) {
-            self.check_named_worlds();
-            return false;
+            match added_from.map(|first| Vec::from_iter(first..self.decls.len())) {
+                Some(added) => self.found.added_entries = self.link_entries(&added),
+                None => self.check_named_worlds(),
+            }
+            return added_from.is_some();
         }
         self.content.is_stale = false;
         self.found.has_new_content = true;
         let mut decls: Vec<DeclId> =
             self.modules.iter().flat_map(|module| &module.decls).copied().collect();
+        decls.retain(|&decl| !self.decls[decl].is_retired);
         decls.sort_unstable();
         self.while_parsing_entries(&decls, |loader| {
             loader.link_kinds(&decls);
             loader.resolve_wanted();
         });
+        self.content.groups = Arc::default();
         self.link_entries(&decls);
         if self.content.wants_worlds {
             self.link_worlds(&decls);

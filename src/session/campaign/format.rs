@@ -5,6 +5,7 @@ use std::fmt;
 use rustc_hash::FxHashSet;
 use serde::de::{self, DeserializeOwned, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
 
 use crate::diagnostic::{Fallible, Fault, error};
 use crate::host::is_script;
@@ -16,7 +17,7 @@ pub(super) const FORMAT: u64 = 1;
 /// One level of a value takes up to four of JSON.
 const DEEPEST_JSON: usize = 4 * VALUE_DEPTH as usize + 10;
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Campaign {
     /// The format's number.
@@ -24,11 +25,30 @@ pub(crate) struct Campaign {
     pub dice: Dice,
     pub in_play: Contents,
     /// What did not fit the rules. It is tried again each time that they are read.
-    #[serde(default, skip_serializing_if = "Contents::is_empty")]
+    #[serde(default)]
     pub set_aside: Contents,
     /// What was typed, for `:save`. Nothing is restored from it.
     #[serde(default)]
     pub inputs: Vec<String>,
+}
+
+/// A [`Campaign`] as it is written. Its values in play come apart, since they may be text already.
+#[derive(Serialize)]
+struct Written<'a, V> {
+    toad_campaign: u64,
+    dice: &'a Dice,
+    in_play: InPlay<'a, V>,
+    #[serde(skip_serializing_if = "Contents::is_empty")]
+    set_aside: &'a Contents,
+    inputs: &'a [String],
+}
+
+#[derive(Serialize)]
+struct InPlay<'a, V> {
+    #[serde(flatten)]
+    rest: &'a Contents,
+    #[serde(skip_serializing_if = "<[V]>::is_empty")]
+    values: &'a [V],
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -120,6 +140,14 @@ pub(crate) struct Held {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub written: Option<String>,
     pub value: Stored,
+}
+
+impl Held {
+    /// Its text, indented for its place in [`Campaign::readable`].
+    pub fn readable(&self) -> Option<Box<RawValue>> {
+        let text = serde_json::to_string_pretty(self).ok().filter(|it| it.len() <= LARGEST_FILE)?;
+        RawValue::from_string(text.replace('\n', "\n      ")).ok()
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -307,12 +335,21 @@ impl Campaign {
         }
     }
 
-    pub fn write(&self) -> Fallible<String> {
-        let mut text = serde_json::to_string_pretty(self).unwrap_or_default() + "\n";
-        if text.len() > LARGEST_FILE {
-            // Nobody reads so much, and the indentation may be most of it.
-            text = serde_json::to_string(self).unwrap_or_default();
-        }
+    fn with<'a, V>(&'a self, values: &'a [V], inputs: &'a [String]) -> Written<'a, V> {
+        let Campaign { toad_campaign, dice, in_play, set_aside, .. } = self;
+        let in_play = InPlay { rest: in_play, values };
+        Written { toad_campaign: *toad_campaign, dice, in_play, set_aside, inputs }
+    }
+
+    /// The indented text of a campaign that has no values yet, with these, unless it is too long.
+    pub fn readable(&self, values: &[impl Serialize], inputs: &[String]) -> Option<String> {
+        let text = serde_json::to_string_pretty(&self.with(values, inputs)).ok()? + "\n";
+        (text.len() <= LARGEST_FILE).then_some(text)
+    }
+
+    /// The same on one line.
+    pub fn compact(&self, values: &[Held], inputs: &[String]) -> Fallible<String> {
+        let text = serde_json::to_string(&self.with(values, inputs)).unwrap_or_default();
         if text.len() > LARGEST_FILE {
             return Err(error("file-too-large", "The campaign would be over the limit of 16 MB.")
                 .help("Take the last input back with `:undo`, or set a large value to `none`."));

@@ -2,6 +2,7 @@
 
 mod format;
 mod restore;
+mod saving;
 mod store;
 mod values;
 
@@ -10,6 +11,8 @@ use std::path::{Path, PathBuf};
 pub(crate) use format::{
     Campaign, Code, Contents, Entry, Fields, Held, Include, Stored, StoredType,
 };
+
+pub(super) use saving::Saved;
 
 use crate::host::{Host, is_script, path_between, tidy_path};
 use crate::resolve::Home;

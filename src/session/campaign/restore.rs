@@ -17,7 +17,8 @@ use crate::eval::{GlobalState, Machine, Mode};
 use crate::host::is_script;
 use crate::program::{GlobalId, Symbol, Type};
 use crate::resolve::{Loader, Resumed, StoredLet};
-use crate::session::state::{Dice, State};
+use crate::session::kept::Kept;
+use crate::session::state::Dice;
 use crate::session::{Loaded, Purpose, Script, Session, Settings, request};
 use crate::sorting::OrderBy;
 use crate::syntax::{outline, quote};
@@ -174,7 +175,7 @@ impl Restorer<'_> {
         }
         let mut loaded = Loaded::unchecked(session, loader, main);
         if !loaded.has_errors() && misfits.is_empty() {
-            loaded.globals = Rc::new(self.build(&loaded, &pending, &mut misfits, &mut notes)?);
+            loaded.kept = self.build(&loaded, &pending, &mut misfits, &mut notes)?;
         }
         if !misfits.is_empty() {
             self.set_aside_values(misfits);
@@ -195,9 +196,8 @@ impl Restorer<'_> {
         drop(machine);
         let is_in_file = |it: &&Diagnostic| it.file().is_some_and(is_script);
         self.notes.extend(loaded.diagnostics.iter().filter(is_in_file).cloned().chain(notes));
-        let (globals, includes) = (loaded.globals.clone(), Rc::new(includes));
-        session.state = State { globals, includes, ..session.state.clone() };
-        session.keep(loaded.into_loader(), kept, None);
+        session.state.includes = Rc::new(includes);
+        session.keep(loaded, kept, None);
         Ok(true)
     }
 
@@ -254,16 +254,16 @@ impl Restorer<'_> {
         pending
     }
 
-    /// The globals with the stored values in them.
+    /// The stored values.
     fn build(
         &self,
         loaded: &Loaded,
         pending: &[Pending],
         misfits: &mut Vec<(usize, String)>,
         notes: &mut Vec<Diagnostic>,
-    ) -> Result<Vec<GlobalState>, Errors> {
+    ) -> Result<Kept, Errors> {
         let mut machine = loaded.machine();
-        let mut globals = vec![GlobalState::Unknown; machine.globals.len()];
+        let mut kept = Kept::default();
         let mut attempt =
             |machine: &mut Machine, index, work: &mut dyn FnMut(&mut Machine) -> Eval<()>| {
                 match machine.seal("a stored value", work) {
@@ -279,8 +279,8 @@ impl Restorer<'_> {
             attempt(&mut machine, it.index, &mut |machine| {
                 let value = it.value.build(machine, entries)?;
                 let value = machine.admit(value, &it.ty, it.name, None)?;
-                globals[it.global.0] = GlobalState::Known { value, rolled: false };
-                machine.globals[it.global.0] = globals[it.global.0].clone();
+                kept.set(it.global, value.clone());
+                machine.globals[it.global.0] = GlobalState::Known { value, rolled: false };
                 Ok(())
             })?;
         }
@@ -301,7 +301,7 @@ impl Restorer<'_> {
                 Ok(())
             })?;
         }
-        Ok(globals)
+        Ok(kept)
     }
 
     fn set_aside_values(&mut self, mut misfits: Vec<(usize, String)>) {

@@ -6,8 +6,8 @@ use std::path::Path;
 use super::format::{self, Campaign, Contents, FORMAT, Fields, Held, Name, Stored, StoredType};
 use super::{Folder, LOST_FIELD};
 use crate::number::Number;
-use crate::program::{Builtin, CodeId, KindId, Program, ScaleId, Symbol, Type};
-use crate::resolve::{Declared, Home, Homes};
+use crate::program::{Builtin, CodeId, GlobalId, KindId, Program, ScaleId, Symbol, Type};
+use crate::resolve::{Declared, Home, Homes, Loader};
 use crate::session::Session;
 use crate::sorting::OrderBy;
 use crate::value::{Decision, Entry, Formula, Roll, Value};
@@ -15,24 +15,41 @@ use crate::value::{Decision, Entry, Formula, Roll, Value};
 impl Session {
     /// All that the session holds, with paths that start from `folder`.
     pub fn store(&self, folder: &Path) -> Campaign {
-        let (loader, state, settings) = (self.loader(), &self.state, &self.settings);
+        let loader = self.loader();
+        let storer = self.storer(&loader, folder);
+        let mut campaign = storer.without_values();
+        campaign.in_play.values = loader.kept().into_iter().map(|it| storer.held(it)).collect();
+        campaign
+    }
+
+    pub(super) fn storer<'a>(&'a self, loader: &'a Loader, folder: &'a Path) -> Storer<'a> {
         let folder = Folder { host: &*self.host, path: folder };
         let (program, homes) = (&loader.program, loader.homes());
-        let storer = Storer { program, homes, folder, known_homes: RefCell::default() };
-        let held = |(name, global, ty): (&str, _, &Type)| Held {
-            name: name.into(),
-            ty: (*ty != Type::Any).then(|| storer.ty(ty)),
-            written: loader.written_let(name).map(String::from),
-            value: storer.value(&self.kept_value(global)),
-        };
+        Storer { session: self, loader, program, homes, folder, known_homes: RefCell::default() }
+    }
+}
+
+pub(super) struct Storer<'a> {
+    session: &'a Session,
+    loader: &'a Loader,
+    program: &'a Program,
+    homes: Homes<'a>,
+    folder: Folder<'a>,
+    /// Placing a file asks the host, and thousands of entries may come from one.
+    known_homes: RefCell<Vec<(Home, Option<String>)>>,
+}
+
+impl Storer<'_> {
+    pub fn without_values(&self) -> Campaign {
+        let (Session { state, settings, .. }, folder) = (self.session, self.folder);
         let files = state.includes.iter().map(|it| it.with_target(folder.relative(it.target())));
         let in_play = Contents {
             uses: settings.uses.iter().map(|used| folder.relative(used)).collect(),
             world: settings.world.as_deref().map(|world| folder.relative(world)),
             options: settings.options.clone(),
             files: files.collect(),
-            declarations: loader.typed_declarations(),
-            values: loader.kept().into_iter().map(held).collect(),
+            declarations: self.loader.typed_declarations(),
+            values: Vec::new(),
         };
         let words = state.dice.rng.state().map(|word| format!("{word:016x}"));
         let thrown = state.dice.waiting().to_vec();
@@ -44,17 +61,16 @@ impl Session {
             inputs: Vec::new(),
         }
     }
-}
 
-struct Storer<'a> {
-    program: &'a Program,
-    homes: Homes<'a>,
-    folder: Folder<'a>,
-    /// Placing a file asks the host, and thousands of entries may come from one.
-    known_homes: RefCell<Vec<(Home, Option<String>)>>,
-}
+    pub fn held(&self, (name, global, ty): (&str, GlobalId, &Type)) -> Held {
+        Held {
+            name: name.into(),
+            ty: (*ty != Type::Any).then(|| self.ty(ty)),
+            written: self.loader.written_let(name).map(String::from),
+            value: self.session.state.kept.get(global).map_or(Stored::None, |it| self.value(it)),
+        }
+    }
 
-impl Storer<'_> {
     fn value(&self, value: &Value) -> Stored {
         match value {
             // Only the evaluator and the solver ever see the last two.
