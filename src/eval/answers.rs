@@ -20,7 +20,7 @@ const MOST_ITEMS_IN_TRIALS: usize = 1_000_000;
 /// What keeping any answer costs, in items.
 const OVERHEAD: usize = 30;
 /// Every question goes over all the studies that it takes over, so they last only for so many.
-const MOST_QUESTIONS_A_STUDY: usize = 1024;
+const MOST_QUESTIONS_A_STUDY: usize = 256;
 
 /// All that an answer can depend on.
 #[derive(Clone, PartialEq, Eq, Hash)]
