@@ -14,7 +14,7 @@ pub(crate) const VALUE_SIZE: usize = 10_000_000;
 pub(crate) const VALUE_DEPTH: u32 = 1_000;
 
 /// The stack of a thread from [`deep_thread`]. Only the part in use costs memory.
-const DEEP_STACK: usize = if cfg!(debug_assertions) { 1 << 30 } else { 256 << 20 };
+pub(crate) const DEEP_STACK: usize = if cfg!(debug_assertions) { 1 << 30 } else { 256 << 20 };
 /// Kept free for work that checks no guard, such as walking one expression or one value.
 const RESERVE: usize = DEEP_STACK / 8;
 /// What may be used of a stack whose size is unknown.
@@ -45,10 +45,13 @@ pub(crate) fn deep_thread<'scope, T: Send + 'scope>(
     scope: &'scope std::thread::Scope<'scope, '_>,
     work: impl FnOnce() -> T + Send + 'scope,
 ) -> std::io::Result<std::thread::ScopedJoinHandle<'scope, T>> {
-    std::thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, || {
-        FLOOR.set(stack_position().saturating_sub(DEEP_STACK - RESERVE));
-        work()
-    })
+    std::thread::Builder::new().stack_size(DEEP_STACK).spawn_scoped(scope, || from_the_top(work))
+}
+
+/// Runs `work` from the top of a fresh stack of [`DEEP_STACK`] bytes.
+pub(crate) fn from_the_top<T>(work: impl FnOnce() -> T) -> T {
+    FLOOR.set(stack_position().saturating_sub(DEEP_STACK - RESERVE));
+    work()
 }
 
 /// Runs `work` on a thread with a deep stack, and waits for it.

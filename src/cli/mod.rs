@@ -7,6 +7,7 @@ mod browse;
 mod context;
 mod fmt;
 mod play;
+mod stack;
 mod suite;
 mod tools;
 mod transfer;
@@ -17,10 +18,9 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches};
 
-use crate::diagnostic::{error, reason};
+use crate::diagnostic::error;
 use crate::display;
 use crate::engine::Failure;
-use crate::limits::with_deep_stack;
 use crate::terminal::{Console, Done, Fail, files, watch};
 use args::{Cli, Command, Shared};
 use context::Context;
@@ -37,12 +37,11 @@ pub fn main() -> ExitCode {
         }
     });
     let done = match matches.and_then(|mut matches| Cli::from_arg_matches_mut(&mut matches)) {
-        Ok(cli) => with_deep_stack(|| {
+        Ok(cli) => stack::run(|| {
             let done = dispatch(cli.command, line.is_implied, &console);
             // Taking the deep stack down first would be a tenth of a short command's time.
             std::process::exit(console.conclude(done).into())
-        })
-        .unwrap_or_else(|cause| Err(no_thread(&cause))),
+        }),
         Err(refusal) => refuse(&refusal, &console),
     };
     let status = console.conclude(done);
@@ -110,10 +109,4 @@ fn refuse(refusal: &clap::Error, console: &Console) -> Done {
     }
     output.note(&text);
     Err(Fail::Reported(2))
-}
-
-fn no_thread(cause: &std::io::Error) -> Fail {
-    error("no-thread", format!("The system would not start a thread: {}.", reason(cause)))
-        .help("Close other programs, or raise the limit on this one's memory.")
-        .into()
 }
