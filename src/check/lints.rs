@@ -82,7 +82,7 @@ impl Linter<'_> {
     /// Where an expression reads a name that holds something rolled.
     fn rolled_name(&mut self, expr: &Expr) -> Option<Span> {
         let is_rolled = match expr.kind {
-            ExprKind::Local(slot) => self.rolled.contains(&slot),
+            ExprKind::Local(slot) | ExprKind::Take(slot) => self.rolled.contains(&slot),
             ExprKind::Global(global) => self.rolls.global_reaches(self.program[global].value),
             _ => false,
         };

@@ -143,17 +143,13 @@ impl Machine<'_> {
             return Ok(false);
         }
         let (kind, fields) = (a.kind(), &self.program[a.kind()].fields);
-        // Copies of one entry mostly differ in a number that `with` has changed.
-        for (name, pinned) in a.pins().iter().chain(b.pins()) {
-            if let (Value::Int(_), Some(index)) = (pinned, self.field_place(kind, *name))
-                && let (Value::Int(x), Value::Int(y)) =
-                    (self.held_field(a, index)?, self.held_field(b, index)?)
-                && x != y
-            {
-                return Ok(false);
-            }
-        }
-        for (index, field) in fields.iter().enumerate().filter(|(_, field)| !field.derived) {
+        // Copies of one entry mostly differ in a field that `with` has changed.
+        let only_in_b = b.pins().iter().filter(|(name, _)| a.pinned(*name).is_none());
+        let names = a.pins().iter().chain(only_in_b).map(|(name, _)| *name);
+        let pinned: Vec<usize> = names.filter_map(|name| self.field_place(kind, name)).collect();
+        let others = (0..fields.len()).filter(|index| !pinned.contains(index));
+        for index in pinned.iter().copied().chain(others).filter(|&it| !fields[it].derived) {
+            let field = &fields[index];
             let (x, y) = (self.held_field(a, index)?, self.held_field(b, index)?);
             let same = match (&x, &y) {
                 (Value::Roll(x), Value::Roll(y)) => self.equal_rolls([x, y], [a, b])?,

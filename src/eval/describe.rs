@@ -12,7 +12,7 @@ impl<'p> Machine<'p> {
         match value {
             Value::None | Value::Unset => "none".into(),
             Value::True | Value::False => self.brief(value),
-            Value::Int(_) | Value::Ratio(_) | Value::Approx(_) => {
+            Value::Int(_) | Value::Ratio(_) | Value::Approx(_) | Value::Count(_) => {
                 format!("the number {}", self.brief(value))
             }
             Value::Text(_) => format!("the text {}", self.brief(value)),
@@ -51,7 +51,7 @@ impl<'p> Machine<'p> {
         match value {
             Value::None | Value::Unset => "None",
             Value::True | Value::False => "Bool",
-            Value::Int(_) | Value::Ratio(_) | Value::Approx(_) => "Number",
+            Value::Int(_) | Value::Ratio(_) | Value::Approx(_) | Value::Count(_) => "Number",
             Value::Text(_) => "Text",
             Value::List(_) | Value::Range(_) | Value::Lazy(_) => "List",
             Value::Record(_) => "Record",

@@ -7,7 +7,7 @@ use crate::diagnostic::{Eval, Fallible, Fault, error};
 use crate::number::Number;
 use crate::program::Member;
 use crate::syntax::ast::BinaryOp;
-use crate::value::{Formula, List, Range, Value};
+use crate::value::{Count, Formula, List, Range, Value};
 
 /// The result for two whole numbers, where that is quick and cannot fail.
 #[inline(always)]
@@ -64,6 +64,11 @@ impl Machine<'_> {
         if op.is_comparison() {
             return self.compare(op, &left, &right).map(Value::from);
         }
+        if (matches!(left, Value::Count(_)) || matches!(right, Value::Count(_)))
+            && let Some(count) = Count::calculate(op, &left, &right)
+        {
+            return Ok(count);
+        }
         let Some(calculate) = arithmetic(op) else { return self.range(&left, &right) };
         if let (Some(a), Some(b)) = (left.as_number(), right.as_number()) {
             return Ok(calculate(a, b)?.into());
@@ -80,6 +85,9 @@ impl Machine<'_> {
     }
 
     pub fn negate(&mut self, value: Value) -> Eval<Value> {
+        if let Some(count) = Count::calculate(BinaryOp::Subtract, &Value::Int(0), &value) {
+            return Ok(count);
+        }
         if let Some(number) = value.as_number() {
             return Ok(number.negate()?.into());
         }

@@ -1,8 +1,10 @@
-//! Sampled trials repeat each other's calls, so a call that has come before is replayed.
+//! Sampled trials, and the states of exact odds, repeat each other's calls. So a call that has come
+//! before is replayed.
 //!
 //! What a call gives depends only on its arguments, the world and the dice that it throws. So each
 //! call is kept as a small tree: the die that it threw first, what followed on each face, and at the
 //! end its value. A replay throws those same dice, which leaves every seeded result as it would be.
+//! Under the solver, only calls that throw no dice are kept.
 //!
 //! Looking a call up has a price. Each function has an account of the work that this has saved and
 //! cost, and one that does not pay is left alone for longer and longer.
@@ -11,6 +13,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHasher};
 
+use super::scopes::Context;
 use super::{Machine, Mode};
 use crate::diagnostic::Eval;
 use crate::dice::{Chance, Rng, Throw};
@@ -45,13 +48,22 @@ pub(super) struct Replays {
     throws: u32,
     items: usize,
     accounts: Vec<Account>,
-    /// Counts reads of what differs from trial to trial and is no argument: a rolled top-level `let`.
+    /// Counts reads of what differs from call to call and is no argument: a rolled top-level `let`,
+    /// or a player's choice.
     pub outside_reads: u64,
 }
 
-struct Call {
+/// What is called, and all but its arguments that it can depend on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Called {
     function: CodeId,
     stamp: Stamp,
+    mode: Mode,
+    has_player: bool,
+}
+
+struct Call {
+    called: Called,
     args: Box<[Value]>,
     first: Step,
 }
@@ -93,25 +105,25 @@ impl Account {
 }
 
 impl Call {
-    fn is(&self, function: CodeId, stamp: Stamp, args: &[Value]) -> bool {
-        (self.function, self.stamp) == (function, stamp)
-            && self.args.iter().zip(args).all(|(own, arg)| own.is_identical(arg))
+    fn is(&self, called: Called, args: &[Value]) -> bool {
+        self.called == called && self.args.iter().zip(args).all(|(own, arg)| own.is_identical(arg))
     }
 }
 
 impl Replays {
     /// Follows a call's tree with the next dice. They are used up only if it gets to a value.
-    fn follow<'s>(&'s self, mut step: &'s Step, rng: &mut Rng) -> Option<(Value, bool)> {
-        let mut ahead = None;
+    fn follow<'s>(&'s self, mut step: &'s Step, chance: &mut Chance) -> Option<(Value, bool)> {
+        let mut ahead: Option<Rng> = None;
         loop {
             match step {
                 Step::Throw { id, faces } => {
+                    let Chance::Seeded(rng) = chance else { return None };
                     let face = ahead.get_or_insert_with(|| rng.clone()).below(*faces);
                     step = self.faces.get(&(*id, face))?;
                 }
                 Step::Give { value, rolled } => {
                     if let Some(ahead) = ahead {
-                        *rng = ahead;
+                        *chance = Chance::Seeded(ahead);
                     }
                     return Some((value.clone(), *rolled));
                 }
@@ -129,7 +141,7 @@ impl Replays {
             }
             None => end.clone(),
         };
-        let known = self.calls.get(&hash).filter(|it| it.is(call.function, call.stamp, &call.args));
+        let known = self.calls.get(&hash).filter(|it| it.is(call.called, &call.args));
         let mut step = match known {
             Some(known) => known.first.clone(),
             None => {
@@ -160,38 +172,43 @@ impl Machine<'_> {
     /// Runs a declared function whose arguments are in the frame at `base`, or replays it.
     #[inline(always)]
     pub(super) fn enter_function(&mut self, function: CodeId, base: usize) -> Eval<Value> {
-        if self.context.mode == Mode::Simulation {
-            match self.caches.replays.accounts.get_mut(function.0) {
+        if !matches!(self.context.mode, Mode::Play | Mode::Quiet) {
+            // A function that pays in trials may never do so under the solver.
+            let account = 2 * function.0 + usize::from(self.context.mode.is_exact());
+            match self.caches.replays.accounts.get_mut(account) {
                 Some(account) if account.rest > 0 => account.rest -= 1,
-                _ => return self.replay_or_enter(function, base),
+                _ => return self.replay_or_enter(function, account, base),
             }
         }
         self.enter(&self.program[function], base)
     }
 
     #[inline(never)]
-    fn replay_or_enter(&mut self, function: CodeId, base: usize) -> Eval<Value> {
-        let (code, stamp) = (&self.program[function], self.context.stamp);
+    fn replay_or_enter(&mut self, function: CodeId, account: usize, base: usize) -> Eval<Value> {
+        let (code, Context { stamp, mode, has_player, .. }) =
+            (&self.program[function], &self.context);
+        let called = Called { function, stamp: *stamp, mode: *mode, has_player: *has_player };
         let replays = &mut self.caches.replays;
         if replays.accounts.is_empty() {
-            replays.accounts = vec![Account::new(0, FIRST_REST); self.program.codes.len()];
+            replays.accounts = vec![Account::new(0, FIRST_REST); 2 * self.program.codes.len()];
         }
         let args = &self.stack[base..base + code.params.len()];
         let size = Bulk::of(args).size();
         let price = LOOK_UP + (size.min(LARGEST) / ITEMS_A_UNIT) as i64;
         let is_plain = size <= LARGEST && code.captures.is_empty();
-        let (Chance::Seeded(rng), true) = (&mut self.dice.chance, is_plain) else {
-            replays.accounts[function.0].book(-price);
+        let (Chance::Seeded(_) | Chance::Chosen(_), true) = (&self.dice.chance, is_plain) else {
+            replays.accounts[account].book(-price);
             return self.enter(code, base);
         };
         let mut hasher = FxHasher::default();
-        (function, stamp).hash(&mut hasher);
+        called.hash(&mut hasher);
         args.iter().for_each(|arg| arg.hash_exactly(&mut hasher));
         let hash = hasher.finish();
 
-        let known = replays.calls.get(&hash).filter(|call| call.is(function, stamp, args));
-        if let Some((value, rolled)) = known.and_then(|call| replays.follow(&call.first, rng)) {
-            let account = &mut replays.accounts[function.0];
+        let known = replays.calls.get(&hash).filter(|call| call.is(called, args));
+        let replayed = known.and_then(|call| replays.follow(&call.first, &mut self.dice.chance));
+        if let Some((value, rolled)) = replayed {
+            let account = &mut replays.accounts[account];
             account.book(account.usual_work - price);
             self.seen.rolls += u64::from(rolled);
             self.release(base);
@@ -200,24 +217,28 @@ impl Machine<'_> {
         }
 
         let args = args.into();
-        let (thrown, reads) = (rng.thrown(), replays.outside_reads);
+        let thrown = if let Chance::Seeded(rng) = &self.dice.chance { rng.thrown() } else { 0 };
+        let reads = replays.outside_reads;
         let (rolls, work) = (self.seen.rolls, self.work_done());
         let result = self.enter(code, base);
         let work = (self.work_done() - work) as i64;
         let room = self.caches.share_of(MOST_ITEMS);
         let replays = &mut self.caches.replays;
         let mut cost = price + RECORDING;
-        if let (Ok(value), Chance::Seeded(rng)) = (&result, &self.dice.chance)
+        let throws = match &self.dice.chance {
+            Chance::Seeded(rng) => rng.throws_since(thrown),
+            _ => (self.seen.rolls == rolls).then_some(&[][..]),
+        };
+        if let (Ok(value), Some(throws)) = (&result, throws)
             && replays.outside_reads == reads
             && value.bulk().size() <= LARGEST
-            && let Some(throws) = rng.throws_since(thrown)
         {
             let first = Step::Give { value: value.clone(), rolled: self.seen.rolls != rolls };
             replays.make_room(OVERHEAD * (1 + throws.len()) + value.bulk().size(), room);
-            replays.keep(hash, Call { function, stamp, args, first }, throws);
+            replays.keep(hash, Call { called, args, first }, throws);
             cost += RECORDING + (value.bulk().size() / ITEMS_A_UNIT) as i64;
         }
-        let account = &mut replays.accounts[function.0];
+        let account = &mut replays.accounts[account];
         account.usual_work += (work - account.usual_work) / 4;
         account.book(-cost);
         self.work(cost as usize)?;

@@ -5,7 +5,7 @@ use crate::dice::{Chance, Rolled};
 use crate::value::{Stamp, Value};
 
 /// Whether code is run for itself or for its odds. Only under `Play` does `print` write.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Mode {
     #[default]
     Play,

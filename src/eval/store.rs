@@ -28,12 +28,31 @@ impl Machine<'_> {
     #[inline(never)]
     pub(super) fn eval_with(&mut self, object: &Expr, changes: &[Change]) -> Eval<Value> {
         let mut target = self.eval(object)?;
+        if let (Value::Entry(entry), false) = (&mut target, self.open_fields.is_empty()) {
+            self.copy_for(entry, changes);
+        }
         for change in changes {
             let waits = self.field_waits(&target, change.field);
             let value = self.eval_or_wait(change.value, waits)?;
             self.change(&mut target, change, value)?;
         }
         Ok(target)
+    }
+
+    /// A copy owes nothing to the fields that it replaces. So a field that holds such a copy, as a
+    /// fighter's picture of itself unhurt, need not be computed again when only those change.
+    fn copy_for(&self, entry: &mut Rc<Entry>, changes: &[Change]) {
+        let place = |change: &Change| {
+            self.field_place(entry.kind(), change.field).filter(|_| change.op.is_none())
+        };
+        let others = |all: FieldSet, change| Some(all.without(place(change)?));
+        if self.program[entry.kind()].fields.len() <= FieldSet::DISTINCT
+            && let Some(first) = changes.first().and_then(place)
+            && let Some(others) = changes.iter().try_fold(FieldSet::ALL, others)
+        {
+            entry.note_reads(others);
+            Entry::to_change(entry, first);
+        }
     }
 
     /// Whether a value for this field is kept unrolled.
@@ -249,7 +268,7 @@ impl Machine<'_> {
         };
         // Reads of the copy are not counted for the original, so it must count them all now.
         entry.note_reads(FieldSet::ALL);
-        Ok(Rc::make_mut(entry).pin(index, field.name, value)?)
+        Ok(Entry::to_change(entry, index).pin(index, field.name, value)?)
     }
 
     /// The value of an entry's field, with one part of it changed.

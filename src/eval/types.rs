@@ -69,6 +69,7 @@ impl Machine<'_> {
         let fits = match (ty, value) {
             (Type::Any | Type::Roll, _) | (Type::Optional(_), Value::None) => true,
             (Type::Optional(inner), _) => return self.convert(value, inner, demand),
+            (Type::Number, Value::Count(_)) => true,
             (Type::Number, _) => value.as_number().is_some(),
             (Type::Bool, _) => value.as_bool().is_some(),
             (Type::Fn, _) => value.is_callable(),

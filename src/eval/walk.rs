@@ -37,7 +37,7 @@ impl Machine<'_> {
             E::Constant(Constant::Bool(truth)) => Ok((*truth).into()),
             E::Constant(Constant::Member(member)) => Ok(Value::Member(*member)),
             E::Constant(constant) => self.node(expr, move |m, _| Ok(m.constant(*constant))),
-            E::Take(slot) => self.node(expr, move |m, _| Ok(m.take_local(*slot))),
+            E::Take(slot) => Ok(self.take_local(*slot)),
             E::Global(id) => self.node(expr, move |m, _| m.global(*id)),
             E::Option(id) => self.node(expr, move |m, _| m.option(*id)),
             E::List(items) => self.node(expr, move |m, _| m.eval_list(items)),

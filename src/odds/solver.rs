@@ -9,6 +9,7 @@ use crate::eval::{Machine, Signal, WorldKey, too_deep};
 use crate::limits::{stack_floor, stack_position};
 use crate::odds::analysis::facts::{Analysis, Facts, Studies};
 use crate::odds::explorer::Routines;
+use crate::odds::explorer::counters::Counters;
 use crate::odds::expressions::calls::Calls;
 use crate::odds::pools::Pools;
 use crate::odds::question::budget::{Budget, WORK_PER_FUEL};
@@ -132,6 +133,7 @@ pub(crate) struct Solver<'m, 'p, W> {
     pub pools: Pools<W>,
     pub crowd: Option<Crowd<'p>>,
     pub routines: Routines<'p>,
+    pub counters: Counters,
     /// The top-level `let`s that hold shared pools. The evaluator does not know them.
     pub lazy_globals: FxHashMap<GlobalId, Value>,
     /// The share of its probability that one endless die, loop or recursion may lose.
@@ -163,6 +165,7 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
             pools: Pools::default(),
             crowd: None,
             routines: Routines::default(),
+            counters: Counters::default(),
             lazy_globals: FxHashMap::default(),
             negligible,
             is_in_chain: false,

@@ -178,7 +178,7 @@ pub(crate) enum ExprKind {
     None,
     Int(i64),
     Local(Slot),
-    /// A `Local` that is assigned before it is read again, so its value may be moved out.
+    /// A `Local` that is not read again before it is assigned, so its value may be moved out.
     Take(Slot),
     Constant(Constant),
     Global(GlobalId),

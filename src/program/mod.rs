@@ -9,6 +9,7 @@ mod content;
 mod lookup;
 mod original;
 mod signature;
+mod slots;
 mod symbols;
 mod walk;
 
@@ -22,6 +23,7 @@ pub(crate) use code::*;
 pub(crate) use content::*;
 pub(crate) use original::{is_later_name, is_original_field};
 pub(crate) use signature::{Binder, Signature};
+pub(crate) use slots::Slots;
 pub(crate) use symbols::{Symbol, Symbols};
 
 use crate::diagnostic::{Sources, Span};

@@ -76,7 +76,7 @@ impl Portable {
             },
             Value::Odds(odds) => Portable::Odds(Box::new(convert_odds(odds, Portable::pack)?)),
             Value::Roll(roll) => pack_roll(roll)?,
-            Value::Lazy(_) => return Err(super::under_odds()),
+            Value::Lazy(_) | Value::Count(_) => return Err(super::under_odds()),
         })
     }
 }

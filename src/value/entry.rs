@@ -8,51 +8,13 @@ use std::cell::{Cell, RefCell};
 use std::hash::{Hash, Hasher};
 use std::num::NonZeroU64;
 use std::rc::Rc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
+use super::memo::{FieldSet, Known, Memo};
 use super::{Bulk, Text, Value};
 use crate::diagnostic::Fallible;
 use crate::program::{EntryId, Kind, KindId, PatchId, Program, Symbol, is_same_name};
-
-/// Fields by their index in the kind. Past 256 they share bits, which only costs recomputing.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct FieldSet([u64; 4]);
-
-impl FieldSet {
-    const DISTINCT: usize = 256;
-    pub const ALL: FieldSet = FieldSet([u64::MAX; 4]);
-
-    #[inline(always)]
-    pub fn one(index: usize) -> FieldSet {
-        let word = |at| if index / 64 % 4 == at { 1 << (index % 64) } else { 0 };
-        FieldSet([word(0), word(1), word(2), word(3)])
-    }
-
-    #[inline(always)]
-    pub fn and(self, other: FieldSet) -> FieldSet {
-        let (a, b) = (self.0, other.0);
-        FieldSet([a[0] | b[0], a[1] | b[1], a[2] | b[2], a[3] | b[3]])
-    }
-
-    fn without(self, index: usize) -> FieldSet {
-        let (a, b) = (self.0, FieldSet::one(index).0);
-        FieldSet([a[0] & !b[0], a[1] & !b[1], a[2] & !b[2], a[3] & !b[3]])
-    }
-
-    fn is_empty(self) -> bool {
-        self.0 == [0; 4]
-    }
-
-    #[inline(always)]
-    fn has(&self, index: usize) -> bool {
-        self.0[index / 64 % 4] >> (index % 64) & 1 == 1
-    }
-
-    #[inline(always)]
-    fn meets(self, other: FieldSet) -> bool {
-        let (a, b) = (self.0, other.0);
-        a[0] & b[0] | a[1] & b[1] | a[2] & b[2] | a[3] & b[3] != 0
-    }
-}
 
 /// Stands for a program and a world. What was remembered under another stamp is forgotten.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -78,18 +40,13 @@ impl Origin {
     }
 }
 
-#[derive(Clone, Debug)]
-struct Known {
-    value: Value,
-    /// The field itself and all that it read.
-    inputs: FieldSet,
-}
-
+/// What one copy has worked out under a stamp.
 #[derive(Clone, Debug, Default)]
-struct Memo {
+struct Worked {
     stamp: Stamp,
+    /// The fields in which it differs from its origin.
     pinned: FieldSet,
-    known: Vec<(usize, Known)>,
+    memo: Memo,
 }
 
 #[derive(Clone, Debug)]
@@ -101,15 +58,17 @@ pub(crate) struct Entry {
     bulk: Bulk,
     /// A hash of the pins, once it has been asked for.
     pins_hash: Cell<Option<NonZeroU64>>,
-    memo: RefCell<Memo>,
+    /// Shared with the entries that have been found identical to it, or else 0.
+    likeness: Cell<u64>,
+    worked: RefCell<Worked>,
     /// The fields read since the field now being computed began.
     reads: Cell<FieldSet>,
 }
 
 impl Entry {
     pub fn new(origin: Rc<Origin>, name: Text) -> Entry {
-        let (pins, bulk, pins_hash, memo, reads) = Default::default();
-        Entry { origin, name, pins, bulk, pins_hash, memo, reads }
+        let (pins, bulk, pins_hash, likeness, worked, reads) = Default::default();
+        Entry { origin, name, pins, bulk, pins_hash, likeness, worked, reads }
     }
 
     #[inline(always)]
@@ -151,9 +110,52 @@ impl Entry {
         })
     }
 
+    /// The same two are compared again and again as parts of keys, so a match is kept.
+    pub(super) fn is_identical(&self, other: &Entry) -> bool {
+        static NEXT_LIKENESS: AtomicU64 = AtomicU64::new(1);
+        let both = [self, other].map(|entry| entry.likeness.get());
+        if both[0] != 0 && both[0] == both[1] {
+            return true;
+        }
+        let (x, y) = (&self.origin, &other.origin);
+        let mut pins = self.pins.iter().zip(&other.pins);
+        let is_same = (Rc::ptr_eq(x, y)
+            || (x.kind, x.listed, &x.patches) == (y.kind, y.listed, &y.patches))
+            && self.pins.len() == other.pins.len()
+            && pins.all(|(a, b)| a.0 == b.0 && a.1.is_identical(&b.1));
+        if is_same {
+            let oldest = both.into_iter().filter(|&likeness| likeness != 0).min();
+            let likeness = oldest.unwrap_or_else(|| NEXT_LIKENESS.fetch_add(1, Relaxed));
+            [self, other].into_iter().for_each(|entry| entry.likeness.set(likeness));
+        }
+        is_same
+    }
+
     #[inline]
     pub fn pinned(&self, field: Symbol) -> Option<&Value> {
         self.pins.iter().find(|pin| pin.0 == field).map(|pin| &pin.1)
+    }
+
+    /// The entry to pin a field in: itself if nothing else holds it, or else a copy.
+    #[inline]
+    pub fn to_change(entry: &mut Rc<Entry>, index: usize) -> &mut Entry {
+        if Rc::strong_count(entry) > 1 {
+            let mut worked = entry.worked.borrow_mut();
+            let memo = worked.memo.copy_without(index);
+            let copy = Entry {
+                origin: entry.origin.clone(),
+                name: entry.name.clone(),
+                pins: entry.pins.clone(),
+                bulk: entry.bulk,
+                pins_hash: Cell::default(),
+                likeness: Cell::default(),
+                worked: RefCell::new(Worked { memo, ..*worked }),
+                reads: Cell::default(),
+            };
+            drop(worked);
+            *entry = Rc::new(copy);
+        }
+        Rc::make_mut(entry)
     }
 
     /// Fixes a field's value, and forgets whatever was computed from that field.
@@ -162,6 +164,7 @@ impl Entry {
             self.name = name.clone();
         }
         self.pins_hash.set(None);
+        self.likeness.set(0);
         let is_restored = self.is_restored(index, &value);
         match self.pins.binary_search_by_key(&field, |pin| pin.0) {
             Ok(at) => self.bulk.replace(&mut self.pins[at].1, value)?.discard(),
@@ -170,25 +173,23 @@ impl Entry {
                 self.pins.insert(at, (field, value));
             }
         }
-        let memo = self.memo.get_mut();
-        memo.pinned = match is_restored {
-            true => memo.pinned.without(index),
-            false => memo.pinned.and(FieldSet::one(index)),
+        let worked = self.worked.get_mut();
+        worked.pinned = match is_restored {
+            true => worked.pinned.without(index).and(FieldSet::PINS),
+            false => worked.pinned.and(FieldSet::one(index)),
         };
-        memo.known.retain(|(_, known)| !known.inputs.has(index));
+        worked.memo.forget(index);
         Ok(())
     }
 
     /// Whether a pinned field goes back to the constant that the origin has, so that what the origin
-    /// has computed from it serves again. Some other field must stay pinned, or else a value that
-    /// depends on the whole copy would pass for the origin's.
+    /// has computed from it serves again.
     #[inline]
     fn is_restored(&self, index: usize, value: &Value) -> bool {
-        let (memo, shared) = (self.memo.borrow(), self.origin.shared.borrow());
+        let (worked, shared) = (self.worked.borrow(), self.origin.shared.borrow());
         matches!(shared.1.get(index), Some(Some(known)) if known.value.is_identical(value)
             && known.inputs.without(index).is_empty()
-            && !memo.pinned.without(index).is_empty()
-            && shared.0 == memo.stamp
+            && shared.0 == worked.stamp
             && shared.1.len() <= FieldSet::DISTINCT)
     }
 
@@ -201,47 +202,47 @@ impl Entry {
         stamp: Stamp,
         counts: bool,
     ) -> Option<Value> {
-        let (memo, shared) = (self.memo.borrow(), self.origin.shared.borrow());
+        let (worked, shared) = (self.worked.borrow(), self.origin.shared.borrow());
         if let Some(Some(known)) = shared.1.get(index)
             && shared.0 == stamp
-            && memo.stamp == stamp
-            && !known.inputs.meets(memo.pinned)
+            && worked.stamp == stamp
+            && !known.inputs.meets(worked.pinned)
         {
             if counts {
                 self.note_reads(known.inputs);
             }
             return Some(known.value.copy());
         }
-        drop((memo, shared));
+        drop((worked, shared));
         self.recall_own(index, program, stamp)
     }
 
     /// The same for a field that this copy has pinned, or computed from one that it has.
     #[inline(never)]
     fn recall_own(&self, index: usize, program: &Program, stamp: Stamp) -> Option<Value> {
-        if self.memo.borrow().stamp != stamp {
+        if self.worked.borrow().stamp != stamp {
             self.restamp(&program[self.kind()], stamp);
             return self.recall(index, program, stamp, true);
         }
-        let memo = self.memo.borrow();
-        if memo.pinned.has(index) {
+        let worked = self.worked.borrow();
+        if worked.pinned.has(index) {
             let field = &program[self.kind()].fields[index];
             if let Some(value) = self.pinned(field.name).filter(|_| !field.ty.has_references()) {
                 self.note_reads(FieldSet::one(index));
                 return Some(value.copy());
             }
         }
-        let (_, known) = memo.known.iter().find(|(at, _)| *at == index)?;
-        self.note_reads(known.inputs);
-        Some(known.value.copy())
+        let (value, inputs) = worked.memo.get(index)?;
+        self.note_reads(inputs);
+        Some(value)
     }
 
     #[inline]
     fn restamp(&self, kind: &Kind, stamp: Stamp) {
-        if self.memo.borrow().stamp != stamp {
+        if self.worked.borrow().stamp != stamp {
             let indexes = self.pins.iter().filter_map(|pin| kind.field_index.get(&pin.0));
             let pinned = indexes.fold(FieldSet::default(), |set, &at| set.and(FieldSet::one(at)));
-            self.memo.replace(Memo { stamp, pinned, known: Vec::new() });
+            self.worked.replace(Worked { stamp, pinned, memo: Memo::default() });
         }
     }
 
@@ -255,9 +256,9 @@ impl Entry {
     ) {
         self.restamp(kind, stamp);
         let known = Known { value, inputs };
-        let mut memo = self.memo.borrow_mut();
-        if inputs.meets(memo.pinned) {
-            return memo.known.push((index, known));
+        let mut worked = self.worked.borrow_mut();
+        if inputs.meets(worked.pinned) {
+            return worked.memo.add(index, known);
         }
         let mut shared = self.origin.shared.borrow_mut();
         if shared.0 != stamp {

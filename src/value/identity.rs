@@ -51,12 +51,20 @@ impl Roll {
 
 impl Value {
     /// Stricter than `==`: exactness, record order, pinned fields and captures count.
+    #[inline]
     pub fn is_identical(&self, other: &Value) -> bool {
         use Value as V;
         match (self, other) {
             (V::None, V::None) | (V::True, V::True) | (V::False, V::False) => true,
-            (V::Unset, V::Unset) => true,
             (V::Int(a), V::Int(b)) => a == b,
+            _ => self.is_identical_inside(other),
+        }
+    }
+
+    fn is_identical_inside(&self, other: &Value) -> bool {
+        use Value as V;
+        match (self, other) {
+            (V::Unset, V::Unset) => true,
             (V::Approx(a), V::Approx(b)) => a == b,
             (V::Member(a), V::Member(b)) => a == b,
             (V::Scale(a), V::Scale(b)) => a == b,
@@ -67,18 +75,13 @@ impl Value {
             (V::Text(a), V::Text(b)) => a == b,
             (V::Range(a), V::Range(b)) => a == b,
             (V::Lazy(a), V::Lazy(b)) => a == b,
+            (V::Count(a), V::Count(b)) => a == b,
             (V::List(a), V::List(b)) => Rc::ptr_eq(a, b) || all_identical(a.items(), b.items()),
             (V::Record(a), V::Record(b)) => {
-                Rc::ptr_eq(a, b) || a.has_shape_of(b) && all_identical(a.values(), b.values())
-            }
-            (V::Entry(a), V::Entry(b)) => {
-                let (x, y) = (&a.origin, &b.origin);
-                let mut pins = a.pins().iter().zip(b.pins());
                 Rc::ptr_eq(a, b)
-                    || (x.kind, x.listed, &x.patches) == (y.kind, y.listed, &y.patches)
-                        && a.pins().len() == b.pins().len()
-                        && pins.all(|(a, b)| a.0 == b.0 && a.1.is_identical(&b.1))
+                    || a.may_match(b) && all_identical(a.values(), b.values()) && a.has_shape_of(b)
             }
+            (V::Entry(a), V::Entry(b)) => Rc::ptr_eq(a, b) || a.is_identical(b),
             (V::Closure(a), V::Closure(b)) => Rc::ptr_eq(a, b) || a.is_identical(b),
             (V::Roll(a), V::Roll(b)) => Rc::ptr_eq(a, b) || a.is_identical(b),
             (V::Formula(a), V::Formula(b)) => match (&**a, &**b) {
@@ -118,6 +121,7 @@ impl Value {
             Value::Text(text) => text.hash(state),
             Value::Range(range) => range.hash(state),
             Value::Lazy(lazy) => lazy.hash(state),
+            Value::Count(count) => count.plus.hash(state),
             Value::Entry(entry) => (entry.origin.listed, entry.pins_hash()).hash(state),
             _ => {}
         }

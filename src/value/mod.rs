@@ -3,12 +3,14 @@
 //! Values are shared by reference count, and changed in place only when nothing else holds them.
 
 mod closure;
+mod count;
 mod data;
 mod distribution;
 mod entry;
 mod identity;
 mod lazy;
 mod list;
+mod memo;
 mod plays;
 mod record;
 mod text;
@@ -16,12 +18,14 @@ mod text;
 use std::rc::Rc;
 
 pub(crate) use closure::{Closure, Formula, Roll};
+pub(crate) use count::{Count, Counter};
 pub(crate) use data::{Data, EntryData};
 pub(crate) use distribution::{Distribution, Outcome, Standing};
-pub(crate) use entry::{Entry, FieldSet, Origin, Stamp};
+pub(crate) use entry::{Entry, Origin, Stamp};
 pub(crate) use identity::Exact;
 pub(crate) use lazy::{AlikeId, Holding, KnowledgeId, Lazy, LazyList, Tag, ViewId};
 pub(crate) use list::{Items, List, Range};
+pub(crate) use memo::FieldSet;
 pub(crate) use plays::{Decision, Play};
 pub(crate) use record::{Record, Shape};
 pub(crate) use text::Text;
@@ -64,6 +68,8 @@ pub(crate) enum Value {
     Roll(Rc<Roll>),
     /// Something that the exact solver has not looked into yet. Scripts never see it.
     Lazy(Rc<Lazy>),
+    /// A number that best play does not keep track of. Scripts can only add to it.
+    Count(Rc<Count>),
 }
 
 impl Value {
@@ -99,6 +105,7 @@ impl Value {
             Value::Int(n) => Some(Number::Int(*n)),
             Value::Ratio(ratio) => Some(**ratio),
             Value::Approx(bits) => Some(Number::Approx(f64::from_bits(*bits))),
+            Value::Count(count) => count.read(),
             _ => None,
         }
     }
@@ -151,6 +158,35 @@ impl Value {
     pub fn discard(self) {
         if self.is_plain() {
             std::mem::forget(self);
+        }
+    }
+
+    /// Goes through the value, and all that is inside it but is not plain.
+    pub fn each_inside(&self, visit: &mut dyn FnMut(&Value)) {
+        visit(self);
+        let mut all = |values: &mut dyn Iterator<Item = &Value>| {
+            values.filter(|value| !value.is_plain()).for_each(|value| value.each_inside(visit));
+        };
+        match self {
+            Value::List(list) => all(&mut list.items().iter()),
+            Value::Record(record) => all(&mut record.values().iter()),
+            Value::Entry(entry) => all(&mut entry.pins().iter().map(|(_, value)| value)),
+            Value::Closure(closure) => all(&mut closure.captured.iter()),
+            Value::Odds(odds) => all(&mut odds.outcomes.iter().map(|outcome| &outcome.value)),
+            Value::Roll(roll) => match &**roll {
+                Roll::Code(closure) => all(&mut closure.captured.iter()),
+                Roll::Fixed(value) => value.each_inside(visit),
+                Roll::Applied(function, argument) => {
+                    all(&mut [function.clone(), Value::Roll(argument.clone())].iter());
+                }
+                Roll::Joined(_, sides, _) => all(&mut sides.clone().map(Value::Roll).iter()),
+            },
+            Value::Lazy(lazy) => match &**lazy {
+                Lazy::Bundle(inner) => inner.0.each_inside(visit),
+                Lazy::Call(_, inputs) => all(&mut inputs.iter().map(|input| &input.0)),
+                _ => {}
+            },
+            _ => {}
         }
     }
 

@@ -126,6 +126,12 @@ impl Record {
         })
     }
 
+    /// Whether the values can be identical, for all that is known of their hashes.
+    #[inline]
+    pub(super) fn may_match(&self, other: &Record) -> bool {
+        self.hash.get().zip(other.hash.get()).is_none_or(|(own, other)| own == other)
+    }
+
     pub fn keys(&self) -> impl ExactSizeIterator<Item = &Text> {
         self.shape.keys.iter()
     }

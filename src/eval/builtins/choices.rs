@@ -32,6 +32,7 @@ impl Machine<'_> {
         if self.context.mode == Mode::Odds && self.context.has_player {
             return Ok(options.get(self.pick_place(options.len())?).unwrap_or_default());
         }
+        self.caches.replays.outside_reads += 1;
         let (Mode::BestPlay, Chance::Chosen(chooser)) = (self.context.mode, &mut self.dice.chance)
         else {
             return Err(self.nobody_chooses().into());

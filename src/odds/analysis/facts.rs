@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use crate::odds::analysis::order::Orders;
 use crate::odds::analysis::recursion::Recursions;
-use crate::odds::analysis::slots::Slots;
 use crate::odds::analysis::tree::{children, slots_of};
 use crate::odds::analysis::usage::{Usage, Usages};
+use crate::program::Slots;
 use crate::program::{Code, CodeId, Expr, ExprKind, Program, Role, Slot};
 
 /// The slots that are read later, for each way of leaving an expression.

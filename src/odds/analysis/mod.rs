@@ -3,6 +3,5 @@
 pub(crate) mod facts;
 pub(crate) mod order;
 pub(crate) mod recursion;
-pub(crate) mod slots;
 pub(crate) mod tree;
 pub(crate) mod usage;

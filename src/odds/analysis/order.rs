@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::odds::analysis::slots::Slots;
 use crate::odds::analysis::tree::{as_addition, children, slots_of};
 use crate::odds::analysis::usage::Usages;
+use crate::program::Slots;
 use crate::program::{Builtin, CodeId, Constant, Expr, ExprKind, Program, Slot};
 use crate::syntax::ast::BinaryOp;
 

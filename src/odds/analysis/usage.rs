@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::odds::analysis::slots::Slots;
 use crate::odds::analysis::tree::{as_addition, as_call_for_each, children, slots_of};
+use crate::program::Slots;
 use crate::program::{Builtin, CodeId, Constant, Expr, ExprKind, Program, Slot};
 
 /// What an expression does, whatever surrounds it.

@@ -6,7 +6,7 @@ const NONE: u32 = u32::MAX;
 
 /// The nodes that some roots lead to, in components.
 pub(crate) struct Components {
-    /// The components that are reached last come first.
+    /// The components that are reached last come first. So it is within each, as far as cycles allow.
     order: Vec<u32>,
     /// For each node, one member that stands for its whole component.
     leaders: Vec<u32>,
@@ -23,14 +23,15 @@ impl Components {
         // A node whose component is complete has a low link that lowers no other.
         const COMPLETE: u32 = NONE - 1;
         let (mut low, mut leaders) = (vec![NONE; count], vec![NONE; count]);
-        let (mut order, mut open, mut path) = (Vec::new(), Vec::<u32>::new(), Vec::new());
+        // The nodes on the path, and those that it has left but whose component is still open.
+        let (mut order, mut path, mut left) = (Vec::new(), Vec::new(), Vec::<u32>::new());
         for root in roots {
             let mut entering = Some(root).filter(|&root| low[root] == NONE);
             'path: loop {
                 if let Some(node) = entering.take() {
-                    low[node] = open.len() as u32;
-                    path.push((node, open.len(), edges_of(node)));
-                    open.push(node as u32);
+                    let place = path.len() + left.len();
+                    low[node] = place as u32;
+                    path.push((node, place, edges_of(node)));
                 }
                 let Some((node, place, edges)) = path.last_mut() else { break };
                 let (node, place) = (*node, *place);
@@ -44,8 +45,9 @@ impl Components {
                     edges.start += 1;
                 }
                 path.pop();
+                left.push(node as u32);
                 if low[node] as usize == place {
-                    for member in open.drain(place..) {
+                    for member in left.drain(place - path.len()..) {
                         (leaders[member as usize], low[member as usize]) = (node as u32, COMPLETE);
                         order.push(member);
                     }

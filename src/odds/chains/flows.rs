@@ -3,17 +3,21 @@
 //! Strongly connected components are solved in order, each by elimination. A large one is first
 //! tried by passing floats round it until none is left.
 
+use crate::number::Number;
 use crate::odds::chains::components::Components;
 use crate::odds::chains::cycles::Cycle;
 use crate::odds::chains::graph::{Graph, Node, NodeId};
 use crate::odds::question::budget::{Budget, threshold};
 use crate::odds::question::faults::{Solve, endless};
 use crate::odds::weights::tally::Leak;
-use crate::odds::weights::weight::Weight;
+use crate::odds::weights::weight::{TINY, Weight};
 
 pub(crate) const LARGE_CYCLE: usize = threshold(150);
 const MOST_SWEEPS: usize = 400;
-/// Sweeping stops when this share is left, which is far below the rounding of floats.
+/// A sweep leaves a state alone if it holds this share of what has passed through it, which the
+/// rounding of floats would lose anyway. Each state is thus as precise as any other, however rare.
+const ROUNDING: f64 = f64::EPSILON / 2.0;
+/// Sweeping stops when it moves this share of the whole.
 const SWEPT: f64 = 1e-24;
 
 /// Tells whether sweeps are getting anywhere, from the share that each one leaves unsettled.
@@ -36,7 +40,8 @@ impl Sweeps {
         let checks_left = MOST_SWEEPS.saturating_sub(self.done) / Self::BETWEEN_CHECKS;
         // The rate improves for a while, so the benefit of the doubt is a factor of four.
         self.done == Self::BETWEEN_CHECKS
-            || left * (left / before).powi(4 * checks_left as i32) < goal
+            || checks_left > 0
+                && left * (left / before).min(1.0).powi(4 * checks_left as i32) < goal
     }
 }
 
@@ -209,33 +214,38 @@ impl<'g, W: Weight> Flows<'g, W> {
         budget: &mut Budget,
         visit: &mut impl FnMut(NodeId, &W),
     ) -> Solve<bool> {
-        // Nodes are numbered as they were found, which is roughly the way that the mass flows.
-        let mut members: Vec<_> = members.iter().copied().map(NodeId).collect();
-        members.sort_unstable();
+        let members: Vec<_> = members.iter().rev().copied().map(NodeId).collect();
         (0..).zip(&members).for_each(|(place, node)| self.places[node.index()] = place);
         let (graph, components) = (self.graph, self.components);
         let leader = components.leader(members[0].index());
         let is_outside = |node: NodeId| components.leader(node.index()) != leader;
-        let (mut edges, mut ends) = (Vec::new(), Vec::with_capacity(members.len()));
+        // What leaves the component is passed on afterwards, so here it goes to one spare place.
+        let (mut targets, spare) = (Vec::new(), members.len() as u32);
+        let mut states = Vec::with_capacity(members.len());
         for &node in &members {
-            let leaving = self.leaving(node).unwrap_or_else(W::one);
-            let inside = graph.edges(node).filter(|&(to, _)| to != node && !is_outside(to));
-            edges.extend(inside.map(|(to, own)| (self.places[to.index()], own.over(&leaving))));
-            ends.push(edges.len());
+            let place = |&to: &NodeId| match to == node || is_outside(to) {
+                true => spare,
+                false => self.places[to.index()],
+            };
+            let (own, shares) = graph.targets_and_weights(node);
+            targets.extend(own.iter().map(place));
+            let stays = self.leaving(node).map_or_else(W::one, |leaving| W::one().over(&leaving));
+            states.push(Swept { shares, stays, visits: W::zero() });
         }
         let mut mass: Vec<W> = members.iter().map(|&node| self.take(node)).collect();
-        let mut passed = vec![W::zero(); mass.len()];
         let (at_first, mut sweeps) = (W::sum(&mass), Sweeps::default());
+        mass.push(W::zero());
         let is_empty = loop {
-            budget.spend((edges.len() * at_first.cost() + ends.len()) / 3)?;
-            sweep_once(&edges, &ends, &mut mass, &mut passed);
-            let left = W::sum(&mass).over(&at_first).to_f64();
-            if left < SWEPT || !sweeps.are_promising(left, SWEPT) {
-                break left < SWEPT;
+            budget.spend((targets.len() * at_first.cost() + 4 * states.len()) / 8)?;
+            let moved = sweep_once(&mut states, &targets, &mut mass).over(&at_first).to_f64();
+            if moved < SWEPT || !sweeps.are_promising(moved, ROUNDING) {
+                break moved < SWEPT;
             }
         };
-        for ((node, passed), left) in members.into_iter().zip(passed).zip(mass) {
-            let visits = self.leaving(node).map(|it| passed.over(&it)).unwrap_or(passed);
+        for ((node, Swept { mut visits, .. }), left) in members.into_iter().zip(states).zip(mass) {
+            if W::HAS_FLOOR && visits.is_zero() {
+                visits = W::of(Number::Approx(TINY));
+            }
             visit(node, &visits);
             self.pass_on(node, &visits, is_outside, budget)?;
             if !is_empty {
@@ -246,16 +256,30 @@ impl<'g, W: Weight> Flows<'g, W> {
     }
 }
 
-/// Moves the mass of each state in turn along its edges, which stop at its place in `ends`.
-fn sweep_once<W: Weight>(edges: &[(u32, W)], ends: &[usize], mass: &mut [W], passed: &mut [W]) {
-    let mut edge = 0;
-    for (place, &end) in ends.iter().enumerate() {
-        let arriving = std::mem::replace(&mut mass[place], W::ratio(0, 1));
-        passed[place].add(&arriving);
-        while edge < end {
-            let (to, share) = &edges[edge];
-            mass[*to as usize].add(&arriving.times(share));
-            edge += 1;
+/// A state of a component that is being swept.
+struct Swept<'g, W> {
+    shares: &'g [W],
+    /// How many visits one arrival makes, counting those by an edge to itself.
+    stays: W,
+    visits: W,
+}
+
+/// Moves the mass of each state in turn to its `targets`, and gives how much that was.
+fn sweep_once<W: Weight>(states: &mut [Swept<W>], mut targets: &[u32], mass: &mut [W]) -> W {
+    let (mut moved, least) = (W::zero(), if W::HAS_FLOOR { TINY } else { 0.0 });
+    for (place, Swept { shares, stays, visits }) in states.iter_mut().enumerate() {
+        let own;
+        (own, targets) = targets.split_at(shares.len());
+        let mut more = W::zero();
+        more.add_product(&mass[place], stays);
+        if more.to_f64() <= visits.to_f64() * ROUNDING + least {
+            continue;
+        }
+        moved.add(&std::mem::replace(&mut mass[place], W::zero()));
+        visits.add(&more);
+        for (&to, share) in own.iter().zip(*shares) {
+            mass[to as usize].add_product(share, &more);
         }
     }
+    moved
 }

@@ -85,6 +85,11 @@ impl<'s, 'm, 'p, W: Weight> Explorer<'s, 'm, 'p, W> {
         self.atom(instance, instance.routine.caller())
     }
 
+    /// The frames that wait for the one at a site, innermost first.
+    pub(super) fn callers_at(&self, at: SiteId) -> impl Iterator<Item = &Caller> {
+        std::iter::successors(self.caller(self.caller_at(at)), |it| self.caller(it.outer))
+    }
+
     pub(super) fn use_of_result(&self, caller: Atom) -> Use {
         let outermost = if self.is_game { Use::Times(1) } else { Use::Inspected };
         self.caller(caller).map_or(outermost, |caller| caller.result_use)
@@ -93,9 +98,7 @@ impl<'s, 'm, 'p, W: Weight> Explorer<'s, 'm, 'p, W> {
     /// Notes the calls that a fault at a site passes through.
     #[cold]
     pub(super) fn through_callers(&self, at: SiteId, halt: Halt) -> Halt {
-        let callers =
-            std::iter::successors(self.caller(self.caller_at(at)), |it| self.caller(it.outer));
-        let spans = callers.map(|caller| {
+        let spans = self.callers_at(at).map(|caller| {
             let (instance, point) = self.place(caller.site);
             instance.routine.points[point.0].span
         });
@@ -289,6 +292,8 @@ impl<'s, 'm, 'p, W: Weight> Explorer<'s, 'm, 'p, W> {
             Target::Code(code, frame) => (self.instance_of_code(code), frame),
             Target::Each(builtin, frame) => (self.instance_of_each(builtin), frame),
             Target::Choice(options) => {
+                // The options are shown in the table of plays.
+                options.read_counts();
                 let mut ends = Vec::new();
                 let all = self.solver.machine.options(&options)?.to_vec()?;
                 let share = W::ratio(1, all.len() as u64);

@@ -11,13 +11,13 @@ use smallvec::smallvec;
 
 use crate::diagnostic::Span;
 use crate::odds::analysis::facts::Analysis;
-use crate::odds::analysis::slots::Slots;
 use crate::odds::explorer::atoms::Atom;
 use crate::odds::explorer::liveness::{self, Surroundings};
 use crate::odds::explorer::routine::{
     Each, Jumps, Meaning, Op, Point, PointId, Receiver, Register, Registers, Routine,
 };
 use crate::odds::expressions::values::is_strict;
+use crate::program::Slots;
 use crate::program::{
     Access, Apply, Builtin, Change, CodeId, Constant, Expr, ExprKind, Pattern, Program, Slot, Store,
 };

@@ -8,11 +8,13 @@
 
 pub(crate) mod atoms;
 mod calls;
+pub(crate) mod counters;
 mod entries;
 mod liveness;
 pub(crate) mod loops;
 mod lowering;
 mod operations;
+mod parts;
 mod routine;
 mod sites;
 pub(crate) mod situations;
@@ -27,6 +29,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use self::atoms::{Atom, Atoms};
 use self::calls::Caller;
+use self::counters::Counting;
 use self::routine::Routine;
 use self::sites::{Instance, Site, SiteId};
 use self::steps::{Move, Step, Write};
@@ -103,6 +106,9 @@ pub(crate) struct Explorer<'s, 'm, 'p, W: Weight> {
     states: Vec<State>,
     /// Whether it follows a game with choices, and not one loop for the solver.
     is_game: bool,
+    /// Whether it is a game with wagers on counters.
+    has_counts: bool,
+    counting: Counting,
     instances: Vec<Instance<'p>>,
     instance_of: FxHashMap<Source, usize>,
     sites: Vec<Site>,
@@ -135,6 +141,8 @@ impl<'s, 'm, 'p, W: Weight> Explorer<'s, 'm, 'p, W> {
         let setting = Setting { world: solver.machine.world(), rolled: Vec::new() };
         Explorer {
             began: solver.budget.spent,
+            has_counts: is_game && solver.counters.are_in_use(),
+            counting: Counting::default(),
             was_in_chain: std::mem::replace(&mut solver.is_in_chain, true),
             solver,
             graph: Graph::default(),
@@ -186,6 +194,10 @@ impl<'s, 'm, 'p, W: Weight> Explorer<'s, 'm, 'p, W> {
             self.solver.pools.forget_functions();
         }
         self.setting = index;
+    }
+
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> + use<W> {
+        (0..self.graph.len() as u32).map(NodeId)
     }
 
     /// Whether it is a choice that has been followed.

@@ -5,9 +5,9 @@ use std::cell::Cell;
 use smallvec::SmallVec;
 
 use crate::diagnostic::Span;
-use crate::odds::analysis::slots::Slots;
 use crate::odds::explorer::atoms::Atom;
 use crate::odds::explorer::liveness::Live;
+use crate::program::Slots;
 use crate::program::{Apply, Builtin, Change, CodeId, Expr, GlobalId, Match, Pattern, Store};
 use crate::syntax::ast::BinaryOp;
 

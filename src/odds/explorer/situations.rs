@@ -171,7 +171,10 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
     /// Adds the parts of a value that differ between the situations, unless they are there already.
     fn add_varying(&mut self, name: String, values: Vec<Value>, columns: &mut Vec<Column>) {
         let is_same = |others: &[Value]| values.iter().zip(others).all(|(a, b)| a.is_identical(b));
-        if is_same(&values[1..]) || columns.iter().any(|(_, known)| is_same(known)) {
+        if is_same(&values[1..])
+            || values.iter().any(|value| matches!(value, Value::Count(_)))
+            || columns.iter().any(|(_, known)| is_same(known))
+        {
             return;
         }
         match self.parts(&name, &values) {
@@ -179,6 +182,7 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
                 parts.into_iter().for_each(|(name, values)| self.add_varying(name, values, columns))
             }
             None => {
+                values.iter().for_each(Value::read_counts);
                 let mut name = name;
                 while columns.iter().any(|(taken, _)| *taken == name) {
                     name.insert_str(0, "outer ");
@@ -210,11 +214,7 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
                     .collect::<Option<Vec<_>>>()
                     .filter(|all| !all.is_empty())
             }
-            Value::List(first)
-                if first.items().iter().any(|it| {
-                    matches!(it, Value::List(_) | Value::Record(_) | Value::Entry(_))
-                }) =>
-            {
+            Value::List(first) if values.iter().any(has_parts_to_tell) => {
                 let item = |place: usize| {
                     column(format!("{name}[{}]", place + 1), &mut |value| match value {
                         Value::List(own) if own.items().len() == first.items().len() => {
@@ -304,6 +304,14 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
     }
 }
 
+/// Whether it is a list that is better told item by item.
+fn has_parts_to_tell(value: &Value) -> bool {
+    use Value::{Count, Entry, List, Record};
+    let is_more_than_plain =
+        |item: &Value| matches!(item, List(_) | Record(_) | Entry(_) | Count(_));
+    matches!(value, List(list) if list.items().iter().any(is_more_than_plain))
+}
+
 /// A local's name, from a place in the code that reads it.
 fn name_of_slot<'p>(
     program: &'p Program,
@@ -330,7 +338,9 @@ fn name_of_slot<'p>(
             let mut waiting = vec![&program[code].body];
             while let Some(expr) = waiting.pop() {
                 match expr.kind {
-                    ExprKind::Local(read) if read == inner => return Some(expr.span),
+                    ExprKind::Local(read) | ExprKind::Take(read) if read == inner => {
+                        return Some(expr.span);
+                    }
                     _ => expr.each_child(program, |child| waiting.push(child)),
                 }
             }

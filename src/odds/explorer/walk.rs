@@ -41,7 +41,10 @@ impl<'p, W: Weight> Space<'p, W> for Explorer<'_, '_, 'p, W> {
             }
             Event::Payment => {
                 self.load(site, row);
-                let amount = self.collect_sums(site)?;
+                let mut amount = self.collect_sums(site)?;
+                if self.has_counts && self.sites[site.index()].merging == Merging::Always {
+                    amount = amount.add(self.pay_counts(site, node)?)?;
+                }
                 self.payments.insert(node, amount);
                 let target = self.walk(site)?;
                 self.targets.push(target);
@@ -53,6 +56,9 @@ impl<'p, W: Weight> Space<'p, W> for Explorer<'_, '_, 'p, W> {
             }
         };
         self.graph.connect(node, fan, &self.targets);
+        if self.has_counts {
+            self.solver.counters.check()?;
+        }
         self.solver.budget.spend((8 + fan.len()) * crowding(self.graph.len() / 4))?;
         self.check_room()
     }
@@ -98,10 +104,18 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
                 self.solver.budget.spend(2 * std::mem::take(&mut work))?;
                 self.check_room()?;
             }
-            let must_pay = self.sites[at.index()].collects && self.clear_idle_sums(at);
-            let mut row = None;
-            if self.sites[at.index()].merging != Merging::Never {
+            let mut must_pay = self.sites[at.index()].collects && self.clear_idle_sums(at);
+            let (merging, mut row) = (self.sites[at.index()].merging, None);
+            if merging != Merging::Never {
+                let is_turn_of_game = self.is_game && merging == Merging::Always;
+                if is_turn_of_game && self.has_counts {
+                    must_pay |= self.reset_counts(at)?;
+                }
                 match self.merge(at, new) {
+                    (own, None) if is_turn_of_game => {
+                        self.look_for_counters(at)?;
+                        row = Some(own);
+                    }
                     (own, None) => row = Some(own),
                     (own, Some(known)) if known == new => break (own, Event::Stuck),
                     (_, Some(known)) => return self.arrive(known, work),
@@ -188,7 +202,7 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
     }
 
     /// What a sum at a site counts for in the result of the whole game.
-    fn worth(&self, at: SiteId, usage: Use) -> Use {
+    pub(super) fn worth(&self, at: SiteId, usage: Use) -> Use {
         let (instance, _) = self.place(at);
         let caller = self.registers[instance.index(instance.routine.caller()) as usize];
         usage.within(self.use_of_result(caller))
@@ -215,8 +229,8 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
         let mut total = Number::Int(0);
         for &(register, usage) in &self.sites[at.index()].sums {
             let value = self.atoms.value(self.registers[register as usize]);
-            if let (Use::Times(factor), true, Some(amount)) =
-                (self.worth(at, usage), is_amount(&value), value.as_number())
+            if let (Use::Times(factor), true) = (self.worth(at, usage), is_amount(&value))
+                && let Some(amount) = value.as_number()
             {
                 let sum = amount.multiply(Number::Int(factor)).and_then(|more| total.add(more));
                 total = sum.map_err(Halt::from)?;

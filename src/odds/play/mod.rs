@@ -131,7 +131,8 @@ impl Findings for Risk {
 impl<W: Weight> Solver<'_, '_, W> {
     fn play(&mut self, roll: &Roll, goal: Goal) -> Solve<Played<W>> {
         loop {
-            match self.play_once(roll, goal) {
+            let played = self.play_once(roll, goal);
+            match self.counters.judge(played) {
                 Err(Halt::Restart) => self.memo.forget(),
                 result => return result,
             }
@@ -147,6 +148,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         };
         let found = search(&mut game, &[(start, W::one())], negligible, |game| game.risk(start));
         found.map_err(|halt| game.name_the_crowd(halt))?;
+        game.check_payments()?;
         let policy = game.best_policy(start, goal)?;
         let rivals: Vec<_> = policy.choices().map(|node| game.taken(&policy, node)).collect();
         rivals.iter().for_each(|taken| game.graph.keep_only(taken.node, taken.option));
@@ -158,10 +160,6 @@ impl<W: Weight> Solver<'_, '_, W> {
 }
 
 impl<W: Weight> Explorer<'_, '_, '_, W> {
-    fn nodes(&self) -> impl Iterator<Item = NodeId> + use<W> {
-        (0..self.graph.len() as u32).map(NodeId)
-    }
-
     fn policy(&mut self, start: NodeId, rewards: Vec<f64>) -> Solve<Policy> {
         let is_choice = self.nodes().map(|node| self.is_choice(node)).collect();
         Policy::best(&self.graph, start, is_choice, rewards, &mut self.solver.budget)
@@ -180,7 +178,7 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
         let sign = if goal == Goal::Lowest { -1.0 } else { 1.0 };
         let mut rewards = vec![0.0; self.graph.len()];
         for node in self.nodes().filter(|&node| matches!(self.graph.node(node), Node::End)) {
-            let result = self.result(node).unwrap_or_default();
+            let result = self.unpaid_result(node);
             rewards[node.index()] = sign * score(self.solver.machine, &result)?;
         }
         for (node, amount) in &self.payments {

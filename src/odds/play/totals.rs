@@ -54,7 +54,7 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
         let (mut stops, mut may_pay_for_ever, mut drift) = (Vec::new(), false, 0.0);
         for node in components.nodes().iter().copied().map(NodeId) {
             let stop = match (self.graph.node(node), self.graph.targets(node)) {
-                (Node::End, _) => Stop::Ends(self.result(node).unwrap_or_default()),
+                (Node::End, _) => Stop::Ends(self.unpaid_result(node)),
                 (Node::Waiting, _) => Stop::IsLost,
                 (_, &[next]) if let Some(&amount) = self.payments.get(&node) => {
                     may_pay_for_ever |=

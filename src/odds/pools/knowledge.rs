@@ -155,6 +155,8 @@ pub(super) struct Knowledges<W> {
     /// About how many cells of memory they take.
     pub cells: usize,
     resolved: FxHashMap<(KnowledgeId, ViewId), ViewId>,
+    /// Each view with its lanes moved up by so many.
+    moved: FxHashMap<(ViewId, u32), ViewId>,
     pub prepared: FxHashMap<(KnowledgeId, Reading), Prepared>,
     pub disclosures: FxHashMap<(KnowledgeId, Disclosure), Rc<Disclosures<W>>>,
     /// What is left of each when a statement ends.
@@ -163,8 +165,9 @@ pub(super) struct Knowledges<W> {
 
 impl<W> Default for Knowledges<W> {
     fn default() -> Self {
-        let (all, cells, resolved, prepared, disclosures, after_statement) = Default::default();
-        Knowledges { all, cells, resolved, prepared, disclosures, after_statement }
+        let (all, cells, resolved, moved, prepared, disclosures, after_statement) =
+            Default::default();
+        Knowledges { all, cells, resolved, moved, prepared, disclosures, after_statement }
     }
 }
 
@@ -320,9 +323,11 @@ impl<W: Weight> Pools<W> {
     }
 
     pub(super) fn moved_up(&mut self, view: ViewId, by: u32) -> ViewId {
-        self.views.rebuilt(view, &mut |views, own| {
-            let Shape::Part(part) = *views[own].shape else { return None };
-            Some(views.part(Part { lane: Lane(part.lane.0 + by), ..part }))
+        *self.knowledge.moved.entry((view, by)).or_insert_with(|| {
+            self.views.rebuilt(view, &mut |views, own| {
+                let Shape::Part(part) = *views[own].shape else { return None };
+                Some(views.part(Part { lane: Lane(part.lane.0 + by), ..part }))
+            })
         })
     }
 }

@@ -2,8 +2,9 @@
 
 use std::iter::repeat_n;
 
+use super::packing::Packing;
 use super::views::{Shape, one};
-use super::{Demand, Waiting, as_list};
+use super::{Demand, Pools, Waiting, as_list};
 use crate::odds::question::budget::Pace;
 use crate::odds::question::faults::{Halt, Solve};
 use crate::odds::solver::{Outcomes, Solver};
@@ -38,6 +39,8 @@ type NextItem<'a, S, W> = &'a mut dyn FnMut(
 enum Additions {
     /// For each sum, a view of what each turn adds to it.
     Fixed(Vec<ViewId>),
+    /// The same for several small sums, in one view.
+    Packed(ViewId, Packing),
     /// The turns roll. This view has one item in the place of all for which they roll alike.
     Rolled(ViewId),
 }
@@ -81,6 +84,10 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             match self.amounts_over(each, bare, &alike.rows[0].0, &sums)? {
                 Some(Additions::Fixed(amounts)) => {
                     done.append(self.add_sums(list, &amounts, &sums, alike, exits)?)?
+                }
+                Some(Additions::Packed(view, packing)) => {
+                    let list = LazyList { view, ..list };
+                    done.append(self.add_packed(list, &packing, &sums, alike, exits)?)?
                 }
                 Some(Additions::Rolled(view)) if view != bare => {
                     done.append(in_any_order(self, view, alike, exits)?)?
@@ -165,17 +172,47 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             let view = self.pools.views.with_one_of_each_kind(view, |a, b| rows[a] == rows[b]);
             return Ok(Some(Additions::Rolled(view)));
         }
-        let column = |sum: usize| {
+        let view_of = |pools: &mut Pools<W>, amount: &dyn Fn(&[i64]) -> i64| {
             let amount = |item: &Value| {
-                list.index_of(item).map(|at| rows[at].0[0].0[sum]).filter(|&it| it != 0)
+                list.index_of(item).map(|at| amount(&rows[at].0[0].0)).filter(|&it| it != 0)
             };
-            let amounts = self
-                .pools
+            let amounts = pools
                 .views
                 .map(view, &|it| amount(it).map_or_else(Key::default, |n| one(Value::Int(n))));
-            self.pools.can_be_summed(amounts).then_some(amounts)
+            pools.can_be_summed(amounts).then_some(amounts)
         };
+        let turns = rows.iter().map(|(ways, _)| &ways[0].0[..]);
+        if let Some(packing) = Packing::of(turns, sums.len(), list.most)
+            && let Some(view) = view_of(&mut self.pools, &|amounts| packing.pack(amounts))
+        {
+            return Ok(Some(Additions::Packed(view, packing)));
+        }
+        let column = |sum: usize| view_of(&mut self.pools, &|amounts| amounts[sum]);
         Ok((0..sums.len()).map(column).collect::<Option<_>>().map(Additions::Fixed))
+    }
+
+    /// Adds to some slots the amounts that are packed in the sum of a list.
+    fn add_packed(
+        &mut self,
+        list: LazyList,
+        packing: &Packing,
+        sums: &[Slot],
+        mut states: States<W>,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
+        let list = self.pools.value_of(list)?;
+        states.edit(|frame| frame.push(list.clone()));
+        let sum = |solver: &mut Self, frame: &Frame| {
+            solver.builtin(0, Builtin::Sum, &mut [last(frame).clone()])
+        };
+        self.split_each(states, exits, sum, |frame, total| {
+            frame.pop();
+            for (&slot, amount) in sums.iter().zip(packing.unpack(total.as_int().unwrap_or(0))) {
+                if let Value::Int(sum) = &mut frame[slot] {
+                    *sum += amount;
+                }
+            }
+        })
     }
 
     /// Adds the sum of a view to each of some slots.

@@ -16,6 +16,7 @@ mod knowledge;
 mod loops;
 mod making;
 mod operations;
+mod packing;
 mod pairs;
 mod readings;
 mod revealing;

@@ -14,7 +14,7 @@ use crate::odds::weights::tally::Map;
 use crate::program::Slot;
 use crate::value::Value;
 
-/// Up to this many frames, a table would cost more than it saves.
+/// Up to this many frames of small values, a table would cost more than it saves.
 const FEW: usize = threshold(12);
 
 /// The group of each frame, in order of first appearance, and how many groups there are.
@@ -26,7 +26,8 @@ pub(crate) fn of<'a>(
 ) -> Groups {
     let are_alike =
         |a: &[Value], b: &[Value]| slots.iter().all(|&slot| is_same(&a[slot], &b[slot]));
-    if frames.len() <= FEW {
+    let is_small = |frame: &[Value]| slots.iter().all(|&slot| frame[slot].bulk().size() <= FEW);
+    if frames.len() <= FEW && (frames.len() <= 2 || frames.clone().take(1).all(is_small)) {
         let mut firsts = SmallVec::<[&[Value]; FEW]>::new();
         let groups = frames.map(|frame| {
             firsts.iter().position(|first| are_alike(first, frame)).unwrap_or_else(|| {

@@ -76,10 +76,11 @@ impl<W: Weight> Dense<W> {
     #[inline]
     pub fn add_scaled(&mut self, other: &Self, shift: i64, scale: &W) {
         let low = other.low + shift;
-        if self.weights.is_empty() {
-            self.low = low;
-            self.weights.extend(other.weights.iter().map(|weight| weight.times(scale)));
-            return;
+        match (&mut self.weights[..], &other.weights[..]) {
+            ([own], [weight]) if low == self.low => return own.add(&weight.times(scale)),
+            ([], [weight]) => return *self = Dense::point(low, weight.times(scale)),
+            ([], _) => self.low = low,
+            _ => {}
         }
         if low < self.low {
             self.weights.insert_many(0, std::iter::repeat_n(W::zero(), (self.low - low) as usize));
@@ -89,9 +90,7 @@ impl<W: Weight> Dense<W> {
         if self.len() < start + other.len() {
             self.weights.resize(start + other.len(), W::zero());
         }
-        for (own, weight) in self.weights[start..].iter_mut().zip(&other.weights) {
-            own.add(&weight.times(scale));
-        }
+        W::add_scaled(&mut self.weights[start..], &other.weights, scale);
     }
 
     /// Gives up each end as far as it weighs less than `negligible`.

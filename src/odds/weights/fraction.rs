@@ -1,5 +1,7 @@
 //! Probabilities as exact fractions.
 
+use std::rc::Rc;
+
 use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::{Float, One, ToPrimitive, Zero};
@@ -15,13 +17,45 @@ const LONG: u64 = 1024;
 #[derive(Clone, Debug)]
 pub(crate) struct Fraction {
     top: BigUint,
-    bottom: BigUint,
+    bottom: Rc<BigUint>,
+}
+
+/// How a scaled weight is added to a sum. It serves all that have the same two denominators.
+struct Addition {
+    /// The denominators of the sum, unless that is zero, and of the weight.
+    bottoms: (Option<Rc<BigUint>>, Rc<BigUint>),
+    /// What their numerators are multiplied by.
+    factors: [BigUint; 2],
+    bottom: Rc<BigUint>,
+}
+
+impl Addition {
+    fn new(sum: &Fraction, weight: &Fraction, scale: &Fraction) -> Addition {
+        let own = (!sum.is_zero()).then(|| sum.bottom.clone());
+        let other = &*weight.bottom * &*scale.bottom;
+        let (factors, bottom) = match &own {
+            None => ([BigUint::one(), scale.top.clone()], Rc::new(other)),
+            Some(own) if **own == other => ([BigUint::one(), scale.top.clone()], own.clone()),
+            Some(own) => {
+                let common = common_factor(own, &other);
+                let factors = [other / &common, &**own / common * &scale.top];
+                let bottom = Rc::new(&**own * &factors[0]);
+                (factors, bottom)
+            }
+        };
+        Addition { bottoms: (own, weight.bottom.clone()), factors, bottom }
+    }
+
+    fn serves(&self, sum: &Fraction, weight: &Fraction) -> bool {
+        self.bottoms.1 == weight.bottom
+            && self.bottoms.0.as_ref() == (!sum.is_zero()).then_some(&sum.bottom)
+    }
 }
 
 impl Fraction {
     fn reduced(top: BigUint, bottom: BigUint) -> Fraction {
         let common = common_factor(&top, &bottom);
-        Fraction { top: top / &common, bottom: bottom / common }
+        Fraction { top: top / &common, bottom: Rc::new(bottom / common) }
     }
 }
 
@@ -67,7 +101,7 @@ impl PartialEq for Fraction {
         if self.bottom == other.bottom {
             return self.top == other.top;
         }
-        &self.top * &other.bottom == &other.top * &self.bottom
+        &self.top * &*other.bottom == &other.top * &*self.bottom
     }
 }
 
@@ -75,7 +109,7 @@ impl Weight for Fraction {
     const EXACT: bool = true;
 
     fn ratio(numerator: u64, denominator: u64) -> Fraction {
-        Fraction { top: numerator.into(), bottom: denominator.into() }
+        Fraction { top: numerator.into(), bottom: Rc::new(denominator.into()) }
     }
 
     fn of(number: Number) -> Fraction {
@@ -99,18 +133,32 @@ impl Weight for Fraction {
             self.clone_from(other);
         } else if !other.is_zero() {
             let common = common_factor(&self.bottom, &other.bottom);
-            let (mine, theirs) = (&other.bottom / &common, &self.bottom / &common);
+            let (mine, theirs) = (&*other.bottom / &common, &*self.bottom / &common);
             self.top = &self.top * &mine + &other.top * theirs;
-            self.bottom *= mine;
+            self.bottom = Rc::new(&*self.bottom * mine);
         }
     }
 
     fn times(&self, other: &Fraction) -> Fraction {
-        Fraction { top: &self.top * &other.top, bottom: &self.bottom * &other.bottom }
+        Fraction { top: &self.top * &other.top, bottom: Rc::new(&*self.bottom * &*other.bottom) }
+    }
+
+    fn add_scaled(sums: &mut [Fraction], weights: &[Fraction], scale: &Fraction) {
+        let mut last: Option<Addition> = None;
+        for (sum, weight) in sums.iter_mut().zip(weights).filter(|(_, weight)| !weight.is_zero()) {
+            last.take_if(|addition| !addition.serves(sum, weight));
+            let Addition { factors, bottom, .. } =
+                last.get_or_insert_with(|| Addition::new(sum, weight, scale));
+            if !factors[0].is_one() {
+                sum.top *= &factors[0];
+            }
+            sum.top += &weight.top * &factors[1];
+            sum.bottom = bottom.clone();
+        }
     }
 
     fn over(&self, divisor: &Fraction) -> Fraction {
-        Fraction::reduced(&self.top * &divisor.bottom, &self.bottom * &divisor.top)
+        Fraction::reduced(&self.top * &*divisor.bottom, &*self.bottom * &divisor.top)
     }
 
     fn is_zero(&self) -> bool {
@@ -128,23 +176,26 @@ impl Weight for Fraction {
     }
 
     fn fraction(&self) -> Option<String> {
-        let Fraction { top, bottom } = Fraction::reduced(self.top.clone(), self.bottom.clone());
+        let Fraction { top, bottom } = self.over(&Weight::one());
         Some(format!("{top}/{bottom}"))
     }
 
-    /// They are left with one denominator, which keeps their sums quick.
     fn shorten(weights: &mut [Fraction]) {
-        if weights.iter().all(|weight| weight.bottom.bits() <= LONG) {
-            return;
+        if weights.iter().any(|weight| weight.bottom.bits() > LONG) {
+            Self::align(weights);
         }
+    }
+
+    fn align(weights: &mut [Fraction]) {
         let mut bottom = BigUint::one();
         for weight in weights.iter_mut() {
             *weight = weight.over(&Weight::one());
-            bottom *= &weight.bottom / common_factor(&bottom, &weight.bottom);
+            bottom *= &*weight.bottom / common_factor(&bottom, &weight.bottom);
         }
+        let bottom = Rc::new(bottom);
         for weight in weights {
-            weight.top *= &bottom / &weight.bottom;
-            weight.bottom.clone_from(&bottom);
+            weight.top *= &*bottom / &*weight.bottom;
+            weight.bottom = bottom.clone();
         }
     }
 
@@ -162,5 +213,20 @@ fn common_factors_of_long_numbers() {
         let (a, b) = (power(35, exponent) + 2u32, power(10, 300 - exponent / 2) + exponent);
         let (a, b) = (a * &shared, b * &shared);
         assert_eq!(common_factor(&a, &b), a.gcd(&b));
+    }
+}
+
+#[test]
+fn scaled_sums_agree_with_plain_ones() {
+    let fractions = |pairs: &[(u64, u64)]| -> Vec<Fraction> {
+        pairs.iter().map(|&(top, bottom)| Fraction::ratio(top, bottom)).collect()
+    };
+    let before = fractions(&[(0, 1), (0, 5), (1, 30), (7, 30), (2, 9), (2, 9), (1, 2)]);
+    let weights = fractions(&[(1, 6), (5, 6), (1, 6), (5, 6), (1, 6), (0, 6), (3, 7)]);
+    let (mut sums, scale) = (before.clone(), Fraction::ratio(2, 5));
+    Fraction::add_scaled(&mut sums, &weights, &scale);
+    for ((mut expected, weight), sum) in before.into_iter().zip(weights).zip(sums) {
+        expected.add(&weight.times(&scale));
+        assert_eq!(sum, expected);
     }
 }

@@ -48,13 +48,31 @@ pub(crate) trait Weight: Clone + Debug + PartialEq + 'static {
     /// Keeps long products from growing without end.
     fn shorten(_weights: &mut [Self]) {}
 
-    fn add_products(sums: &mut [Self], weights: &[Self], scale: &Self) {
+    /// Gives fractions one denominator, which keeps their sums and those of their products quick.
+    fn align(_weights: &mut [Self]) {}
+
+    /// Adds each weight, scaled, to its sum.
+    #[inline]
+    fn add_scaled(sums: &mut [Self], weights: &[Self], scale: &Self) {
         sums.iter_mut().zip(weights).for_each(|(sum, weight)| sum.add(&weight.times(scale)));
+    }
+
+    /// The same, for a caller that sees to the floor of [`TINY`] itself.
+    #[inline]
+    fn add_products(sums: &mut [Self], weights: &[Self], scale: &Self) {
+        Self::add_scaled(sums, weights, scale);
+    }
+
+    /// One such product.
+    #[inline]
+    fn add_product(&mut self, weight: &Self, scale: &Self) {
+        self.add(&weight.times(scale));
     }
 
     fn power(&self, exponent: u64) -> Self {
         match exponent {
             0 => Self::one(),
+            1 => self.clone(),
             _ if exponent % 2 == 1 => self.power(exponent - 1).times(self),
             _ => self.times(self).power(exponent / 2),
         }
@@ -128,8 +146,13 @@ impl Weight for f64 {
         1
     }
 
-    /// Without the floor of [`TINY`], so that it runs on vectors.
+    #[inline]
     fn add_products(sums: &mut [f64], weights: &[f64], scale: &f64) {
         sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight * scale);
+    }
+
+    #[inline]
+    fn add_product(&mut self, weight: &f64, scale: &f64) {
+        *self += weight * scale;
     }
 }

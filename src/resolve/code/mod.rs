@@ -2,6 +2,7 @@
 
 mod call;
 mod expr;
+mod last_use;
 mod name;
 mod rows;
 mod scope;
@@ -154,7 +155,8 @@ impl<'l> Resolver<'l> {
             };
             self.frame.declare(&written.name.text, var);
         }
-        let body = self.expr(&function.body);
+        let mut body = self.expr(&function.body);
+        last_use::take_last_uses(&self.loader.program, &mut body);
         if statements.is_empty() {
             return (body, own_slot);
         }

@@ -73,8 +73,8 @@ impl Storer<'_> {
 
     fn value(&self, value: &Value) -> Stored {
         match value {
-            // Only the evaluator and the solver ever see the last two.
-            Value::None | Value::Unset | Value::Lazy(_) => Stored::None,
+            // Only the evaluator and the solver ever see the last three.
+            Value::None | Value::Unset | Value::Lazy(_) | Value::Count(_) => Stored::None,
             Value::False => Stored::Bool(false),
             Value::True => Stored::Bool(true),
             Value::Int(whole) => Stored::Int(*whole),

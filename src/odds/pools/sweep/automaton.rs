@@ -1,16 +1,16 @@
 //! Runs the stages of one list. Its states are numbered, and each move is worked out once.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::pipeline::{FeedId, Item, Order, Pipeline, Stage, Table, Time, Work, length_of};
 use super::plan::Hand;
 use crate::odds::pools::views::window::Window;
 use crate::odds::pools::views::{Lane, SetRule, Shape, Views};
+use crate::odds::weights::tally::Map;
 use crate::value::ViewId;
 
 /// Items in order, each with its number of copies.
@@ -26,11 +26,18 @@ struct Pending {
     copies: [u32; 2],
 }
 
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Eq, Hash)]
 struct Memory {
     /// It is closed once the stage will give no more.
     window: Window,
     pending: SmallVec<[Pending; 2]>,
+}
+
+impl Clone for Memory {
+    #[inline]
+    fn clone(&self) -> Memory {
+        Memory { window: self.window, pending: SmallVec::from_slice(&self.pending) }
+    }
 }
 
 /// The number of a state. In state 0, the list has ended.
@@ -56,8 +63,11 @@ pub(super) struct Automaton {
     feeds: Range<usize>,
     states: IndexSet<Box<[Memory]>, FxBuildHasher>,
     /// The moves of the present step, by their state and their number of dice.
-    moves: FxHashMap<(Progress, u32), Rc<Move>>,
-    endings: FxHashMap<Progress, Rc<Move>>,
+    moves: Map<(Progress, u32), Move>,
+    endings: Map<Progress, Move>,
+    /// The state that a move is being worked out on, and what each of its stages gives.
+    memories: Vec<Memory>,
+    given: Vec<Items>,
     /// The work done since the budget was last charged.
     pub work: usize,
 }
@@ -76,8 +86,10 @@ impl Automaton {
                 pipeline.stages.len() - stage + 1
             ]
             .into()]),
-            moves: FxHashMap::default(),
-            endings: FxHashMap::default(),
+            moves: Map::default(),
+            endings: Map::default(),
+            memories: Vec::new(),
+            given: Vec::new(),
             work: 0,
         }
     }
@@ -104,8 +116,8 @@ impl Automaton {
             };
             Memory { window, pending: SmallVec::new() }
         };
-        let memories = pipeline.stages[self.stages.clone()].iter().map(memory).collect();
-        self.advance(pipeline, memories, 0, None)
+        self.memories = pipeline.stages[self.stages.clone()].iter().map(memory).collect();
+        self.advance(pipeline, 0, None)
     }
 
     pub fn begin_step(&mut self) {
@@ -118,33 +130,43 @@ impl Automaton {
         tables.any(|table| !table[face].is_empty())
     }
 
+    /// The most dice with a face that a state can tell apart. Any more do the same.
+    pub fn most_heeded(&self, pipeline: &Pipeline, at: Progress, hand: &Hand, face: usize) -> u32 {
+        let reaches =
+            |feed: &FeedId| hand.tables[feed.0].as_ref().is_some_and(|it| !it[face].is_empty());
+        if at == DONE || reaches(&self.root) {
+            return if at == DONE { 0 } else { u32::MAX };
+        }
+        let stages = pipeline.stages[self.stages.clone()].iter().zip(&self.states[at as usize]);
+        let most = |(stage, memory): (&Stage, &Memory)| match &*stage.view.shape {
+            Shape::Sets(SetRule::Unique, _) => 1,
+            _ => memory.window.reach(),
+        };
+        stages.filter(|(stage, _)| stage.inputs.iter().any(reaches)).map(most).max().unwrap_or(0)
+    }
+
     #[inline]
     pub fn step(&mut self, pipeline: &Pipeline, from: Progress, time: Time, shown: Shown) -> &Move {
-        if !self.moves.contains_key(&(from, shown.count)) {
-            let next =
-                self.advance(pipeline, self.states[from as usize].clone(), time, Some(shown));
-            self.moves.insert((from, shown.count), Rc::new(next));
-        }
-        &self.moves[&(from, shown.count)]
+        let index = self.moves.get_index_of(&(from, shown.count)).unwrap_or_else(|| {
+            self.states[from as usize][..].clone_into(&mut self.memories);
+            let next = self.advance(pipeline, time, Some(shown));
+            self.moves.insert_full((from, shown.count), next).0
+        });
+        &self.moves[index]
     }
 
     /// The items that are still to come when no dice are.
     pub fn finish(&mut self, pipeline: &Pipeline, from: Progress) -> &Items {
-        if !self.endings.contains_key(&from) {
-            let end = self.advance(pipeline, self.states[from as usize].clone(), END, None);
-            self.endings.insert(from, Rc::new(end));
-        }
-        &self.endings[&from].items
+        let index = self.endings.get_index_of(&from).unwrap_or_else(|| {
+            self.states[from as usize][..].clone_into(&mut self.memories);
+            let end = self.advance(pipeline, END, None);
+            self.endings.insert_full(from, end).0
+        });
+        &self.endings[index].items
     }
 
-    fn advance(
-        &mut self,
-        pipeline: &Pipeline,
-        mut memories: Box<[Memory]>,
-        time: Time,
-        shown: Option<Shown>,
-    ) -> Move {
-        let first = self.stages.start;
+    fn advance(&mut self, pipeline: &Pipeline, time: Time, shown: Option<Shown>) -> Move {
+        let (first, memories, given) = (self.stages.start, &mut self.memories[..], &mut self.given);
         if memories.len() > self.stages.len() {
             return Move { to: DONE, items: Items::new() };
         }
@@ -171,7 +193,7 @@ impl Automaton {
             own.parts.is_empty()
                 && own.stages.iter().all(|(stage, _)| memories[stage.0 - first].window.is_closed())
         };
-        let mut given: SmallVec<[Items; 4]> = SmallVec::new();
+        given.clear();
         for (index, stage) in pipeline.stages[self.stages.clone()].iter().enumerate() {
             let (before, [memory, ..]) = memories.split_at_mut(index) else { break };
             if memory.window.is_closed() {
@@ -179,7 +201,7 @@ impl Automaton {
                 continue;
             }
             let input = |side: usize| Input {
-                items: gather(stage.inputs[side], &given),
+                items: gather(stage.inputs[side], given),
                 last: &pipeline.feeds[stage.inputs[side].0].last,
                 has_ended: has_ended(stage.inputs[side], before),
             };
@@ -210,9 +232,14 @@ impl Automaton {
                 memories[index] = Memory::default();
             }
         }
-        let is_done = time == END || has_ended(self.root, &memories);
-        let to = if is_done { DONE } else { self.states.insert_full(memories).0 as Progress };
-        Move { to, items: gather(self.root, &given) }
+        let to = match time == END || has_ended(self.root, memories) {
+            true => DONE,
+            false => {
+                let known = self.states.get_index_of(&*memories);
+                known.unwrap_or_else(|| self.states.insert_full((&*memories).into()).0) as Progress
+            }
+        };
+        Move { to, items: gather(self.root, given) }
     }
 }
 
@@ -245,8 +272,10 @@ impl Memory {
     fn hold(&mut self, items: &Items, side: usize) {
         for &(item, count) in items {
             let place = self.pending.partition_point(|known| known.item < item);
-            if self.pending.get(place).is_none_or(|known| known.item != item) {
-                self.pending.insert(place, Pending { item, copies: [0; 2] });
+            match self.pending.get(place) {
+                Some(known) if known.item == item => {}
+                Some(_) => self.pending.insert(place, Pending { item, copies: [0; 2] }),
+                None => self.pending.push(Pending { item, copies: [0; 2] }),
             }
             self.pending[place].copies[side] += count;
         }
@@ -254,6 +283,9 @@ impl Memory {
 
     /// Gives the items that nothing can get ahead of any more.
     fn sort(&mut self, input: Input, last: &[Time], from_front: bool, time: Time) -> Items {
+        if input.items.is_empty() && self.pending.is_empty() && !input.has_ended {
+            return input.items;
+        }
         self.hold(&input.items, 0);
         if !from_front {
             self.pending.reverse();

@@ -53,12 +53,28 @@ struct Link {
     copies: u32,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default)]
 struct Runs {
     longest: u32,
     present: u32,
     /// The item that would make the present run longer.
     next: Option<Item>,
+}
+
+impl Runs {
+    /// A list that is swept for runs is shorter than this many bits can count.
+    const BITS: u32 = 18;
+
+    fn of(number: i64) -> Runs {
+        let from = |place: u32| (number >> (place * Self::BITS)) as u32;
+        let [longest, present] = [0, 1].map(|place| from(place) % (1 << Self::BITS));
+        Runs { longest, present, next: from(2).checked_sub(1) }
+    }
+
+    fn number(self) -> i64 {
+        let parts = [self.next.map_or(0, |next| next + 1), self.present, self.longest];
+        parts.into_iter().fold(0, |number, part| number << Self::BITS | i64::from(part))
+    }
 }
 
 pub(super) struct Folder {
@@ -68,7 +84,6 @@ pub(super) struct Folder {
     pub numbers: Vec<i64>,
     pub is_backwards: bool,
     links: IndexSet<Link, FxBuildHasher>,
-    runs: IndexSet<Runs, FxBuildHasher>,
     /// The totals, numbered from 1, and what one more item makes of each.
     totals: Values,
     additions: FxHashMap<(i64, Item), i64>,
@@ -78,8 +93,7 @@ impl Folder {
     pub fn new(fold: Fold, view: Rc<View>) -> Folder {
         let numbers = view.values().map(|item| whole(item).unwrap_or(0)).collect();
         let (links, totals, additions) = Default::default();
-        let runs = IndexSet::from_iter([Runs::default()]);
-        Folder { fold, view, numbers, is_backwards: false, links, runs, totals, additions }
+        Folder { fold, view, numbers, is_backwards: false, links, totals, additions }
     }
 
     pub fn cells(&self) -> usize {
@@ -120,25 +134,24 @@ impl Folder {
         Ok(false)
     }
 
-    fn run_on(&mut self, so_far: i64, item: Item) -> i64 {
-        let Runs { longest, present, next } = self.runs[so_far as usize];
+    fn run_on(&self, so_far: i64, item: Item) -> i64 {
+        let Runs { longest, present, next } = Runs::of(so_far);
         let present = if next == Some(item) { present + 1 } else { 1 };
         let next = if self.is_backwards { item.checked_sub(1) } else { Some(item + 1) };
         let is_neighbour = |next: &Item| {
             let number = self.numbers.get(*next as usize);
             number.is_some_and(|number| number.abs_diff(self.numbers[item as usize]) == 1)
         };
-        let runs = Runs { longest: longest.max(present), present, next: next.filter(is_neighbour) };
-        self.runs.insert_full(runs).0 as i64
+        Runs { longest: longest.max(present), present, next: next.filter(is_neighbour) }.number()
     }
 
     /// Forgets a run that cannot go on, since its next item can no longer come.
     #[inline]
-    pub fn settle(&mut self, so_far: &mut i64, last: &[Time], time: Time) {
+    pub fn settle(&self, so_far: &mut i64, last: &[Time], time: Time) {
         if self.fold == Fold::LongestRun {
-            let Runs { longest, next, present } = self.runs[*so_far as usize];
+            let Runs { longest, next, present } = Runs::of(*so_far);
             if present > 0 && next.is_none_or(|next| last[next as usize] <= time) {
-                *so_far = self.runs.insert_full(Runs { longest, ..Runs::default() }).0 as i64;
+                *so_far = Runs { longest, ..Runs::default() }.number();
             }
         }
     }
@@ -165,7 +178,7 @@ impl Folder {
             Fold::First => {
                 Value::list((so_far as usize).checked_sub(1).map(value).into_iter().collect())?
             }
-            Fold::LongestRun => Value::Int(self.runs[so_far as usize].longest.into()),
+            Fold::LongestRun => Value::Int(Runs::of(so_far).longest.into()),
             Fold::Total(builtin) => {
                 self.total(so_far).unwrap_or(Value::Int((builtin == Builtin::Product).into()))
             }

@@ -14,7 +14,7 @@ use self::automaton::{Automaton, DONE, END, Progress, Shown};
 pub(crate) use self::folds::Fold;
 use self::folds::Folder;
 use self::pipeline::{FeedId, Pipeline, Time};
-use self::plan::{Left, Plan, is_spent};
+use self::plan::{Left, Owed, Plan, is_spent};
 use super::readings::Reading;
 use super::views::Lane;
 use crate::eval::Machine;
@@ -59,6 +59,7 @@ struct Sweep<W> {
     summed: Option<usize>,
     states: Map<State, Dense<W>>,
     finished: Map<Partials, Dense<W>>,
+    owed: Owed<W>,
 }
 
 /// The number of dice in a mixed lane, at the start of a sweep.
@@ -83,7 +84,8 @@ impl<W: Weight> Solver<'_, '_, W> {
         self.budget.spend(300 + 20 * plan.steps.len() * pipeline.feeds.len())?;
         room_for(plan.count_starts(&self.pools), 24)?;
         let (summed, (states, finished)) = (widest_sum(&readers), Default::default());
-        let mut sweep = Sweep { pipeline, readers, summed, states, finished };
+        let owed = Owed::new(plan.hands.len());
+        let mut sweep = Sweep { pipeline, readers, summed, states, finished, owed };
         for (left, weight) in plan.starts(&self.pools) {
             self.budget.spend(50)?;
             let mut partials = Partials::new();
@@ -95,8 +97,11 @@ impl<W: Weight> Solver<'_, '_, W> {
                 partials
                     .push(Partial { progress: if is_settled { DONE } else { start.to }, so_far });
             }
-            let certain = Dense::point(0, W::one());
-            sweep.arrive(self.machine, State { left, partials }, &certain, &weight)?;
+            let (mut state, certain) = (State { left, partials }, Dense::point(0, W::one()));
+            match sweep.is_over(self.machine, &mut state)? {
+                true => sweep.finish(state.partials, &certain, &weight),
+                false => sweep.go_on(state, &certain, &weight),
+            }
         }
         let floor = if may_lose && plan.is_endless { self.negligible * 1e-5 } else { 0.0 };
         let (mut leak, mut pace) = (Leak::default(), Pace::new(&self.budget, 1));
@@ -135,38 +140,58 @@ impl<W: Weight> Solver<'_, '_, W> {
             .collect();
         let states = std::mem::take(&mut sweep.states);
         sweep.states.reserve(states.len());
+        sweep.owed.pass(step);
         for (state, mut sums) in states {
-            W::shorten(&mut sums.weights);
-            let chances = step.split(&state.left);
+            if step.is_of_cards() {
+                W::shorten(&mut sums.weights);
+            }
+            let chances = step.split(&state.left, true);
             let mass = if floor > 0.0 { sums.mass() } else { W::one() };
-            let mut work = chances.len() / 4;
+            let most_heeded = |&reader: &usize| {
+                let at = state.partials[reader].progress;
+                sweep.readers[reader].automaton.most_heeded(&sweep.pipeline, at, hand, face)
+            };
+            let most = heeding.iter().map(most_heeded).max().unwrap_or(0);
+            let adding = sums.len() * sums.weights[0].cost().max(chances[0].cost());
+            let mut work = chances.len() * if W::EXACT { mass.cost() } else { 1 };
             for (count, chance) in (0..).zip(chances.iter()).filter(|(_, it)| !it.is_zero()) {
-                let mut next = State {
-                    left: Left::from_slice(&state.left),
-                    partials: Partials::from_slice(&state.partials),
-                };
-                step.take(&mut next.left, count);
+                let mut left = Left::from_slice(&state.left);
+                step.take(&mut left, count);
+                if floor > 0.0 {
+                    let whole = sweep.owed.with(chance, &left);
+                    if mass.to_f64() * whole.to_f64() < floor {
+                        leak.lose(&mass.times(&whole));
+                        continue;
+                    }
+                }
+                let partials = Partials::from_slice(&state.partials);
+                let mut next = State { left, partials };
                 for &index in &heeding {
                     let (Reader { automaton, folder }, own) =
                         (&mut sweep.readers[index], &mut next.partials[index]);
                     if own.progress != DONE {
                         let last = &sweep.pipeline.feeds[automaton.root.0].last;
-                        let shown = Shown { hand, face, count };
+                        let shown = Shown { hand, face, count: count.min(most) };
                         let moved = automaton.step(&sweep.pipeline, own.progress, time, shown);
-                        let is_settled =
-                            folder.take(self.machine, &mut own.so_far, &moved.items)?;
-                        own.progress = if is_settled { DONE } else { moved.to };
+                        let is_done = folder.take(self.machine, &mut own.so_far, &moved.items)?;
+                        own.progress = if is_done { DONE } else { moved.to };
                         folder.settle(&mut own.so_far, last, time);
                     }
                 }
-                if floor > 0.0 && mass.to_f64() * chance.to_f64() < floor {
-                    leak.lose(&mass.times(chance));
-                    continue;
-                }
-                sweep.arrive(self.machine, next, &sums, chance)?;
-                let adding = sums.len() * sums.weights[0].cost().max(chance.cost());
                 work += (4 + 2 * heeding.len()) * crowding(sweep.states.len())
                     + if W::EXACT { adding } else { adding / 8 };
+                let more_end_alike = count >= most && next.is_done();
+                if !sweep.is_over(self.machine, &mut next)? {
+                    sweep.go_on(next, &sums, chance);
+                    continue;
+                }
+                let alike = if more_end_alike { chances.len() } else { count as usize + 1 };
+                let whole =
+                    sweep.owed.with_all(&chances[count as usize..alike], step.hand, next.left);
+                sweep.finish(next.partials, &sums, &whole);
+                if more_end_alike {
+                    break;
+                }
             }
             let mut cells = (sweep.states.len() + sweep.finished.len())
                 * (12 + state.partials.len() + sums.len() * sums.weights[0].cost() / 2);
@@ -194,37 +219,47 @@ fn widest_sum(readers: &[Reader]) -> Option<usize> {
     spreads.max().map(|(_, index)| index)
 }
 
-impl<W: Weight> Sweep<W> {
+impl State {
+    /// Whether no reading has any use for more dice.
     #[inline]
-    fn arrive(
-        &mut self,
-        machine: &mut Machine,
-        mut state: State,
-        sums: &Dense<W>,
-        chance: &W,
-    ) -> Solve<()> {
-        let is_over =
-            is_spent(&state.left) || state.partials.iter().all(|own| own.progress == DONE);
-        if is_over {
-            for (Reader { automaton, folder }, own) in
-                self.readers.iter_mut().zip(&mut state.partials)
-            {
-                let last = &self.pipeline.feeds[automaton.root.0].last;
-                if own.progress != DONE {
-                    let rest = automaton.finish(&self.pipeline, own.progress);
-                    folder.take(machine, &mut own.so_far, rest)?;
-                    own.progress = DONE;
-                }
-                folder.settle(&mut own.so_far, last, END);
-            }
+    fn is_done(&self) -> bool {
+        self.partials.iter().all(|own| own.progress == DONE)
+    }
+}
+
+impl<W: Weight> Sweep<W> {
+    /// Whether a state has no step left to take. If so, its readings are completed.
+    #[inline]
+    fn is_over(&mut self, machine: &mut Machine, state: &mut State) -> Solve<bool> {
+        if !is_spent(&state.left) && !state.is_done() {
+            return Ok(false);
         }
-        let shift = self.summed.map_or(0, |own| std::mem::take(&mut state.partials[own].so_far));
-        let into = if is_over {
-            self.finished.entry(state.partials).or_default()
-        } else {
-            self.states.entry(state).or_default()
-        };
-        into.add_scaled(sums, shift, chance);
-        Ok(())
+        for (Reader { automaton, folder }, own) in self.readers.iter_mut().zip(&mut state.partials)
+        {
+            let last = &self.pipeline.feeds[automaton.root.0].last;
+            if own.progress != DONE {
+                let rest = automaton.finish(&self.pipeline, own.progress);
+                folder.take(machine, &mut own.so_far, rest)?;
+                own.progress = DONE;
+            }
+            folder.settle(&mut own.so_far, last, END);
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn go_on(&mut self, mut state: State, sums: &Dense<W>, chance: &W) {
+        let shift = self.take_sum(&mut state.partials);
+        self.states.entry(state).or_default().add_scaled(sums, shift, chance);
+    }
+
+    fn finish(&mut self, mut partials: Partials, sums: &Dense<W>, chance: &W) {
+        let shift = self.take_sum(&mut partials);
+        self.finished.entry(partials).or_default().add_scaled(sums, shift, chance);
+    }
+
+    #[inline]
+    fn take_sum(&self, partials: &mut Partials) -> i64 {
+        self.summed.map_or(0, |own| std::mem::take(&mut partials[own].so_far))
     }
 }

@@ -47,8 +47,13 @@ enum StepOdds<W> {
 pub(super) type Left = SmallVec<[u32; 6]>;
 
 impl<W: Weight> Step<W> {
-    /// The chance that 0, 1, 2… of the hand's remaining dice show these faces.
-    pub fn split(&mut self, left: &[u32]) -> Rc<[W]> {
+    pub fn is_of_cards(&self) -> bool {
+        matches!(self.odds, StepOdds::Cards { .. })
+    }
+
+    /// The chance that 0, 1, 2… of the hand's remaining dice show these faces. If the caller
+    /// `owes`, as it must then at every call, that leaves out what is [`Owed`].
+    pub fn split(&mut self, left: &[u32], owes: bool) -> Rc<[W]> {
         let count = left[self.hand];
         let key = match &self.odds {
             StepOdds::Dice { .. } => [count, 0, 0],
@@ -58,6 +63,7 @@ impl<W: Weight> Step<W> {
             }
         };
         let split = || match &self.odds {
+            StepOdds::Dice { here, later } if W::EXACT && owes => ways(here, later, count).into(),
             StepOdds::Dice { here, later } => binomial(here, later, count).into(),
             StepOdds::Cards { .. } => hypergeometric(key[1].into(), key[2].into(), count).into(),
         };
@@ -70,6 +76,66 @@ impl<W: Weight> Step<W> {
         if let (StepOdds::Cards { is_last, .. }, [.., taken]) = (&self.odds, left) {
             *taken = if *is_last { 0 } else { *taken + shown };
         }
+    }
+}
+
+/// For 0, 1, 2… of so many dice: the ways to pick them, times the chance that they show a face.
+fn ways<W: Weight>(face: &W, later: &W, dice: u32) -> Vec<W> {
+    let (mut ways, mut chance, dice) = (W::one(), W::one(), u64::from(dice));
+    let each = |shown| {
+        let own = if later.is_zero() && shown < dice { W::zero() } else { ways.times(&chance) };
+        ways = ways.times(&W::ratio(dice - shown, 1)).over(&W::ratio(shown + 1, 1));
+        chance = chance.times(face);
+        own
+    };
+    (0..=dice).map(each).collect()
+}
+
+/// The chance that the dice not yet placed all show faces that are still to come.
+///
+/// Floats take that for granted at each step, so that they stay in range. Fractions would then need
+/// a new denominator for each step, so they leave it out until a state is finished.
+pub(super) struct Owed<W> {
+    /// For each hand of dice: its chance for 0, 1, 2… dice, as far as that has been asked for.
+    powers: Vec<Vec<W>>,
+}
+
+impl<W: Weight> Owed<W> {
+    pub fn new(hands: usize) -> Self {
+        Owed { powers: vec![Vec::new(); if W::EXACT { hands } else { 0 }] }
+    }
+
+    /// From now on, it is for the states after this step.
+    pub fn pass(&mut self, step: &Step<W>) {
+        if let (StepOdds::Dice { later, .. }, true) = (&step.odds, W::EXACT) {
+            self.powers[step.hand] = vec![W::one(), later.clone()];
+        }
+    }
+
+    /// The whole chance of a move that leaves so many dice.
+    #[inline]
+    pub fn with(&mut self, chance: &W, left: &[u32]) -> W {
+        let mut whole = chance.clone();
+        for (powers, &dice) in self.powers.iter_mut().zip(left).filter(|it| it.0.len() > 1) {
+            while powers.len() <= dice as usize {
+                powers.push(powers[powers.len() - 1].times(&powers[1]));
+            }
+            whole = whole.times(&powers[dice as usize]);
+        }
+        whole
+    }
+
+    /// The same for several moves, each of which leaves one die fewer in a hand than the last.
+    pub fn with_all(&mut self, chances: &[W], hand: usize, mut left: Left) -> W {
+        if self.powers.is_empty() {
+            return W::sum(chances);
+        }
+        let mut whole = W::zero();
+        for chance in chances {
+            whole.add(&self.with(chance, &left));
+            left[hand] = left[hand].saturating_sub(1);
+        }
+        whole
     }
 }
 
@@ -103,9 +169,12 @@ impl<W: Weight> Plan<W> {
         for Class { hands: sharing, faces, .. } in classes.iter().rev() {
             let (first, face) = (&hands[sharing[0]], faces[0]);
             let source = &pools.sources[first.source];
-            let (chances, chance_later, cards_later) = later
-                .entry(sharing[0])
-                .or_insert_with(|| (source.chances(first.kind), W::zero(), 0));
+            let (chances, chance_later, cards_later) =
+                later.entry(sharing[0]).or_insert_with(|| {
+                    let mut chances = source.chances(first.kind);
+                    W::align(&mut chances);
+                    (chances, W::zero(), 0)
+                });
             let mut add =
                 |hand, odds| steps.push(Step { hand, face, odds, splits: <_>::default() });
             if let Form::Deck(cards) = &source.form {

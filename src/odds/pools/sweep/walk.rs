@@ -182,9 +182,11 @@ impl<'m, 'p, W: Weight> Walk<'_, Solver<'m, 'p, W>, W> {
         for (step, time) in plan.steps.iter_mut().zip(1 as Time..) {
             self.automaton.begin_step();
             for (Rest { left, progress }, frames) in std::mem::take(&mut self.states) {
-                let (chances, mut run) = (step.split(&left), Run::new(frames.clone()));
+                let (chances, mut run) = (step.split(&left, false), Run::new(frames.clone()));
+                let (hand, face) = (&plan.hands[step.hand], step.face);
+                let most = self.automaton.most_heeded(&self.pipeline, progress, hand, face);
                 for (count, chance) in (0..).zip(chances.iter()).filter(|(_, it)| !it.is_zero()) {
-                    let shown = Shown { hand: &plan.hands[step.hand], face: step.face, count };
+                    let shown = Shown { hand, face, count: count.min(most) };
                     let moved = self.automaton.step(&self.pipeline, progress, time, shown);
                     let mut rest = Rest { left: left.clone(), progress: moved.to };
                     step.take(&mut rest.left, count);

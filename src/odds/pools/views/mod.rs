@@ -175,6 +175,7 @@ impl Views {
             return ViewId(index as u32);
         }
         let view = self.describe(Rc::new(shape));
+        view.values().for_each(Value::read_counts);
         if view.known().is_none() {
             match (view.items.len(), view.fixed_length()) {
                 (0, _) | (_, Some(0)) => return self.known([]),
