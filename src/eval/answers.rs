@@ -19,8 +19,6 @@ const MOST_ITEMS: usize = 2_000_000;
 const MOST_ITEMS_IN_TRIALS: usize = 1_000_000;
 /// What keeping any answer costs, in items.
 const OVERHEAD: usize = 30;
-/// Every question goes over all the studies that it takes over, so they last only for so many.
-const MOST_QUESTIONS_A_STUDY: usize = 256;
 
 /// All that an answer can depend on.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -44,7 +42,6 @@ pub(super) struct Answers {
     under_way: FxHashSet<Question>,
     work: Rc<Cell<u64>>,
     studies: Vec<Box<dyn Any>>,
-    solved: usize,
 }
 
 impl Answers {
@@ -137,9 +134,7 @@ impl Machine<'_> {
     /// The count of the solver's work, which a question shares with all the questions inside it.
     pub fn solver_work(&mut self) -> Rc<Cell<u64>> {
         if !self.context.mode.is_exact() {
-            let Answers { work, studies, solved, .. } = &mut self.caches.answers;
-            (*work, *solved) = (Rc::default(), (*solved + 1) % MOST_QUESTIONS_A_STUDY);
-            studies.retain(|_| *solved > 0);
+            self.caches.answers.work = Rc::default();
         }
         self.caches.answers.work.clone()
     }

@@ -1,17 +1,12 @@
 //! Bytes to text, however the file was saved.
-//!
-//! Any decoder of `encoding_rs` brings the tables of all the others along. So only a named encoding
-//! uses one, and the feature `no-code-pages` can leave them out.
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::diagnostic::{Fallible, Fault, error};
 
 pub(crate) const LARGEST_FILE: usize = 16 * 1024 * 1024;
-
-const HAS_CODE_PAGES: bool = cfg!(not(feature = "no-code-pages"));
 
 /// How files that are not plain text begin, and what to call them.
 const SIGNATURES: [(&[u8], &str); 4] = [
@@ -20,9 +15,6 @@ const SIGNATURES: [(&[u8], &str); 4] = [
     (b"{\\rtf", "a rich text (RTF) document"),
     (b"%PDF-", "a PDF document"),
 ];
-
-/// The bytes 0x80 to 0x9F of Windows-1252. Each of the others is the character of its own number.
-const WINDOWS_MARKS: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
 
 pub(crate) struct Decoded {
     /// Without a byte order mark, and with every line ending as `\n`.
@@ -52,10 +44,10 @@ pub(crate) fn decode_as(bytes: &[u8], encoding: Option<&str>) -> Fallible<Decode
         None => (unmarked_unicode(bytes), bytes),
     };
     let (text, is_guess) = match (unicode, named) {
-        (Some(utf16), _) if utf16 != UTF_8 => (utf16_text(bytes, utf16).into(), false),
+        (Some(utf16), _) if utf16 != UTF_8 => (text_in(utf16, bytes).0, false),
         (Some(_), _) if let Ok(text) = str::from_utf8(bytes) => (text.into(), false),
-        (None, Some(named)) if HAS_CODE_PAGES => (strictly(bytes, named)?, false),
-        _ => (windows_text(bytes, unicode.is_some()).into(), true),
+        (None, Some(named)) => (strictly(bytes, named)?, false),
+        _ => (windows_text(bytes, unicode.is_some()), true),
     };
     if text.contains('\0') {
         return Err(not_text("This file is not plain text.".into()));
@@ -71,18 +63,29 @@ pub(crate) fn decode_as(bytes: &[u8], encoding: Option<&str>) -> Fallible<Decode
 
 /// The encoding with a label such as `windows-1251` or `shift_jis`.
 pub(crate) fn find_encoding(label: &str) -> Fallible<&'static Encoding> {
-    if !HAS_CODE_PAGES {
-        return Err(error("unknown-encoding", "This build of ToadScript reads no named encoding.")
-            .help("Save the file as UTF-8."));
-    }
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
         error("unknown-encoding", format!("There is no encoding called `{label}`."))
             .help("Give a name such as windows-1250, windows-1251, macintosh, shift_jis or gbk.")
     })
 }
 
+/// The text of some bytes, and whether any of them were no character.
+fn text_in<'b>(encoding: &'static Encoding, bytes: &'b [u8]) -> (Cow<'b, str>, bool) {
+    cfg_select! {
+        all(target_family = "wasm", feature = "browser-decoder") => {
+            let text = web_sys::TextDecoder::new_with_label(encoding.name())
+                .and_then(|decoder| decoder.decode_with_u8_array(bytes))
+                .unwrap_or_else(|_| char::REPLACEMENT_CHARACTER.into());
+            let has_faults = text.contains(char::REPLACEMENT_CHARACTER);
+            (text.into(), has_faults)
+        }
+        _ => { encoding.decode_without_bom_handling(bytes) }
+    }
+}
+
 fn strictly<'b>(bytes: &'b [u8], encoding: &'static Encoding) -> Fallible<Cow<'b, str>> {
-    encoding.decode_without_bom_handling_and_without_replacement(bytes).ok_or_else(|| {
+    let (text, has_faults) = text_in(encoding, bytes);
+    (!has_faults).then_some(text).ok_or_else(|| {
         error("wrong-encoding", format!("This file is not text in {}.", encoding.name()))
             .help("Name the encoding that it was saved in, or save it again as UTF-8.")
     })
@@ -117,32 +120,17 @@ fn unmarked_unicode(bytes: &[u8]) -> Option<&'static Encoding> {
     }
 }
 
-/// What is no character, or is cut off at the end, becomes the replacement character.
-fn utf16_text(bytes: &[u8], order: &Encoding) -> String {
-    let unit = if order == UTF_16BE { u16::from_be_bytes } else { u16::from_le_bytes };
-    let (pairs, odd) = bytes.as_chunks();
-    let mut units: Vec<u16> = pairs.iter().map(|&pair| unit(pair)).collect();
-    if !odd.is_empty() {
-        units.pop_if(|last| (0xD800..0xDC00).contains(last));
-        units.push(char::REPLACEMENT_CHARACTER as u16);
-    }
-    String::from_utf16_lossy(&units)
-}
-
-fn windows(bytes: &[u8]) -> String {
-    let mark = |byte: u8| WINDOWS_MARKS.chars().nth(byte.checked_sub(0x80)?.into());
-    bytes.iter().map(|&byte| mark(byte).unwrap_or(byte.into())).collect()
-}
-
 /// Reads Windows-1252, which an older editor may also have added to a file in UTF-8.
-fn windows_text(bytes: &[u8], began_as_utf8: bool) -> String {
+fn windows_text(bytes: &[u8], began_as_utf8: bool) -> Cow<'_, str> {
+    let windows = |bytes| text_in(WINDOWS_1252, bytes).0;
     // Windows-1252 seldom forms a character of UTF-8 by chance, though `É”` does.
     let stray: usize = bytes.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
     let letters = bytes.utf8_chunks().flat_map(|chunk| chunk.valid().chars());
     if !began_as_utf8 && letters.filter(|letter| !letter.is_ascii()).count() <= stray {
         return windows(bytes);
     }
-    bytes.utf8_chunks().flat_map(|it| [it.valid().into(), windows(it.invalid())]).collect()
+    let parts = bytes.utf8_chunks().flat_map(|it| [it.valid().into(), windows(it.invalid())]);
+    parts.collect::<String>().into()
 }
 
 #[cfg(test)]
@@ -161,21 +149,6 @@ mod tests {
         assert_eq!(read("Орк".as_bytes(), Some("windows-1251")), ("Орк".into(), false));
         assert_eq!(read(b"\xFF\xFE\x1E\x04", Some("gbk")), ("О".into(), false));
         assert_eq!(read(b"\x1E\x04", Some("utf-16le")), ("О".into(), false));
-    }
-
-    #[test]
-    fn windows_1252_and_utf_16_read_as_the_standard_has_them() {
-        let all = Vec::from_iter(0..=255);
-        assert_eq!(windows(&all), encoding_rs::WINDOWS_1252.decode_without_bom_handling(&all).0);
-        // Every run of up to six of these, which make letters and both halves of a pair.
-        let pieces = [0x41, 0xD8, 0xDC];
-        for (length, number) in (0..=6).flat_map(|n| (0..3usize.pow(n)).map(move |it| (n, it))) {
-            let bytes = Vec::from_iter((0..length).map(|at| pieces[number / 3usize.pow(at) % 3]));
-            for order in [UTF_16LE, UTF_16BE] {
-                let standard = order.decode_without_bom_handling(&bytes).0;
-                assert_eq!(utf16_text(&bytes, order), standard, "{bytes:x?}");
-            }
-        }
     }
 
     #[test]

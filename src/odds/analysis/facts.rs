@@ -1,6 +1,6 @@
 //! What each expression does with the slots of its frame, worked out before it is solved.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -78,6 +78,8 @@ pub(crate) struct Facts {
     pub rolls: Cell<bool>,
     /// Rises when a remembered result is reused, and falls when one has to be worked out.
     credit: Cell<i32>,
+    /// The question at hand has looked at it.
+    is_in_use: Cell<bool>,
 }
 
 impl Facts {
@@ -102,6 +104,8 @@ pub(crate) struct Analysis<'p> {
     program: &'p Program,
     usages: Usages<'p>,
     facts: FxHashMap<*const Expr, Rc<Facts>>,
+    /// Those that the question at hand has looked at.
+    in_use: RefCell<Vec<Rc<Facts>>>,
     made: usize,
     code: CodeId,
     orders: Orders,
@@ -123,15 +127,16 @@ pub(crate) struct Studies {
 impl<'p> Analysis<'p> {
     pub fn new(program: &'p Program, studies: Studies) -> Self {
         let Studies { usages, facts, made, orders, recursions } = studies;
-        let (usages, (code, unordered)) = (Usages { program, known: usages }, Default::default());
-        Analysis { program, usages, facts, made, code, orders, recursions, unordered }
+        let (usages, (in_use, code, unordered)) = (Usages { program, known: usages }, Default::default());
+        Analysis { program, usages, facts, in_use, made, code, orders, recursions, unordered }
     }
 
     /// Hands the studies over, without what this question has found out about its own values.
     pub fn take_studies(&mut self) -> Studies {
-        let Analysis { usages, facts, made, orders, recursions, .. } =
+        let Analysis { usages, facts, in_use, made, orders, recursions, .. } =
             std::mem::replace(self, Analysis::new(self.program, Studies::default()));
-        for own in facts.values().flat_map(|own| own.turns.iter().chain([own])) {
+        for own in in_use.take().iter().flat_map(|own| own.turns.iter().chain([own])) {
+            own.is_in_use.set(false);
             own.rolls.set(false);
             own.credit.set(FIRST_CREDIT);
         }
@@ -164,7 +169,11 @@ impl<'p> Analysis<'p> {
     /// The facts of a part of some code that has been through [`Self::of_code`].
     #[inline]
     pub fn of(&self, expr: &Expr) -> Rc<Facts> {
-        self.facts[&std::ptr::from_ref(expr)].clone()
+        let facts = &self.facts[&std::ptr::from_ref(expr)];
+        if !facts.is_in_use.replace(true) {
+            self.in_use.borrow_mut().push(facts.clone());
+        }
+        facts.clone()
     }
 
     /// Records the facts of an expression and its parts. Gives the slots that it copies.
@@ -305,6 +314,7 @@ impl<'p> Analysis<'p> {
             turns: None,
             rolls: Cell::new(false),
             credit: Cell::new(FIRST_CREDIT),
+            is_in_use: Cell::new(false),
             usage: Usage::clone(&usage),
         }
     }
