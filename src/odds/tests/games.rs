@@ -69,14 +69,16 @@ fn twin_loops(seed: u64, has_choices: bool) -> [String; 2] {
         let count = 2 + writer.below(3);
         writer.statements(count, 2)
     });
-    let result = writer.choose(&["", " + turns", " - 2 * turns"]);
+    let turns = writer.choose(&["turns", "turns", "kept.turns", "kept.each[1]"]);
+    let result = writer.choose(&["", " + TURNS", " - 2 * TURNS"]).replace("TURNS", turns);
     ["while true", "for turn in 1..24"].map(|head| {
         format!(
             "{opening}fn looped() {{
             let [{a}, {b}, {list}, {record}, turns] = [0, 1, [2], {{ n: 0, xs: [] }}, 0]
+            let kept = {{ turns: 0, each: [0] }}
             {head} {{
               if d4 > 1 {{ break }}
-              turns += 1
+              {turns} += 1
               {a} = floor({a}) mod 3
               {b} = floor({b}) mod 2
               {list} = [floor({list}.sum()) mod 2, 1]
