@@ -266,3 +266,12 @@ fn questions_without_an_answer_say_why() {
     toad(["odds", "let x = d6; given x > 6; x"]).fails(1).complains("discards them all");
     toad(["odds", "12 / (d6 - 4)"]).fails(1).complains("`d6` rolls 4");
 }
+
+#[test]
+fn a_hand_that_is_used_as_a_set_forgets_its_order_in_a_turn_without_dice() {
+    // The mean is the sum, over each number of cards, of the chance that so many are all different.
+    let all_differ = |cards| choose(10, cards) * 4f64.powi(cards) / choose(40, cards);
+    let until_a_pair = "let hand = []\nfor card in shuffle((1..40).map(fn(c) => c mod 10)) {\n\
+                        if card in hand { break }\nhand += [card]\n}\nlen(hand)";
+    assert_means((1..=10).map(all_differ).sum(), &[until_a_pair]);
+}

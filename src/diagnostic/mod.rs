@@ -8,7 +8,9 @@ mod words;
 pub(crate) use excerpt::{is_unsafe, safe};
 pub use render::Diagnostic;
 pub(crate) use source::{FileId, Source, Sources, Span};
-pub(crate) use words::{article, did_you_mean, join_words, nearest, nearest_field, plural, reason};
+pub(crate) use words::{
+    MOST_WORDS, article, did_you_mean, join_words, nearest, nearest_field, plural, reason,
+};
 
 /// Whether a diagnostic stops the script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

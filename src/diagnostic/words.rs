@@ -52,11 +52,14 @@ pub(crate) fn did_you_mean<'a>(
     nearest(word, candidates).map(|near| format!("Did you mean `{near}`?"))
 }
 
+/// The longest list that [`join_words`] gives whole.
+pub(crate) const MOST_WORDS: usize = 13;
+
 /// "a, b and c", with `last` as the final joining word. A long list is cut short.
 pub(crate) fn join_words<T: AsRef<str>>(words: impl IntoIterator<Item = T>, last: &str) -> String {
-    const SHOWN: usize = 12;
+    const SHOWN: usize = MOST_WORDS - 1;
     let mut words: Vec<String> = words.into_iter().map(|word| word.as_ref().into()).collect();
-    if words.len() > SHOWN + 1 {
+    if words.len() > MOST_WORDS {
         let more = words.len() - SHOWN;
         words.truncate(SHOWN);
         words.push(format!("{more} more"));

@@ -2,16 +2,18 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::answer::Body;
 use super::catalog::look;
 use super::{Answer, Engine, Failure, Script};
-use crate::diagnostic::{Diagnostic, Eval, Fallible, Fault, FileId, error};
+use crate::diagnostic::{Diagnostic, Eval, Fallible, Fault, FileId, error, warning};
 use crate::eval::{Goal, Machine};
 use crate::number::Number;
 use crate::program::GlobalId;
 use crate::report::{self, Measure, OddsView, Series};
 use crate::session::{Loaded, Named, Purpose};
-use crate::syntax::{TokenKind, parse_expression, tokens};
+use crate::syntax::{TokenKind, parse_expression, possible_names, tokens};
 use crate::value::{Data, Distribution, Outcome, Roll, Standing, Value};
 use crate::{odds, sample};
 
@@ -179,6 +181,8 @@ impl Question {
 pub(super) struct Binding {
     name: String,
     title: String,
+    /// The code of the list that the value comes from.
+    list: String,
     pub code: String,
     value: Data,
 }
@@ -268,7 +272,8 @@ impl Engine {
         let loaded = self.load(&bound(script, case), Purpose::Run)?;
         if is_first {
             refuse_shadows(&loaded, case)?;
-            loaded.diagnostics.iter().for_each(|warning| self.host.warn(warning));
+            let idle = idle_sweeps(&loaded, case);
+            loaded.diagnostics.iter().chain(&idle).for_each(|warning| self.host.warn(warning));
         } else if let Some(reason) = self.host.interrupt() {
             return Err(reason.fault().into());
         }
@@ -391,6 +396,26 @@ fn refuse_shadows(loaded: &Loaded, case: &[Binding]) -> Result<(), Failure> {
     Err(loaded.diagnose(fault.at(span).into()).into())
 }
 
+/// A warning for each swept name that neither the script nor another sweep reads.
+fn idle_sweeps(loaded: &Loaded, case: &[Binding]) -> Vec<Diagnostic> {
+    if case.is_empty() {
+        return Vec::new();
+    }
+    let lists = case.iter().map(|it| it.list.as_str());
+    let read: FxHashSet<_> = loaded.own_code().chain(lists).flat_map(possible_names).collect();
+    let doubt = |Binding { name, .. }: &Binding| {
+        let message = format!("The code does not read `{name}`, so its values change nothing.");
+        let help = format!(
+            "Write `{name}` where its value should go. A file that is used cannot see it, so pass \
+             it to a function as an argument."
+        );
+        let fault = warning("idle-sweep", message).help(&help);
+        let set = format!("{help} For an option, add `--set OPTION={name}`.");
+        Diagnostic::unplaced(*fault.command_help(set))
+    };
+    case.iter().filter(|it| !read.contains(&*it.name)).map(doubt).collect()
+}
+
 fn bind(machine: &mut Machine, name: &str, list: &str, item: &Value, at: u64) -> Eval<Binding> {
     let value = match item {
         Value::Entry(entry) => Data::Reference(entry.name.to_string()),
@@ -401,7 +426,7 @@ fn bind(machine: &mut Machine, name: &str, list: &str, item: &Value, at: u64) ->
         Data::Number(Number::Int(whole)) if whole >= 0 => whole.to_string(),
         _ => self::item(list, at),
     };
-    Ok(Binding { name: name.into(), title: name.into(), code, value })
+    Ok(Binding { name: name.into(), title: name.into(), list: list.into(), code, value })
 }
 
 fn snapshot(machine: &mut Machine, odds: Distribution<Value>) -> Eval<Distribution<Data>> {

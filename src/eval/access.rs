@@ -1,7 +1,9 @@
 //! Reading fields and items.
 
 use super::Machine;
-use crate::diagnostic::{Eval, Fallible, Fault, Span, error, join_words, nearest_field, plural};
+use crate::diagnostic::{
+    Eval, Fallible, Fault, MOST_WORDS, Span, error, join_words, nearest_field, plural,
+};
 use crate::program::{Builtin, Expr, ExprKind, KindId, Member, Symbol};
 use crate::value::{Entry, Record, Text, Value};
 
@@ -281,7 +283,8 @@ impl Machine<'_> {
 
     #[cold]
     pub(super) fn no_field(&self, value: &Value, name: &str) -> Box<Fault> {
-        let fields = self.field_names(value);
+        let message = format!("There is no field `{name}` in {}.", self.describe(value));
+        let (fault, fields) = (error("unknown-field", message), self.field_names(value));
         let is_function = Builtin::named(name).is_some() || self.method_of(value, name).is_some();
         let help = match nearest_field(name, &Vec::from_iter(fields.iter().map(String::as_str))) {
             Some(near) => format!("Did you mean `{near}`?"),
@@ -289,7 +292,21 @@ impl Machine<'_> {
                 format!("`{name}` is a function, so it needs brackets: `.{name}()`.")
             }
             None if !fields.is_empty() => {
-                format!("It has {}.", join_words(fields.iter().map(|f| format!("`{f}`")), "and"))
+                let has = join_words(fields.iter().map(|f| format!("`{f}`")), "and");
+                match value {
+                    Value::Entry(entry) if fields.len() > MOST_WORDS => {
+                        let help = format!("It has {has}.");
+                        return self.program.point_to_fields(fault, entry.kind(), &help);
+                    }
+                    Value::Record(counts)
+                        if counts.values().iter().all(|it| it.as_int().is_some()) =>
+                    {
+                        format!(
+                            "It has {has}. To take a missing one as 0, write `.get(\"{name}\", 0)`."
+                        )
+                    }
+                    _ => format!("It has {has}."),
+                }
             }
             None => match value {
                 Value::Kind(kind) => {
@@ -316,13 +333,6 @@ impl Machine<'_> {
                 _ => "Only records and entries have fields.".into(),
             },
         };
-        let message = format!("There is no field `{name}` in {}.", self.describe(value));
-        let fault = error("unknown-field", message);
-        match value {
-            Value::Entry(entry) if help.ends_with(" more.") => {
-                self.program.point_to_fields(fault, entry.kind(), &help)
-            }
-            _ => fault.help(help),
-        }
+        fault.help(help)
     }
 }

@@ -13,7 +13,7 @@ use crate::host::Host;
 use crate::program::{CodeId, GlobalId, KindId, PatchId, ScaleId, WorldId};
 use crate::sorting::OrderBy;
 use crate::syntax;
-use crate::syntax::ast::{Stmt, StmtKind};
+use crate::syntax::ast::{Expr, ExprKind, Stmt, StmtKind};
 
 /// Where something is declared.
 #[derive(Clone, Debug, PartialEq)]
@@ -196,7 +196,7 @@ impl Loader {
         fault.map_or(Ok(code), |fault| Err(Box::new(fault)))
     }
 
-    /// An expression, or a function with a name.
+    /// An expression, a function with a name, or the `damage += d4` that made a Roll.
     fn parse_stored(&mut self, module: ModuleId, text: &str) -> Fallible<Stmt> {
         // Lines that stood between brackets may need them still.
         let bracketed = format!("({text}\n)");
@@ -211,10 +211,15 @@ impl Loader {
                 }
                 Err(found) => fault = found,
             }
-            if let [function @ Stmt { kind: StmtKind::Fn { .. }, .. }] =
-                &syntax::parse(file, text).statements[..]
-            {
-                return Ok(function.clone());
+            let [stmt] = &syntax::parse(file, text).statements[..] else { continue };
+            match stmt.kind.clone() {
+                StmtKind::Fn { .. } => return Ok(stmt.clone()),
+                StmtKind::Assign { target, op: Some(op), value } => {
+                    let kind = ExprKind::Binary(op, target.into(), value.into());
+                    let kind = StmtKind::Expr(Expr { kind, span: stmt.span });
+                    return Ok(Stmt { kind, ..stmt.clone() });
+                }
+                _ => {}
             }
         }
         Err(fault)

@@ -20,6 +20,19 @@ pub(crate) struct StoredLet<'a> {
     pub is_roll: bool,
     /// Its statement in a loaded file, if play has not changed its value.
     pub written: Option<&'a str>,
+    /// It is worked out again if it reads a `let` that has been edited.
+    pub follows: bool,
+}
+
+/// What the edits to a loaded file mean for its stored `let`s, by name.
+#[derive(Default)]
+pub(crate) struct Edits {
+    /// Those that are to be worked out again.
+    anew: FxHashSet<String>,
+    /// Whether any of those is only so because it reads another.
+    pub has_followers: bool,
+    /// Those that read one, and keep their values all the same.
+    pub left_behind: Vec<String>,
 }
 
 pub(crate) struct Resumed {
@@ -29,6 +42,7 @@ pub(crate) struct Resumed {
     pub sources: Vec<Option<FileId>>,
     /// The global for each stored `let`, or none if its file now gives it anew.
     pub globals: Vec<Option<GlobalId>>,
+    pub edits: Edits,
 }
 
 impl Loader {
@@ -63,37 +77,43 @@ impl Loader {
             parts.push(part);
         }
         let mut statements = without_replaced(parts);
-        let edited = self.drop_stored_lets(&mut statements, lets);
+        let edits = self.drop_stored_lets(&mut statements, lets);
         self.drop_withheld_lets(&mut statements, withheld);
-        let is_stored = |stored: &StoredLet| !edited.contains(stored.name);
+        let is_stored = |stored: &StoredLet| !edits.anew.contains(stored.name);
         let globals = lets.iter().map(|it| is_stored(it).then(|| self.keep_stored(it))).collect();
         // Any `let` that is left comes from a file.
         self.place_root(inputs.iter().find_map(|input| input.path.as_deref()));
         let main = self.resolve_statements(host, request, statements, FileId::default());
-        Resumed { main, sources, globals }
+        Resumed { main, sources, globals, edits }
     }
 
-    /// Takes out the `let`s whose stored values stand, and gives the names of those that have been
-    /// edited since, or that read one which has.
-    fn drop_stored_lets(
-        &self,
-        statements: &mut Vec<Stmt>,
-        lets: &[StoredLet],
-    ) -> FxHashSet<String> {
-        let stored: FxHashMap<_, _> = lets.iter().map(|it| (it.name, it.written)).collect();
-        let mut edited = FxHashSet::default();
+    /// Takes out the `let`s whose stored values stand.
+    fn drop_stored_lets(&self, statements: &mut Vec<Stmt>, lets: &[StoredLet]) -> Edits {
+        let stored: FxHashMap<_, _> = lets.iter().map(|it| (it.name, it)).collect();
+        let is_played =
+            |name: &str| stored.get(name).is_some_and(|it| it.written.is_none_or(str::is_empty));
+        let mut edits = Edits::default();
         statements.retain(|stmt| {
             let (names, text) = (let_names(stmt), self.program.sources.text(stmt.span));
-            let is_stale = |written: &str| {
-                !written.is_empty()
-                    && (written != text || possible_names(text).any(|word| edited.contains(word)))
-            };
-            let stays =
-                names.iter().all(|name| stored.get(name).is_none_or(|it| it.is_some_and(is_stale)));
-            edited.extend(names.into_iter().filter(|_| stays).map(String::from));
-            stays
+            if names.iter().any(|name| is_played(name)) {
+                return false;
+            }
+            let mut own = names.iter().filter_map(|name| stored.get(name));
+            if let Some(unedited) = own.find(|it| it.written == Some(text)) {
+                if !possible_names(text).any(|word| edits.anew.contains(word)) {
+                    return false;
+                }
+                // It would see what play has made of a value, and not what the file gave.
+                if !unedited.follows || possible_names(text).any(is_played) {
+                    edits.left_behind.push(unedited.name.into());
+                    return false;
+                }
+                edits.has_followers = true;
+            }
+            edits.anew.extend(names.into_iter().map(String::from));
+            true
         });
-        edited
+        edits
     }
 
     fn drop_withheld_lets(&self, statements: &mut Vec<Stmt>, withheld: &[&str]) {

@@ -125,6 +125,13 @@ impl Loaded {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
+    /// The text of the script itself, and of the options that were set for it.
+    pub fn own_code(&self) -> impl Iterator<Item = &str> {
+        let sources = &self.program().sources;
+        let options = sources.iter().map(|it| it.1).filter(|source| source.name == "<--set>");
+        options.chain([sources.get(self.main.first_file)]).map(|source| &*source.text)
+    }
+
     pub fn program(&self) -> &Program {
         &self.loader.program
     }

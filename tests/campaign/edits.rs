@@ -133,6 +133,26 @@ fn a_loaded_file_does_not_run_again_but_its_edits_count() {
 }
 
 #[test]
+fn an_edit_neither_rolls_a_let_again_nor_shows_it_what_play_has_changed() {
+    for (line, name) in [("let hp = d1000000 + bonus", "hp"), ("let left = gold - bonus", "left")] {
+        let file = format!("let bonus = 10\nlet gold = 100\n{line}");
+        let mut table = Table::with_rules(RULES);
+        table.write("party.toad", &file).types(":load party\ngold -= 40");
+        let before = table.types(name);
+        let mut second = table.write("party.toad", &file.replace("10\n", "11\n")).next_evening();
+        second.hears(&[&format!("`{name}` keeps its value")]);
+        assert_eq!([second.types(name), second.types("bonus")], [before, "11".into()]);
+    }
+}
+
+#[test]
+fn a_roll_that_was_added_to_comes_back() {
+    let mut table = Table::with_rules(RULES);
+    table.types("let damage: Roll = 2d6\ndamage += d4\ndamage *= 1 + 1");
+    assert_eq!(table.next_evening().types("odds(damage).max"), "32");
+}
+
+#[test]
 fn loading_a_file_leaves_earlier_values_their_kinds() {
     let mut table = wounded();
     table.write("more.toad", "fn heal(b: beast) => b.hp + 1");

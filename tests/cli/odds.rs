@@ -77,6 +77,18 @@ fn a_sweep_sees_the_names_of_the_file() {
 }
 
 #[test]
+fn a_sweep_that_nothing_reads_is_named() {
+    let folder = Folder::new().file("rules.toad", "option armor = 2\nfn hit() => d6 > armor");
+    let ask = |more: &[&str]| {
+        let flags = ["odds", "hit()", "--use", "rules.toad", "--mean", "--for", "armor in 1..3"];
+        folder.toad([&flags, more].concat()).succeeds()
+    };
+    assert!(ask(&[]).stderr.contains("does not read `armor`"));
+    ask(&["--set", "armor=armor"]).quietly().mentions("50.00%");
+    toad(["odds", "d6 + b", "--for", "a in 1..2", "--for", "b in 1..a"]).succeeds().quietly();
+}
+
+#[test]
 fn a_bad_sweep_is_refused() {
     let sweep = |text| toad(["odds", "n", "--for", text]).fails(1);
     sweep("n in 3").complains("the number 3");

@@ -127,7 +127,8 @@ pub(crate) struct Studies {
 impl<'p> Analysis<'p> {
     pub fn new(program: &'p Program, studies: Studies) -> Self {
         let Studies { usages, facts, made, orders, recursions } = studies;
-        let (usages, (in_use, code, unordered)) = (Usages { program, known: usages }, Default::default());
+        let (usages, (in_use, code, unordered)) =
+            (Usages { program, known: usages }, Default::default());
         Analysis { program, usages, facts, in_use, made, code, orders, recursions, unordered }
     }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::{Span, join_words};
 use crate::odds::chains::graph::NodeId;
@@ -14,7 +14,7 @@ use crate::odds::explorer::{Event, Explorer, State};
 use crate::odds::question::faults::{Halt, Solve, too_many_outcomes};
 use crate::odds::weights::tally::Map;
 use crate::odds::weights::weight::Weight;
-use crate::program::{ExprKind, GlobalId, Program};
+use crate::program::{Expr, ExprKind, GlobalId, Program, Slot};
 use crate::sorting::OrderBy;
 use crate::value::{Decision, Exact, Play, Value};
 
@@ -47,10 +47,23 @@ enum Holder {
 type Column = (String, Vec<Value>);
 
 impl<W: Weight> Explorer<'_, '_, '_, W> {
+    fn options(&self, node: NodeId) -> Option<Atom> {
+        let Event::Choice { options, .. } = self.states[node.index()].event else { return None };
+        Some(options)
+    }
+
+    /// Whether two choices are alike in every column, and yet have different options.
+    fn only_options_differ(&self, nodes: &[NodeId], columns: &[Column]) -> bool {
+        let mut seen = FxHashMap::default();
+        nodes.windows(2).any(|pair| self.options(pair[0]) != self.options(pair[1]))
+            && nodes.iter().enumerate().any(|(index, &node)| {
+                let row: Vec<_> = columns.iter().map(|it| Exact(it.1[index].clone())).collect();
+                *seen.entry(row).or_insert(self.options(node)) != self.options(node)
+            })
+    }
+
     fn option(&self, node: NodeId, option: usize) -> Value {
-        let Event::Choice { options, .. } = self.states[node.index()].event else {
-            return Value::None;
-        };
+        let Some(options) = self.options(node) else { return Value::None };
         self.atoms
             .value(options)
             .as_items()
@@ -94,7 +107,12 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
     }
 
     fn decision(&mut self, span: Span, taken: &[Taken]) -> Solve<Decision<Value>> {
-        let columns = self.columns(&taken.iter().map(|taken| taken.node).collect::<Vec<_>>());
+        let nodes: Vec<_> = taken.iter().map(|taken| taken.node).collect();
+        let mut columns = self.columns(&nodes);
+        if self.only_options_differ(&nodes, &columns) {
+            let options = |&node| self.options(node).map(|it| self.atoms.value(it));
+            columns.push(("options".into(), nodes.iter().filter_map(options).collect()));
+        }
         self.solver.budget.spend(taken.len() * (10 + 4 * columns.len()))?;
         let play = |(index, taken): (usize, &Taken)| Play {
             situation: columns.iter().map(|(_, values)| values[index].clone()).collect(),
@@ -330,28 +348,29 @@ fn name_of_slot<'p>(
         point.reads.first() == Some(&Register(slot))
             && matches!(point.op, Op::Read | Op::Update(_) | Op::Store(_))
     };
-    let captured = routine.points.iter().find_map(|point| match point.op {
-        Op::Whole { code: [only], .. }
-            if let ExprKind::Closure(code) | ExprKind::Roll(code) = only.kind =>
-        {
-            let &(_, inner) = program[code].captures.iter().find(|(outer, _)| *outer == slot)?;
-            let mut waiting = vec![&program[code].body];
-            while let Some(expr) = waiting.pop() {
-                match expr.kind {
-                    ExprKind::Local(read) | ExprKind::Take(read) if read == inner => {
-                        return Some(expr.span);
-                    }
-                    _ => expr.each_child(program, |child| waiting.push(child)),
-                }
-            }
-            None
-        }
-        _ => None,
-    });
-    let span = routine.points.iter().find(reads_it).map(|point| point.span).or(captured)?;
+    let span = routine.points.iter().find_map(|point| match point.op {
+        Op::Whole { code, .. } => code.iter().find_map(|expr| reading_of(program, expr, slot)),
+        _ => reads_it(&point).then_some(point.span),
+    })?;
     program
         .sources
         .text(span)
         .split(|c: char| !c.is_alphanumeric() && c != '_')
         .find(|word| !word.is_empty())
+}
+
+/// A place in some code that reads a local, perhaps from inside a closure or a Roll.
+fn reading_of(program: &Program, expr: &Expr, slot: Slot) -> Option<Span> {
+    let mut waiting = vec![(expr, slot)];
+    while let Some((expr, slot)) = waiting.pop() {
+        match expr.kind {
+            ExprKind::Local(read) | ExprKind::Take(read) if read == slot => return Some(expr.span),
+            ExprKind::Closure(code) | ExprKind::Roll(code) => {
+                let captures = program[code].captures.iter().filter(|(outer, _)| *outer == slot);
+                waiting.extend(captures.map(|&(_, inner)| (&program[code].body, inner)));
+            }
+            _ => expr.each_child(program, |child| waiting.push((child, slot))),
+        }
+    }
+    None
 }

@@ -87,6 +87,8 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             }
         }
         let has_changed = !rest.is_empty() || !facts.outputs.is_empty() || !facts.dead.is_empty();
+        // The statements of a block see to their own lists, unless it ran in one go.
+        let in_one_go = if is_block { done.len() } else { usize::MAX };
         if !rest.is_empty() {
             use ExprKind::*;
             let statement = Statement { expr, facts: &facts, operands: 0, want };
@@ -112,11 +114,9 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 _ => self.run_directly(statement, rest, exits)?,
             })?;
         }
-        if !is_block {
-            for &slot in facts.outputs.iter().filter(|&&slot| facts.unordered.has(slot)) {
-                done.rows
-                    .iter_mut()
-                    .try_for_each(|(frame, _)| self.pools.forget_order(&mut frame[slot]))?;
+        for &slot in facts.outputs.iter().filter(|&&slot| facts.unordered.has(slot)) {
+            for (frame, _) in done.rows.iter_mut().take(in_one_go) {
+                self.pools.forget_order(&mut frame[slot])?;
             }
         }
         if has_changed {

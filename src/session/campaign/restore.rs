@@ -46,6 +46,7 @@ impl Session {
             notes: Vec::new(),
             forgotten,
             has_forgotten: false,
+            lets_follow: true,
         };
         restorer.try_again(campaign.set_aside);
         restorer.set_aside_missing_files();
@@ -77,6 +78,8 @@ struct Restorer<'a> {
     notes: Vec<Diagnostic>,
     forgotten: Option<&'a str>,
     has_forgotten: bool,
+    /// False once it is known that working out `let`s again would throw dice.
+    lets_follow: bool,
 }
 
 /// A stored `let` whose names have been found.
@@ -166,7 +169,7 @@ impl Restorer<'_> {
         let includes: Vec<_> = includes.collect();
 
         let mut loader = Loader::default();
-        let Resumed { main, sources, globals } =
+        let Resumed { main, sources, globals, edits } =
             self.declare(&mut loader, &session.settings, &includes);
         let typed = &sources[includes.len()..];
         let (mut pending, mut misfits, mut notes) = (Vec::new(), Vec::new(), Vec::new());
@@ -192,8 +195,17 @@ impl Restorer<'_> {
         let mut machine = loaded.machine();
         let kept = machine.aside(Mode::Quiet, |machine| loaded.run_for_names(machine));
         let kept = kept.map_err(|stop| vec![loaded.diagnose(stop)])?.1;
-        session.state.dice.follow(&machine.dice.chance);
+        let (before, mut dice) = (&session.state.dice, session.state.dice.clone());
+        dice.follow(&machine.dice.chance);
         drop(machine);
+        let has_rolled =
+            dice.rng.state() != before.rng.state() || dice.waiting() != before.waiting();
+        if has_rolled && edits.has_followers {
+            self.lets_follow = false;
+            return Ok(false);
+        }
+        session.state.dice = dice;
+        notes.extend(edits.left_behind.iter().map(|name| left_behind(name)));
         let is_in_file = |it: &&Diagnostic| it.file().is_some_and(is_script);
         self.notes.extend(loaded.diagnostics.iter().filter(is_in_file).cloned().chain(notes));
         session.state.includes = Rc::new(includes);
@@ -213,6 +225,7 @@ impl Restorer<'_> {
             name: &held.name,
             is_roll: held.ty == Some(StoredType::Roll),
             written: held.written.as_deref(),
+            follows: self.lets_follow,
         });
         let withheld: Vec<_> = self.aside.values.iter().map(|held| held.name.as_str()).collect();
         let nothing = Script::code("");
@@ -381,6 +394,15 @@ fn broken_rules(machine: &mut Machine, entry: &Rc<Entry>) -> Eval<Vec<String>> {
     let required = kind.rules.iter().filter(|rule| rule.required);
     let broken = required.filter_map(|rule| machine.broken_rule(entry, rule).transpose());
     broken.map(|fault| Ok(fault?.message)).collect()
+}
+
+fn left_behind(name: &str) -> Diagnostic {
+    let message = format!("`{name}` keeps its value, although it reads a `let` that you edited.");
+    let help = format!(
+        "Working it out again could roll dice twice, or see what play has changed. To change it, \
+         type `{name} = …`."
+    );
+    Diagnostic::unplaced(*warning("set-aside", message).help(help))
 }
 
 fn lost_field(held: &Held, field: &str, kind: &str) -> Diagnostic {
