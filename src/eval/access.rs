@@ -5,6 +5,7 @@ use crate::diagnostic::{
     Eval, Fallible, Fault, MOST_WORDS, Span, error, join_words, nearest_field, plural,
 };
 use crate::program::{Builtin, Expr, ExprKind, KindId, Member, Symbol};
+use crate::syntax::quote;
 use crate::value::{Entry, Record, Text, Value};
 
 /// A failed peek is tried again one step further in, so a long path must not be followed far.
@@ -283,6 +284,13 @@ impl Machine<'_> {
 
     #[cold]
     pub(super) fn no_field(&self, value: &Value, name: &str) -> Box<Fault> {
+        let is_tally = matches!(value, Value::Record(counts) if counts.values().iter().all(|it| it.as_int().is_some()));
+        let advice = format!(" To take a missing one as 0, write `.get({}, 0)`.", quote(name));
+        self.no_field_with(value, name, if is_tally { &advice } else { "" })
+    }
+
+    /// The `advice` follows the list of fields, if the help is that.
+    pub(super) fn no_field_with(&self, value: &Value, name: &str, advice: &str) -> Box<Fault> {
         let message = format!("There is no field `{name}` in {}.", self.describe(value));
         let (fault, fields) = (error("unknown-field", message), self.field_names(value));
         let is_function = Builtin::named(name).is_some() || self.method_of(value, name).is_some();
@@ -298,14 +306,7 @@ impl Machine<'_> {
                         let help = format!("It has {has}.");
                         return self.program.point_to_fields(fault, entry.kind(), &help);
                     }
-                    Value::Record(counts)
-                        if counts.values().iter().all(|it| it.as_int().is_some()) =>
-                    {
-                        format!(
-                            "It has {has}. To take a missing one as 0, write `.get(\"{name}\", 0)`."
-                        )
-                    }
-                    _ => format!("It has {has}."),
+                    _ => format!("It has {has}.{advice}"),
                 }
             }
             None => match value {

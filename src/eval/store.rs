@@ -319,7 +319,7 @@ impl Machine<'_> {
 
     #[cold]
     fn cannot_add_field(&self, record: &Value, name: &str) -> Box<Fault> {
-        let mut fault = self.no_field(record, name);
+        let mut fault = self.no_field_with(record, name, "");
         let help = fault.help.take().unwrap_or_default();
         fault.help(format!("{help} To add a new field, write `r[\"{name}\"] = …`."))
     }
