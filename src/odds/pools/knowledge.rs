@@ -292,6 +292,7 @@ impl<W: Weight> Pools<W> {
         if let Shape::Part(part) = *self.views[list.view].shape
             && knowledge.facts.is_empty()
             && seen.is_some_and(|seen| seen < part.length as usize)
+            && !self.wagers.resolves_every_row
         {
             return Ok(lazy(Lazy::List(list)));
         }

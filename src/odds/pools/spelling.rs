@@ -72,6 +72,10 @@ impl<W: Weight> Pools<W> {
                     |reading| Halt::Reveal(Demand { tag, knowledge, need: Need::Answer(reading) });
                 return self.next_to_list(view).map_or_else(|halt| halt, demand);
             }
+            if self.views[view].known().is_some() && !self.wagers.resolves_every_row {
+                self.wagers.resolves_every_row = true;
+                return self.restart();
+            }
         }
         fields.into_iter().fold(Halt::Undecided, |_, site| self.lose_field(site))
     }

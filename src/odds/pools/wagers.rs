@@ -82,6 +82,8 @@ pub(super) struct Wagers {
     ordered: FxHashMap<usize, bool>,
     /// Whether a field is read, by the id of its record's expression and its position.
     fields: Map<[usize; 2], bool>,
+    /// A row of dice has proved to be wholly known before each of its places was on show.
+    pub resolves_every_row: bool,
     restarts: usize,
 }
 
