@@ -275,3 +275,10 @@ fn a_hand_that_is_used_as_a_set_forgets_its_order_in_a_turn_without_dice() {
                         if card in hand { break }\nhand += [card]\n}\nlen(hand)";
     assert_means((1..=10).map(all_differ).sum(), &[until_a_pair]);
 }
+
+#[test]
+fn weights_stay_with_the_places_of_a_rolled_list() {
+    assert_means(3.5, &["pick(repeat(4, d6), weights: [7, 1, 1, 1])"]);
+    assert_means(0.75 * 3.5 + 0.25 * 9.0, &["pick(repeat(3, d6) + [9], weights: [1, 1, 1, 1])"]);
+    assert_means(0.1 * 3.5 + 0.9 * 9.0, &["pick(repeat(4, d6) + [9], weights: [1, 1, 1, 1, 36])"]);
+}

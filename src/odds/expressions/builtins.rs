@@ -76,7 +76,8 @@ impl<W: Weight> Solver<'_, '_, W> {
                     args,
                 )
             }
-            Pick | Draw | Shuffle | Deal => {
+            // Weights go with the places of a list.
+            Pick | Draw | Shuffle | Deal if builtin != Pick || is_left_out(&args[1]) => {
                 self.pools.forget_order(&mut args[0])?;
                 self.on_concrete(args, run)
             }
