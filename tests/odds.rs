@@ -282,3 +282,21 @@ fn weights_stay_with_the_places_of_a_rolled_list() {
     assert_means(0.75 * 3.5 + 0.25 * 9.0, &["pick(repeat(3, d6) + [9], weights: [1, 1, 1, 1])"]);
     assert_means(0.1 * 3.5 + 0.9 * 9.0, &["pick(repeat(4, d6) + [9], weights: [1, 1, 1, 1, 36])"]);
 }
+
+#[test]
+fn a_short_row_is_solved_however_much_is_asked_of_it() {
+    // Another face that shows comes before a 2 half of the time, and always if there is no 2.
+    let (missing, one_more) = (0.75f64.powi(5), 0.5f64.powi(5));
+    let others_if_missing = 3.0 * (missing - one_more);
+    let others = 3.0 * (1.0 - missing);
+    assert_means(
+        others_if_missing + (others - others_if_missing) / 2.0,
+        &[
+            "let a = unique(repeat(5, d4))\n\
+           (0..len(a)).find(fn(k) => k == len(a) or 2 in a.take(k + 1))",
+            "let [a, b] = [unique(repeat(5, d4)), repeat(2, d2)]\n\
+           let zero = 0 * number(max(sort(a), sort(b)) != sort(b))\n\
+           zero + (0..len(a)).find(fn(k) => k == len(a) or 2 in a.take(k + 1))",
+        ],
+    );
+}

@@ -32,6 +32,9 @@ const MOST_FACTS: usize = 16;
 const FEW_PLACES: u32 = 3;
 /// Facts about overlapping stretches give way to places once they can fall in this many ways.
 const MANY_ROWS: usize = threshold(1000);
+/// They also do once there are this many facts, if the dice can fall in few enough orders.
+const MANY_FACTS: usize = 5;
+const FEW_ORDERS: f64 = 50_000.0;
 
 /// The states that could not go on, by what they need.
 pub(crate) type Waiting<W> = Map<Demand, Vec<(Frame, W)>>;
@@ -129,15 +132,33 @@ impl<W: Weight> Pools<W> {
                 parts.keys().filter(|it| it.lane == part.lane).copied().collect();
             let are_small = stretches.iter().filter(|it| it.length <= FEW_PLACES).count() >= 4;
             let overlap = stretches.len() >= 4 && !are_apart(&stretches);
+            let are_dear = rows > MANY_ROWS
+                || knowledge.facts.len() >= MANY_FACTS
+                    && stretches.iter().all(|it| self.has_few_orders(it));
             if are_small && !habits.by_place {
                 restart = Some(self.learn(origin, |habits| habits.by_place = true));
-            } else if (are_small || overlap) && rows > MANY_ROWS && !habits.by_place_at_length {
+            } else if (are_small || overlap) && are_dear && !habits.by_place_at_length {
                 restart = Some(self.learn(origin, |habits| habits.by_place_at_length = true));
             } else if goes_by_face && !habits.by_face && habits.may_go_by_face() {
                 restart = Some(self.learn(origin, |habits| habits.by_face = true));
             }
         }
         restart.map_or(Ok(()), Err)
+    }
+
+    fn has_few_orders(&self, part: &Part) -> bool {
+        (self.sources[part.source].faces.len() as f64).powf(part.length.into()) <= FEW_ORDERS
+    }
+
+    /// The first place of a short row that would be turned over, were it not for earlier facts.
+    fn place_as_a_fact(&mut self, parts: &[Part]) -> Option<Disclosure> {
+        let part = *parts.iter().find(|part| {
+            self.wagers.habits(self.sources[part.source].origin).by_place_at_length
+                && !self.views.is_mixed(part.source)
+                && self.has_few_orders(part)
+        })?;
+        let view = self.views.part(Part { length: 1, ..part });
+        Some(Disclosure::Fact(Reading { view, fold: Fold::List }))
     }
 
     /// Turns a die or a face over, if that serves a reading and the lane's habits allow it.
@@ -282,7 +303,10 @@ impl<W: Weight> Solver<'_, '_, W> {
         {
             self.pools.consider_merging(part.source)?;
         }
-        if let Some(disclosure) = turned {
+        let is_blocked = !knowledge.facts.is_empty() && knowledge.seen.is_empty();
+        if let Some(disclosure) =
+            turned.or_else(|| is_blocked.then(|| self.pools.place_as_a_fact(&parts)).flatten())
+        {
             return Ok(disclosure);
         }
         let is_one_die =

@@ -178,7 +178,8 @@ impl<W: Weight> Solver<'_, '_, W> {
                         folder.settle(&mut own.so_far, last, time);
                     }
                 }
-                work += (4 + 2 * heeding.len()) * crowding(sweep.states.len())
+                work += (4 + 2 * heeding.len() + 6 * sweep.readers.len().saturating_sub(4))
+                    * crowding(sweep.states.len())
                     + if W::EXACT { adding } else { adding / 8 };
                 let more_end_alike = count >= most && next.is_done();
                 if !sweep.is_over(self.machine, &mut next)? {
