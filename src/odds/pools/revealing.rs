@@ -151,11 +151,12 @@ impl<W: Weight> Pools<W> {
     }
 
     /// The first place of a short row that would be turned over, were it not for earlier facts.
-    fn place_as_a_fact(&mut self, parts: &[Part]) -> Option<Disclosure> {
+    fn place_as_a_fact(&mut self, knowledge: &Knowledge, parts: &[Part]) -> Option<Disclosure> {
         let part = *parts.iter().find(|part| {
             self.wagers.habits(self.sources[part.source].origin).by_place_at_length
                 && !self.views.is_mixed(part.source)
                 && self.has_few_orders(part)
+                && knowledge.seen.iter().all(|seen| seen.lane != part.lane)
         })?;
         let view = self.views.part(Part { length: 1, ..part });
         Some(Disclosure::Fact(Reading { view, fold: Fold::List }))
@@ -303,9 +304,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         {
             self.pools.consider_merging(part.source)?;
         }
-        let is_blocked = !knowledge.facts.is_empty() && knowledge.seen.is_empty();
-        if let Some(disclosure) =
-            turned.or_else(|| is_blocked.then(|| self.pools.place_as_a_fact(&parts)).flatten())
+        if let Some(disclosure) = turned.or_else(|| self.pools.place_as_a_fact(&knowledge, &parts))
         {
             return Ok(disclosure);
         }
