@@ -185,7 +185,8 @@ impl Views {
                 _ => {}
             }
         }
-        self.cells += 24 + 4 * view.items.len() + view.known().map_or(0, <[_]>::len);
+        let pieces = view.shape.children().len() + view.known().map_or(0, <[_]>::len);
+        self.cells += 24 + 4 * view.items.len() + pieces;
         ViewId(self.all.insert_full(view.shape.clone(), Rc::new(view)).0 as u32)
     }
 
