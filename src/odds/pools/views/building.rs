@@ -1,5 +1,7 @@
 //! Builds views in normal form, and builds them again when some of their dice are revealed.
 
+use std::rc::Rc;
+
 use super::window::{Cut, Window};
 use super::{Part, Shape, Values, View, Views, one, pair, values_of};
 use crate::odds::pools::wagers::Wager;
@@ -29,30 +31,27 @@ impl Views {
     }
 
     pub fn join(&mut self, views: impl IntoIterator<Item = ViewId>) -> ViewId {
-        let all: Vec<ViewId> = views.into_iter().flat_map(|view| self.pieces(view)).collect();
-        let mut pieces: Vec<ViewId> = Vec::new();
-        for piece in all {
-            if self[piece].most == 0 {
-                continue;
+        let all = views.into_iter().flat_map(|view| self.pieces(view));
+        let all = all.filter(|&piece| self[piece].most > 0);
+        let all: Vec<_> = all.map(|piece| (piece, self[piece].shape.clone())).collect();
+        let runs = all.chunk_by(|(_, one), (_, next)| match (&**one, &**next) {
+            (Shape::Known(_), Shape::Known(_)) => true,
+            (Shape::Part(a), Shape::Part(b)) => a.lane == b.lane && a.places().end == b.from,
+            _ => false,
+        });
+        let merged = |run: &[(ViewId, Rc<Shape>)]| match (&*run[0].1, run.len()) {
+            (_, 1) => run[0].0,
+            (&Shape::Part(first), _) => {
+                let length = run.iter().map(|&(piece, _)| self[piece].most).sum();
+                self.part(Part { length, ..first })
             }
-            let last = pieces.last().map(|&last| self[last].shape.clone());
-            let merged = match (last.as_deref(), &*self[piece].shape.clone()) {
-                (Some(Shape::Known(a)), Shape::Known(b)) => {
-                    self.known(a.0.iter().chain(&b.0).cloned())
-                }
-                (Some(Shape::Part(a)), Shape::Part(b))
-                    if a.lane == b.lane && a.places().end == b.from =>
-                {
-                    self.part(Part { length: a.length + b.length, ..*a })
-                }
-                _ => {
-                    pieces.push(piece);
-                    continue;
-                }
-            };
-            pieces.pop();
-            pieces.push(merged);
-        }
+            _ => {
+                let items = run.iter().filter_map(|&(piece, _)| self[piece].known());
+                let items: Vec<Value> = items.flatten().cloned().collect();
+                self.known(items)
+            }
+        };
+        let pieces: Vec<ViewId> = runs.map(merged).collect();
         match pieces[..] {
             [] => self.known([]),
             [piece] => piece,
