@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::diagnostic::Fallible;
 use crate::program::{Program, Symbol};
-use crate::value::{Text, Value};
+use crate::value::{Entry, Text, Value};
 
 /// A longer list is a table of data, and no part of it is picked out.
 const LONGEST_LIST: usize = 12;
@@ -65,7 +65,7 @@ pub(super) fn with_part(
         (Value::Record(record), Part::Key(key)) => Rc::make_mut(record).insert(key.clone(), new)?,
         (Value::Entry(entry), Part::Field(name)) => {
             let index = program[entry.kind()].field_index[name];
-            Rc::make_mut(entry).pin(index, *name, new)?;
+            Entry::to_change(entry, index).pin(index, *name, new)?;
         }
         _ => {}
     }

@@ -13,11 +13,11 @@ use super::values::{Linked, Linker};
 use crate::diagnostic::{Diagnostic, Eval, Fallible, Fault, FileId, Stop, error, warning};
 use crate::dice::Rng;
 use crate::display::clip;
-use crate::eval::{GlobalState, Machine, Mode};
+use crate::eval::{Machine, Mode};
 use crate::host::is_script;
 use crate::program::{GlobalId, Symbol, Type};
 use crate::resolve::{Loader, Resumed, StoredLet};
-use crate::session::kept::Kept;
+use crate::session::kept::{Kept, put};
 use crate::session::state::Dice;
 use crate::session::{Loaded, Purpose, Script, Session, Settings, request};
 use crate::sorting::OrderBy;
@@ -292,8 +292,8 @@ impl Restorer<'_> {
             attempt(&mut machine, it.index, &mut |machine| {
                 let value = it.value.build(machine, entries)?;
                 let value = machine.admit(value, &it.ty, it.name, None)?;
-                kept.set(it.global, value.clone());
-                machine.globals[it.global.0] = GlobalState::Known { value, rolled: false };
+                put(&mut machine.globals, it.global, &value);
+                kept.set(it.global, value);
                 Ok(())
             })?;
         }
