@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 use std::mem::{Discriminant, discriminant};
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::Machine;
 use crate::diagnostic::{Eval, Fallible, Fault, error};
 use crate::program::ScaleId;
@@ -144,9 +146,12 @@ impl Machine<'_> {
         }
         let (kind, fields) = (a.kind(), &self.program[a.kind()].fields);
         // Copies of one entry mostly differ in a field that `with` has changed.
+        let differs =
+            |(name, own): &&(_, Value)| !b.pinned(*name).is_some_and(|it| it.is_identical(own));
         let only_in_b = b.pins().iter().filter(|(name, _)| a.pinned(*name).is_none());
-        let names = a.pins().iter().chain(only_in_b).map(|(name, _)| *name);
-        let pinned: Vec<usize> = names.filter_map(|name| self.field_place(kind, name)).collect();
+        let names = a.pins().iter().filter(differs).chain(only_in_b).map(|(name, _)| *name);
+        let pinned: SmallVec<[usize; 8]> =
+            names.filter_map(|name| self.field_place(kind, name)).collect();
         let others = (0..fields.len()).filter(|index| !pinned.contains(index));
         for index in pinned.iter().copied().chain(others).filter(|&it| !fields[it].derived) {
             let field = &fields[index];

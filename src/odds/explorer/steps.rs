@@ -1,6 +1,7 @@
 //! What a point does to a state: remembered, worked out whole, or left to its parts.
 
 use crate::dice::OPEN_CHOICE;
+use crate::odds::analysis::facts::Facts;
 use crate::odds::analysis::tree::children;
 use crate::odds::chains::graph::Fan;
 use crate::odds::explorer::atoms::Atom;
@@ -10,7 +11,7 @@ use crate::odds::explorer::{Event, Explorer};
 use crate::odds::expressions::values::is_strict;
 use crate::odds::question::budget::threshold;
 use crate::odds::question::faults::{Halt, Solve, choice_out_of_reach};
-use crate::odds::solver::{Exit, Outcomes};
+use crate::odds::solver::{Ending, Exit, Outcomes};
 use crate::odds::statements::Want;
 use crate::odds::states::{Exits, Frame, States};
 use crate::odds::weights::tally::Leak;
@@ -183,22 +184,32 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
         }
     }
 
-    /// Whether a site's answers are too seldom reused, where those of its parts might not be.
-    pub(super) fn reads_too_much(&self, here: Here) -> bool {
-        let site = &self.sites[here.site.index()];
+    /// What a site's steps are looked up by.
+    fn keys(&self, here: Here) -> impl Iterator<Item = Atom> + Clone {
         let setting = here.instance.index(here.point.setting);
-        let columns = site.steps.registers().filter(|&column| column != setting);
-        let reads = columns.map(|column| self.registers[column as usize]);
+        let columns = self.sites[here.site.index()].steps.registers();
+        columns.filter(move |&it| it != setting).map(|it| self.registers[it as usize])
+    }
+
+    /// Whether a site's answers are too seldom reused, where those of its parts might not be.
+    fn is_seldom_reused(&self, here: Here) -> bool {
+        let site = &self.sites[here.site.index()];
         site.asked < ASKED_PER_ANSWER * site.steps.len()
             && self.solver.budget.spent > self.began + WORK_BEFORE_PARTS
             && !here.point.stays_whole.get()
-            && (reads.clone().count() > 1 || reads.clone().any(|it| self.atoms.has_parts(it)))
+            && (self.keys(here).count() > 1 || self.keys(here).any(|it| self.atoms.has_parts(it)))
+    }
+
+    /// Whether, on top of that, there is enough to gain by merging between its rolls.
+    pub(super) fn reads_too_much(&self, here: Here) -> bool {
+        let site = &self.sites[here.site.index()];
+        self.is_seldom_reused(here)
             && (site.moves > FEW_OUTCOMES * (site.answers + ANSWERS_IN_DOUBT)
-                || !reads.clone().any(|it| self.atoms.is_heavy(it)))
+                || !self.keys(here).any(|it| self.atoms.is_heavy(it)))
     }
 
     fn is_better_apart(&mut self, here: Here<'_, 'p>, code: &'p [Expr]) -> bool {
-        if !self.reads_too_much(here) {
+        if !self.is_seldom_reused(here) {
             return false;
         }
         let rolls = |expr: &Expr| self.solver.analysis.of(expr).rolls.get();
@@ -215,8 +226,16 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
             );
         if !code.iter().any(rolls) {
             // The evaluator is quicker than the walk at all but tests of single numbers.
-            let has_parts = |&register| self.atoms.has_parts(self.atom(here.instance, register));
-            return is_choice && !here.point.reads.iter().any(has_parts);
+            let has_parts = |register| self.atoms.has_parts(self.atom(here.instance, register));
+            return match &expr.kind {
+                ExprKind::If(branches, _) if code.len() == 1 => branches.iter().all(|[test, _]| {
+                    !self.solver.analysis.of(test).inputs.iter().any(|&it| has_parts(Register(it)))
+                }),
+                _ => is_choice && !here.point.reads.iter().copied().any(has_parts),
+            };
+        }
+        if !self.reads_too_much(here) {
+            return false;
         }
         match &expr.kind {
             _ if is_choice => true,
@@ -272,8 +291,8 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
             Exit::Return => Some((routine.end, Some(routine.result()))),
         };
         if code.len() == 1
-            && self.solver.is_plain(&facts, &frame)
-            && let Some((exit, mut values)) = self.solver.try_plainly(&code[0], &facts, &frame)?
+            && let Some((exit, mut values)) =
+                self.try_without_dice(here, &code[0], &facts, &frame, lazy)?
         {
             let (to, into) = exit_point(exit).ok_or(Halt::Undecided)?;
             let value = into.zip(values.0.pop());
@@ -315,6 +334,26 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
             ends.push((own, weight.clone()));
         }
         Ok(self.roll(ends, returned.leak.clone()))
+    }
+
+    /// Code that rolls in some states may not in most, such as the turn of a fighter who is down.
+    /// So the evaluator is tried for as long as it often gets through, and else now and then.
+    fn try_without_dice(
+        &mut self,
+        here: Here,
+        expr: &Expr,
+        facts: &Facts,
+        frame: &[Value],
+        lazy: &[Register],
+    ) -> Solve<Option<Ending>> {
+        let site = &mut self.sites[here.site.index()];
+        let may_pay = lazy.is_empty() && site.stopped < 4 * site.got_through + site.answers / 32;
+        if !may_pay && !self.solver.is_plain(facts, frame) {
+            return Ok(None);
+        }
+        let ending = self.solver.try_plainly(expr, facts, frame)?;
+        *if ending.is_some() { &mut site.got_through } else { &mut site.stopped } += 1;
+        Ok(ending)
     }
 
     /// In a game, only a local may hold a lazy value.
