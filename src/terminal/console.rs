@@ -141,7 +141,7 @@ impl Host for Console {
     }
 
     fn interrupt(&self) -> Option<Interrupt> {
-        self.start_watchdog();
+        self.expect_work();
         if self.watchdog.take_tick() {
             self.output.flush();
         }

@@ -13,6 +13,8 @@ use crate::engine::Failure;
 use crate::host::Interrupt;
 
 const TICK: Duration = Duration::from_millis(10);
+/// Starting its threads would add a tenth to a command that takes less than this.
+const A_WHILE: Duration = Duration::from_millis(4);
 const PROGRESS_AFTER: Duration = Duration::from_millis(500);
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 /// How long work that asks no questions may go on after it was told to stop.
@@ -23,6 +25,7 @@ const HARMLESS_INPUT: usize = 32 << 10;
 #[derive(Default)]
 pub(crate) struct Watchdog {
     thread: OnceLock<Option<Thread>>,
+    first_asked: OnceLock<Instant>,
     state: Mutex<State>,
     is_stopping: AtomicBool,
     /// Set at every tick, to have the output flushed.
@@ -119,6 +122,14 @@ impl Console {
     /// Hears of source that is about to be loaded, which is work that asks no questions.
     pub fn expect_input(&self, bytes: usize) {
         if self.watchdog.bytes_read.fetch_add(bytes, Relaxed) + bytes > HARMLESS_INPUT {
+            self.start_watchdog();
+        }
+    }
+
+    /// Hears that work is under way which asks whether to stop.
+    pub(super) fn expect_work(&self) {
+        let Watchdog { thread, first_asked, .. } = &self.watchdog;
+        if thread.get().is_none() && first_asked.get_or_init(Instant::now).elapsed() > A_WHILE {
             self.start_watchdog();
         }
     }

@@ -87,9 +87,6 @@ pub(super) struct Site {
     /// How many of its steps have been worked out whole, and how many moves those have in all.
     pub answers: usize,
     pub moves: usize,
-    /// How often the ordinary evaluator has done one of its steps, and how often a die stopped it.
-    pub got_through: usize,
-    pub stopped: usize,
     /// The node that each state here leads to.
     pub states: Table,
     /// The step for each setting of the registers that it reads.
@@ -183,8 +180,6 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
                 asked: 0,
                 answers: 0,
                 moves: 0,
-                got_through: 0,
-                stopped: 0,
                 states: table(&mut live.registers.iter().map(|(register, _)| *register)),
                 steps: table(&mut point.reads.iter().copied().chain([point.setting])),
                 frames: None,
