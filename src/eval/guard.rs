@@ -39,7 +39,7 @@ impl Machine<'_> {
     }
 
     /// All the work that has been counted.
-    pub(super) fn work_done(&self) -> u64 {
+    pub fn work_done(&self) -> u64 {
         self.guard.earlier_work.saturating_add(WORK_BETWEEN_CHECKS.abs_diff(self.guard.work_left))
     }
 

@@ -27,6 +27,8 @@ use crate::value::Value;
 /// How long the ordinary evaluator may run before the solver takes over and looks for a loop that
 /// never ends, in the evaluator's own checks on the host.
 const FUEL: u64 = 256;
+/// About what is saved when the evaluator gets through code that the solver would have run.
+const WORK_SAVED: i64 = 60;
 
 /// What an expression gives.
 #[derive(Clone)]
@@ -219,6 +221,29 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
                 Ok(None)
             }
         }
+    }
+
+    /// The same for code that may have rolled before, since it need not every time: most turns of a
+    /// long fight belong to someone who is down. It is tried for as long as that pays.
+    pub fn try_without_dice(
+        &mut self,
+        expr: &Expr,
+        facts: &Facts,
+        frame: &[Value],
+    ) -> Solve<Option<Ending>> {
+        let (trust, before) = (facts.trust.get(), self.machine.work_done());
+        if facts.rolls.get() && trust <= 0 {
+            facts.trust.set(trust + 1);
+            return Ok(None);
+        }
+        if facts.inputs.iter().any(|&slot| self.pools.is_in(&frame[slot])) {
+            return Ok(None);
+        }
+        let ending = self.try_plainly(expr, facts, frame)?;
+        let waste = 20 + 2 * (self.machine.work_done() - before) as i64;
+        let gain = if ending.is_some() { WORK_SAVED } else { -waste };
+        facts.trust.set((trust + gain).min(20 * WORK_SAVED));
+        Ok(ending)
     }
 
     /// The outcomes of an operation on values. Should it roll, it is replayed.

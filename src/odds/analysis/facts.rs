@@ -74,8 +74,10 @@ pub(crate) struct Facts {
     pub ends: Option<CodeId>,
     /// For a `for`: the same about its turns, once the list is known.
     pub turns: Option<Rc<Facts>>,
-    /// It has been seen to roll, so the ordinary evaluator is not tried again.
+    /// It has been seen to roll, so the ordinary evaluator is seldom tried again.
     pub rolls: Cell<bool>,
+    /// The work that trying the evaluator all the same has saved, less what it has wasted.
+    pub trust: Cell<i64>,
     /// Rises when a remembered result is reused, and falls when one has to be worked out.
     credit: Cell<i32>,
     /// The question at hand has looked at it.
@@ -99,6 +101,8 @@ impl Facts {
 
 /// How many results are remembered for an expression before any has to prove useful.
 const FIRST_CREDIT: i32 = 300;
+/// Code that has rolled is left to the solver about this many times before it is tried again.
+const FIRST_TRUST: i64 = -20;
 
 pub(crate) struct Analysis<'p> {
     program: &'p Program,
@@ -139,6 +143,7 @@ impl<'p> Analysis<'p> {
         for own in in_use.take().iter().flat_map(|own| own.turns.iter().chain([own])) {
             own.is_in_use.set(false);
             own.rolls.set(false);
+            own.trust.set(FIRST_TRUST);
             own.credit.set(FIRST_CREDIT);
         }
         Studies { usages: usages.known, facts, made, orders, recursions }
@@ -314,6 +319,7 @@ impl<'p> Analysis<'p> {
             ends: future.tail.then_some(self.code),
             turns: None,
             rolls: Cell::new(false),
+            trust: Cell::new(FIRST_TRUST),
             credit: Cell::new(FIRST_CREDIT),
             is_in_use: Cell::new(false),
             usage: Usage::clone(&usage),

@@ -1,7 +1,6 @@
 //! What a point does to a state: remembered, worked out whole, or left to its parts.
 
 use crate::dice::OPEN_CHOICE;
-use crate::odds::analysis::facts::Facts;
 use crate::odds::analysis::tree::children;
 use crate::odds::chains::graph::Fan;
 use crate::odds::explorer::atoms::Atom;
@@ -11,7 +10,7 @@ use crate::odds::explorer::{Event, Explorer};
 use crate::odds::expressions::values::is_strict;
 use crate::odds::question::budget::threshold;
 use crate::odds::question::faults::{Halt, Solve, choice_out_of_reach};
-use crate::odds::solver::{Ending, Exit, Outcomes};
+use crate::odds::solver::{Exit, Outcomes};
 use crate::odds::statements::Want;
 use crate::odds::states::{Exits, Frame, States};
 use crate::odds::weights::tally::Leak;
@@ -292,7 +291,7 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
         };
         if code.len() == 1
             && let Some((exit, mut values)) =
-                self.try_without_dice(here, &code[0], &facts, &frame, lazy)?
+                self.solver.try_without_dice(&code[0], &facts, &frame)?
         {
             let (to, into) = exit_point(exit).ok_or(Halt::Undecided)?;
             let value = into.zip(values.0.pop());
@@ -334,26 +333,6 @@ impl<'p, W: Weight> Explorer<'_, '_, 'p, W> {
             ends.push((own, weight.clone()));
         }
         Ok(self.roll(ends, returned.leak.clone()))
-    }
-
-    /// Code that rolls in some states may not in most, such as the turn of a fighter who is down.
-    /// So the evaluator is tried for as long as it often gets through, and else now and then.
-    fn try_without_dice(
-        &mut self,
-        here: Here,
-        expr: &Expr,
-        facts: &Facts,
-        frame: &[Value],
-        lazy: &[Register],
-    ) -> Solve<Option<Ending>> {
-        let site = &mut self.sites[here.site.index()];
-        let may_pay = lazy.is_empty() && site.stopped < 4 * site.got_through + site.answers / 32;
-        if !may_pay && !self.solver.is_plain(facts, frame) {
-            return Ok(None);
-        }
-        let ending = self.solver.try_plainly(expr, facts, frame)?;
-        *if ending.is_some() { &mut site.got_through } else { &mut site.stopped } += 1;
-        Ok(ending)
     }
 
     /// In a game, only a local may hold a lazy value.

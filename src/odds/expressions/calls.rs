@@ -138,9 +138,8 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
 
     pub(crate) fn call(&mut self, code: CodeId, frame: &[Value]) -> Solve<Outcomes<W>> {
         let facts = self.analysis.of_code(code);
-        if self.is_plain(&facts, frame)
-            && let Some((_, mut values)) =
-                self.try_plainly(&self.program[code].body, &facts, frame)?
+        if let Some((_, mut values)) =
+            self.try_without_dice(&self.program[code].body, &facts, frame)?
         {
             return Ok(Outcomes::One(values.0.pop().unwrap_or_default()));
         }
