@@ -111,7 +111,9 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
         let mut columns = self.columns(&nodes);
         if self.only_options_differ(&nodes, &columns) {
             let options = |&node| self.options(node).map(|it| self.atoms.value(it));
-            columns.push(("options".into(), nodes.iter().filter_map(options).collect()));
+            let values = nodes.iter().filter_map(options).collect();
+            let is_taken = columns.iter().any(|(name, _)| name == "options");
+            columns.push((if is_taken { "on offer" } else { "options" }.into(), values));
         }
         self.solver.budget.spend(taken.len() * (10 + 4 * columns.len()))?;
         let play = |(index, taken): (usize, &Taken)| Play {
@@ -134,6 +136,31 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
 
     /// Whatever differs between some nodes, with its value at each.
     fn columns(&mut self, nodes: &[NodeId]) -> Vec<Column> {
+        let mut columns = Vec::new();
+        for (name, values) in self.holders(nodes) {
+            self.add_varying(name, values, &mut columns);
+        }
+        columns
+    }
+
+    /// The same for the public fields of entries alone, each under its entry's name.
+    fn entry_columns(&mut self, nodes: &[NodeId]) -> Vec<Column> {
+        let (mut columns, mut waiting) = (Vec::new(), self.holders(nodes));
+        waiting.reverse();
+        while let Some((name, values)) = waiting.pop() {
+            match &values[0] {
+                Value::Entry(entry) => {
+                    self.add_varying(entry.name.to_string(), values, &mut columns)
+                }
+                _ => waiting.extend(self.parts(&name, &values).into_iter().flatten().rev()),
+            }
+        }
+        columns.retain(|(name, _)| name.contains('.') && !name.contains("._"));
+        columns
+    }
+
+    /// All that some nodes hold, with its value at each.
+    fn holders(&self, nodes: &[NodeId]) -> Vec<Column> {
         let mut held = Map::<Holder, Vec<Value>>::default();
         for (index, &node) in nodes.iter().enumerate() {
             self.each_part(node, |holder, value| {
@@ -144,12 +171,8 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
                 }
             });
         }
-        let mut columns = Vec::new();
-        for (holder, mut values) in held {
-            values.resize(nodes.len(), Value::None);
-            self.add_varying(self.name(holder), values, &mut columns);
-        }
-        columns
+        held.values_mut().for_each(|values| values.resize(nodes.len(), Value::None));
+        held.into_iter().map(|(holder, values)| (self.name(holder), values)).collect()
     }
 
     /// Goes through all that the player could tell a choice's situation by, other than its options.
@@ -299,7 +322,13 @@ impl<W: Weight> Explorer<'_, '_, '_, W> {
             let is_number = values.iter().all(|value| value.as_number().is_some());
             (values.into_iter().map(Exact).collect::<FxHashSet<_>>().len(), name, is_number)
         };
-        let mut counts: Vec<_> = self.columns(&nodes).into_iter().map(count).collect();
+        // A library's locals mean nothing to its user, who knows only the entries handed to it.
+        let is_in_library = self.solver.program.sources.is_library(self.span_of_node(first));
+        let mut columns = if is_in_library { self.entry_columns(&nodes) } else { Vec::new() };
+        if columns.is_empty() {
+            columns = self.columns(&nodes);
+        }
+        let mut counts: Vec<_> = columns.into_iter().map(count).collect();
         counts.order_by_key(|(count, ..)| Reverse(*count));
         counts.truncate(3);
         let Some((_, name, is_number)) = counts.first() else { return halt };
