@@ -45,8 +45,12 @@ impl Machine<'_> {
 
     #[cold]
     fn ask_host(&mut self) -> Eval<()> {
+        let work = WORK_BETWEEN_CHECKS.abs_diff(self.guard.work_left);
         self.guard.earlier_work = self.work_done();
         self.guard.work_left = WORK_BETWEEN_CHECKS;
+        if self.context.mode.is_exact() {
+            self.setup.solver.charge(self, work)?;
+        }
         match self.guard.fuel.checked_sub(1) {
             Some(fuel) => self.guard.fuel = fuel,
             None => return self.raise(Signal::Undecided),

@@ -98,6 +98,9 @@ pub(crate) trait Solver: Sync {
         roll: &Rc<Roll>,
         trials: u64,
     ) -> Eval<Distribution<Value>>;
+
+    /// Counts the evaluator's work towards the limit of the exact question that is under way.
+    fn charge(&self, machine: &mut Machine, work: u64) -> Eval<()>;
 }
 
 /// What a [`Stop::Signal`] stands for.

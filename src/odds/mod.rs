@@ -22,6 +22,7 @@ use std::rc::Rc;
 pub(crate) use self::play::best_play;
 use self::question::answer::answer;
 use self::question::budget::Budget;
+pub(crate) use self::question::budget::charge;
 use self::question::faults::{Halt, nothing_likely_left, too_many_outcomes};
 use self::question::replay::{Follower, Replay, replay_within};
 use self::solver::Solver;

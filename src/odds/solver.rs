@@ -12,7 +12,7 @@ use crate::odds::explorer::Routines;
 use crate::odds::explorer::counters::Counters;
 use crate::odds::expressions::calls::Calls;
 use crate::odds::pools::Pools;
-use crate::odds::question::budget::{Budget, WORK_PER_FUEL};
+use crate::odds::question::budget::Budget;
 use crate::odds::question::crowds::Crowd;
 use crate::odds::question::faults::Solve;
 use crate::odds::question::replay::replay_within;
@@ -201,7 +201,10 @@ impl<'m, 'p, W: Weight> Solver<'m, 'p, W> {
     #[inline]
     pub fn with_little_fuel<T>(&mut self, inner: impl FnOnce(&mut Machine<'p>) -> T) -> Solve<T> {
         let (result, left) = self.machine.with_fuel(FUEL, inner);
-        self.budget.spend((FUEL - left) as usize * WORK_PER_FUEL + 20)?;
+        if left < FUEL {
+            self.budget.check()?;
+        }
+        self.budget.spend(20)?;
         Ok(result)
     }
 

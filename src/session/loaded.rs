@@ -47,6 +47,10 @@ impl Solver for Solvers {
     ) -> Eval<Distribution<Value>> {
         crate::sample::simulate(machine, roll, trials)
     }
+
+    fn charge(&self, machine: &mut Machine, work: u64) -> Eval<()> {
+        crate::odds::charge(machine, work)
+    }
 }
 
 pub(crate) struct Loaded {

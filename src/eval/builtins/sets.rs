@@ -31,7 +31,7 @@ impl Machine<'_> {
             let mut hasher = FxHasher::default();
             item.hash_loosely(&mut hasher);
             let alike = by_hash.entry(hasher.finish()).or_default();
-            self.work(item.bulk().size() + alike.len())?;
+            self.work(2 + item.bulk().size() + alike.len())?;
             for &at in alike.iter() {
                 if self.equal(sets[at].item, item)? {
                     sets[at].count += 1;

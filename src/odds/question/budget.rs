@@ -3,14 +3,16 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use crate::diagnostic::Eval;
+use crate::eval::Machine;
 use crate::host::Host;
 use crate::odds::question::faults::{Halt, MOST_STATES, Solve, too_many_outcomes};
 
 /// Work is counted in units of about ten nanoseconds.
 const MOST_WORK: u64 = 1_000_000_000;
 const WORK_BETWEEN_CHECKS: u64 = 1 << 15;
-/// The work that one of the evaluator's own checks on the host stands for.
-pub(crate) const WORK_PER_FUEL: usize = 32_768;
+/// The work that a unit of the evaluator's own stands for.
+const WORK_PER_ITEM: u64 = 2;
 /// The work at which the progress bar is half full. The whole is never known in advance.
 const HALF_WAY: f64 = 2e8;
 /// How many cells of 16 bytes one table may take. A few such tables can be alive at once.
@@ -19,11 +21,12 @@ const MOST_CELLS: usize = 24_000_000;
 #[derive(Clone)]
 pub(crate) struct Budget<'p> {
     host: &'p dyn Host,
+    /// The work so far. What others have added to `shared` is taken in at each check.
     pub spent: u64,
     next_check: u64,
-    /// The work of the outermost question and of all that are asked inside it.
+    /// The work of the outermost question and of all that are asked inside it, and the evaluator's.
     shared: Rc<Cell<u64>>,
-    /// How much of `spent` has been added to `shared`.
+    /// What `spent` and `shared` both were at the last check.
     reported: u64,
     /// An inner question leaves the progress bar to the outer one.
     shows_progress: bool,
@@ -31,15 +34,17 @@ pub(crate) struct Budget<'p> {
 
 impl<'p> Budget<'p> {
     pub fn new(host: &'p dyn Host, shared: Rc<Cell<u64>>, shows_progress: bool) -> Self {
-        Budget { host, spent: 0, next_check: 0, shared, reported: 0, shows_progress }
+        let spent = shared.get();
+        Budget { host, spent, next_check: 0, shared, reported: spent, shows_progress }
     }
 
-    fn in_all(&self) -> u64 {
+    pub fn in_all(&self) -> u64 {
         self.shared.get().saturating_add(self.spent - self.reported)
     }
 
     fn report(&mut self) {
-        self.shared.set(self.in_all());
+        self.spent = self.in_all();
+        self.shared.set(self.spent);
         self.reported = self.spent;
     }
 
@@ -55,9 +60,9 @@ impl<'p> Budget<'p> {
     }
 
     #[cold]
-    fn check(&mut self) -> Solve<()> {
-        self.next_check = self.spent.saturating_add(WORK_BETWEEN_CHECKS);
+    pub fn check(&mut self) -> Solve<()> {
         self.report();
+        self.next_check = self.spent.saturating_add(WORK_BETWEEN_CHECKS);
         if let Some(reason) = self.host.interrupt() {
             return Err(reason.fault().into());
         }
@@ -72,7 +77,7 @@ impl<'p> Budget<'p> {
         if self.in_all() as f64 + work > MOST_WORK as f64 { Err(refusal()) } else { Ok(()) }
     }
 
-    pub fn left(&self) -> u64 {
+    fn left(&self) -> u64 {
         MOST_WORK.saturating_sub(self.in_all())
     }
 
@@ -82,6 +87,13 @@ impl<'p> Budget<'p> {
             self.host.progress(1.0);
         }
     }
+}
+
+/// Counts work that the evaluator has done for a question, and stops it at the limit.
+pub(crate) fn charge(machine: &mut Machine, items: u64) -> Eval<()> {
+    let shared = machine.solver_work();
+    shared.set(shared.get().saturating_add(items.saturating_mul(WORK_PER_ITEM)));
+    if shared.get() > MOST_WORK { Err(too_many_outcomes().into()) } else { Ok(()) }
 }
 
 /// Watches work that goes in turns, to refuse it as soon as it is heading past the limit.
@@ -95,15 +107,16 @@ pub(crate) struct Pace {
 
 impl Pace {
     pub fn new(budget: &Budget, states: usize) -> Pace {
-        Pace { turns: 0.0, spent: budget.spent, states, rate: 0.0 }
+        Pace { turns: 0.0, spent: budget.in_all(), states, rate: 0.0 }
     }
 
     /// A turn has left so many states. Unless they are getting fewer, the turns to come are taken
     /// to cost as much for each, though to number at most four times those so far.
     pub fn note(&mut self, budget: &Budget, states: usize, turns_left: f64) -> Solve<()> {
-        let rate = (budget.spent - self.spent) as f64 / self.states.max(1) as f64;
+        let spent = budget.in_all();
+        let rate = (spent - self.spent) as f64 / self.states.max(1) as f64;
         let turns = self.turns + 1.0;
-        let before = std::mem::replace(self, Pace { turns, spent: budget.spent, states, rate });
+        let before = std::mem::replace(self, Pace { turns, spent, states, rate });
         if states < before.states || turns < 3.0 {
             return Ok(());
         }

@@ -12,8 +12,8 @@ use crate::diagnostic::{Eval, Stop};
 use crate::dice::{Chance, Choice, Chooser};
 use crate::eval::{Machine, Signal};
 use crate::number::Number;
-use crate::odds::question::budget::{Budget, WORK_PER_FUEL, refusal};
-use crate::odds::question::faults::{MOST_STATES, Solve, blame, too_many_outcomes};
+use crate::odds::question::budget::Budget;
+use crate::odds::question::faults::{Halt, MOST_STATES, Solve, blame, too_many_outcomes};
 use crate::odds::weights::tally::Leak;
 use crate::odds::weights::weight::Weight;
 
@@ -112,7 +112,11 @@ impl<W: Weight> Replay<W> {
                     self.followed += weight.to_f64();
                     found(result, weight);
                 }
-                (Err(Stop::Fault(fault)), _) if fault.is_interrupt() => return Err(fault.into()),
+                (Err(Stop::Fault(fault)), _)
+                    if fault.is_interrupt() || fault.code == "odds-too-large" =>
+                {
+                    return Err(fault.into());
+                }
                 (Err(Stop::Fault(fault)), _) => {
                     let (_, dice) =
                         machine.with_dice_log(|machine| follow(machine, &path, &mut code));
@@ -189,19 +193,13 @@ pub(crate) fn replay_within<'p, T, W: Weight>(
     mut code: impl FnMut(&mut Machine<'p>) -> Eval<T>,
     found: impl FnMut(T, W),
 ) -> Solve<Leak<W>> {
-    let (fuel, mut runs) = (budget.left() / WORK_PER_FUEL as u64 + 1, 0);
     let counted = |machine: &mut Machine<'p>| {
-        runs += 1;
+        budget.spend(50).map_err(Halt::into_stop)?;
         code(machine)
     };
-    let (leak, left) = machine.with_fuel(fuel, |machine| {
+    let (leak, _) = machine.with_fuel(u64::MAX, |machine| {
         Replay::new(negligible, ALLOWANCE).explore(machine, counted, found)
     });
-    if left == 0 {
-        machine.take_signal();
-        return Err(refusal());
-    }
-    budget.spend(runs * 50 + (fuel - left) as usize * WORK_PER_FUEL)?;
     Ok(leak?)
 }
 
