@@ -1,14 +1,12 @@
 //! Values as single words, so that states are small and quick to compare.
 
-use std::rc::Rc;
-
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use crate::eval::Machine;
 use crate::odds::explorer::calls::as_call;
 use crate::odds::explorer::entries::Entries;
-use crate::odds::states::cells_of;
+use crate::odds::states::own_cells;
 use crate::program::CodeId;
 use crate::value::{Exact, Value};
 
@@ -125,19 +123,4 @@ impl Atoms {
         let value = self.value(atom);
         matches!(value, Value::List(_) | Value::Record(_)) && value.bulk().size() > LIGHT
     }
-}
-
-/// The cells of a value, and of those of its parts that nothing else holds.
-fn own_cells(value: &Value) -> usize {
-    let parts = match value {
-        Value::List(list) => list.items(),
-        Value::Record(record) => record.values(),
-        _ => &[],
-    };
-    let is_own = |part: &&Value| match part {
-        Value::List(list) => Rc::strong_count(list) == 1,
-        Value::Record(record) => Rc::strong_count(record) == 1,
-        _ => false,
-    };
-    cells_of(value) + parts.iter().filter(is_own).map(own_cells).sum::<usize>()
 }

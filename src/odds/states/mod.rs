@@ -82,6 +82,21 @@ pub(crate) fn cells_of(value: &Value) -> usize {
     }
 }
 
+/// The cells of a value, and of those of its parts that nothing else holds.
+pub(crate) fn own_cells(value: &Value) -> usize {
+    let parts = match value {
+        Value::List(list) => list.items(),
+        Value::Record(record) => record.values(),
+        _ => &[],
+    };
+    let is_own = |part: &&Value| match part {
+        Value::List(list) => Rc::strong_count(list) == 1,
+        Value::Record(record) => Rc::strong_count(record) == 1,
+        _ => false,
+    };
+    cells_of(value) + parts.iter().filter(is_own).map(own_cells).sum::<usize>()
+}
+
 /// Frames of one length, each with the probability of reaching it.
 #[derive(Debug)]
 pub(crate) struct States<W> {
@@ -169,7 +184,7 @@ impl<W: Weight> States<W> {
         let own = last
             .iter()
             .zip(&self.rows[0].0)
-            .map(|(a, b)| if is_same(a, b) { 1 } else { cells_of(a) });
+            .map(|(a, b)| if is_same(a, b) { 1 } else { own_cells(a) });
         room_for(self.len() as f64, 2 * (own.sum::<usize>() + 3) + weight.cost())
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::odds::question::budget::room_for;
 use crate::odds::question::faults::Solve;
-use crate::odds::states::cells_of;
+use crate::odds::states::{cells_of, own_cells};
 use crate::odds::weights::weight::Weight;
 use crate::value::{Exact, Value};
 
@@ -165,9 +165,11 @@ impl<W: Weight> Tally<W> {
 
     #[inline]
     pub fn check_room(&self) -> Solve<()> {
-        match self.weights.last().filter(|_| self.weights.len() > 10_000) {
+        let count = self.weights.len();
+        let is_large = |value: &Exact| count > 10_000 || count > 100 && value.0.bulk().size() > 100;
+        match self.weights.last().filter(|(value, _)| is_large(value)) {
             Some((value, weight)) => {
-                room_for(self.weights.len() as f64, cells_of(&value.0) + weight.cost() + 2)
+                room_for(count as f64, own_cells(&value.0) + weight.cost() + 2)
             }
             None => Ok(()),
         }
