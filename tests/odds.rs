@@ -273,7 +273,9 @@ fn a_hand_that_is_used_as_a_set_forgets_its_order_in_a_turn_without_dice() {
     let all_differ = |cards| choose(10, cards) * 4f64.powi(cards) / choose(40, cards);
     let until_a_pair = "let hand = []\nfor card in shuffle((1..40).map(fn(c) => c mod 10)) {\n\
                         if card in hand { break }\nhand += [card]\n}\nlen(hand)";
-    assert_means((1..=10).map(all_differ).sum(), &[until_a_pair]);
+    let by_slices = "let deck = shuffle((1..40).map(fn(c) => c mod 10)); let n = 2\n\
+                     while largest_set(deck[1..n]) < 2 { n += 1 }\nn - 1";
+    assert_means((1..=10).map(all_differ).sum(), &[until_a_pair, by_slices]);
 }
 
 #[test]
@@ -299,4 +301,55 @@ fn a_short_row_is_solved_however_much_is_asked_of_it() {
            zero + (0..len(a)).find(fn(k) => k == len(a) or 2 in a.take(k + 1))",
         ],
     );
+}
+
+#[test]
+fn a_sorted_pool_is_read_place_by_place() {
+    let over = |pool: &str, places: &str, amount: &str| {
+        format!("let p = {pool}; let n = 0; for i in {places} {{ n += {amount} }}; n")
+    };
+    // Each die is equal to the next, but for the last of each face.
+    let pairs = 24.0 - 8.0 * (1.0 - 0.875f64.powi(24));
+    assert_means(
+        pairs,
+        &[
+            &over("pool(24d8)", "1..23", "number(p[i] == p[i + 1])"),
+            &over("pool(24d8)", "1..23", "number(p[-i] == p[-i - 1])"),
+            &over("sort(repeat(24, d8))", "2..24", "number(p[i] == p[i - 1])"),
+        ],
+    );
+    assert_means(64.0, &[&over("sort(pool(8d6) + pool(8d8))", "1..16", "p[i]")]);
+    assert_means(2.4, &[&over("pool(6d6!)", "1..len(p)", "number(p[i] >= 5)")]);
+    // Each die is counted once for itself, and once for each other that shows the same.
+    let counted = "let p = pool(16d10); let n = 0; for d in p { n += p.count(d) }; n";
+    assert_means(16.0 * 2.5, &[counted, &over("pool(16d10)", "1..16", "p.count(p[i])")]);
+}
+
+#[test]
+fn one_sum_reads_a_large_pool_many_times() {
+    let counts = "p.count(10) * 2 + p.count(9) + p.count(8) + p.count(7) - p.count(1)";
+    assert_means(12.0, &[&format!("let p = pool(30d10); {counts}")]);
+    // The pool looks the same upside down.
+    let places = "p[1] + p[5] + p[10] + p[21] + p[26] + p[30]";
+    assert_means(33.0, &[&format!("let p = pool(30d10); {places}")]);
+}
+
+#[test]
+fn a_pool_that_is_taken_apart_from_both_ends_is_listed() {
+    let script = "let p = pool(8d8); let t = 0
+        while sum(p) > 0 { t += first(p) + last(p); p = p.drop(1); p = p.take(len(p) - 1) }; t";
+    assert_means(36.0, &[script]);
+}
+
+#[test]
+fn cards_are_turned_over_from_two_hands_in_turn() {
+    let war = "let [a, b, rest] = deal((1..40).map(fn(c) => c mod 10), [3, 3])
+        zip(a, b).count(fn(pair) => pair[1] > pair[2])";
+    assert_means(3.0 * 18.0 / 39.0, &[war]);
+}
+
+#[test]
+fn the_selections_from_a_hand_are_counted_without_its_order() {
+    let script = "let hand = draw(1..14, 7); subsets(hand).count(fn(some) => sum(some) == 3)";
+    assert_means(0.5 + 0.5 * 6.0 / 13.0, &[script]);
 }

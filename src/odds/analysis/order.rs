@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::odds::analysis::tree::{as_addition, children, slots_of};
+use crate::odds::analysis::tree::{as_addition, as_builtin_method, children, slots_of};
 use crate::odds::analysis::usage::Usages;
 use crate::program::Slots;
 use crate::program::{Builtin, CodeId, Constant, Expr, ExprKind, Program, Slot};
@@ -59,6 +59,14 @@ fn counters_in(program: &Program, code: CodeId) -> Slots {
         waiting.extend(children(program, expr));
     }
     Slots::from_iter(numbers).without(&others.into_iter().collect())
+}
+
+/// The function that an expression is, if it is written or named there.
+fn function_in(expr: &Expr) -> Option<CodeId> {
+    match expr.kind {
+        ExprKind::Closure(code) | ExprKind::Constant(Constant::Function(code)) => Some(code),
+        _ => None,
+    }
 }
 
 struct Study<'a, 'p> {
@@ -169,6 +177,15 @@ impl<'p> Study<'_, 'p> {
         is_observed: bool,
     ) {
         use Builtin::*;
+        // The selections from a list are the same in any order, but for their own.
+        if let (Count | Map, [test], true) = (builtin, &args[1..], are_in_order)
+            && let Some(list) = self.selected_from(args[0])
+            && (builtin == Count || !is_observed)
+            && function_in(test).is_some_and(|code| !self.is_observed_in(code, 0))
+        {
+            self.visit(list, false);
+            return self.visit(test, true);
+        }
         let shows_order = match (builtin, &args[1..]) {
             _ if !are_in_order => true,
             (Len | Sum | Product | LargestSet | LongestRun | Tally | Min | Max | Sort, []) => false,
@@ -181,13 +198,18 @@ impl<'p> Study<'_, 'p> {
         args[1..].iter().for_each(|arg| self.visit(arg, true));
     }
 
+    /// The list of which an expression gives the `subsets`.
+    fn selected_from(&self, expr: &'p Expr) -> Option<&'p Expr> {
+        let is_subsets = matches!(expr.kind, ExprKind::Builtin(Builtin::Subsets, _))
+            || matches!(as_builtin_method(expr), Some((Builtin::Subsets, _)));
+        children(self.program, expr).last().copied().filter(|_| is_subsets)
+    }
+
     /// Whether a test is too simple to fail for only some of the items, which would show which
     /// items it is tried on.
     fn only_compares(&self, test: &Expr) -> bool {
         use ExprKind::*;
-        let (Closure(code) | Constant(crate::program::Constant::Function(code))) = test.kind else {
-            return false;
-        };
+        let Some(code) = function_in(test) else { return false };
         let mut waiting = vec![&self.program[code].body];
         while let Some(expr) = waiting.pop() {
             match &expr.kind {

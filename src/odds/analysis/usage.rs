@@ -77,8 +77,12 @@ impl<'p> Usages<'p> {
             return known.clone();
         }
         let mut usage = self.work_out_usage(expr);
-        usage.makes_lists |= as_call_for_each(self.program, expr)
-            .is_some_and(|(_, function)| matches!(function.kind, ExprKind::Closure(_)));
+        usage.makes_lists |= as_call_for_each(self.program, expr).is_some_and(|(_, function)| {
+            matches!(
+                function.kind,
+                ExprKind::Closure(_) | ExprKind::Constant(Constant::Function(_))
+            )
+        });
         usage.makes_lists |= match &expr.kind {
             ExprKind::Call(..) | ExprKind::Pool(_) | ExprKind::List(_) => true,
             ExprKind::Builtin(builtin, _) => {

@@ -11,7 +11,7 @@ use crate::odds::analysis::facts::Facts;
 use crate::odds::analysis::tree::adds_to_a_local;
 use crate::odds::chains::chain::{Moves, Place};
 use crate::odds::expressions::values::cells_to_remember;
-use crate::odds::question::budget::{Pace, refusal};
+use crate::odds::question::budget::{Pace, crowding, refusal};
 use crate::odds::question::faults::{Solve, endless};
 use crate::odds::solver::{MemoKey, Outcomes, Solver};
 use crate::odds::statements::Want;
@@ -146,6 +146,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         let mut inputs = Key::of(frame, &facts.inputs);
         for (&slot, value) in facts.inputs.iter().zip(&mut inputs.0) {
             if facts.unordered.has(slot) {
+                self.budget.spend(2 * value.bulk().size())?;
                 self.pools.forget_order(value)?;
             }
         }
@@ -177,6 +178,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 Leak { gone: W::one(), lost: 1.0, pending: 0.0 },
             )));
         }
+        self.budget.spend(30 * crowding(self.memo.calls.len()) + 2 * question.2.cost())?;
         let (depth, known_before) = (calls.depth, calls.open.len());
         let unknown = || Open {
             so_far: Dist::new(Vec::new(), Leak { gone: W::one(), lost: 0.0, pending: 1.0 }),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::Pools;
 use super::operations::standard_order;
@@ -23,7 +24,7 @@ use crate::value::{Exact, KnowledgeId, Lazy, LazyList, Value, ViewId};
 pub(super) struct Knowledge {
     /// How many lanes there are.
     pub lanes: u32,
-    /// The lanes that have been partly turned over. They stop changing once there is a fact.
+    /// The lanes that have been partly turned over. No more is turned of one that a fact is about.
     pub seen: Vec<Seen>,
     /// The answers to earlier readings, in order. Each reading is of a view as it was resolved then.
     pub facts: Vec<Fact>,
@@ -47,22 +48,42 @@ pub(super) struct Seen {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Way {
-    /// Place by place. These places may have been seen and forgotten. If a pile is kept, it has
-    /// their faces, in a standard order.
-    Places { forgotten: Range<u32>, pile: Option<Vec<Exact>> },
-    /// Face by face, counting through one part. So many of its dice show forgotten faces.
-    Faces { part: Part, forgotten: u32 },
+    /// Place by place. These stretches, in order, may have been seen and forgotten. They are one,
+    /// unless it `keeps_gaps`. If a pile is kept, it has their faces, in a standard order.
+    Places { forgotten: SmallVec<[Range<u32>; 2]>, keeps_gaps: bool, pile: Option<Vec<Exact>> },
+    /// Face by face, counting through one part. So many of its dice have been forgotten. If it
+    /// `is_begun`, some of those may show the oldest face that has not.
+    Faces { part: Part, forgotten: u32, is_begun: bool },
 }
 
 impl Seen {
+    /// How many dice are still to be counted, in a lane that goes face by face.
+    pub fn hidden_dice(&self) -> u32 {
+        let Way::Faces { part, forgotten, .. } = self.way else { return 0 };
+        part.length - forgotten - self.shown.iter().map(|(_, count)| count).sum::<u32>()
+    }
+
+    /// Whether a place is next to one that has been turned over.
+    pub fn borders(&self, place: u32) -> bool {
+        let Way::Places { forgotten, .. } = &self.way else { return true };
+        self.shown.iter().any(|(_, at)| at.abs_diff(place) == 1)
+            || forgotten.iter().any(|it| it.end == place || it.start == place + 1)
+    }
+
     /// Forgets all but the last `kept` of what was shown.
     pub fn forget(&mut self, kept: usize) {
         for (face, number) in self.shown.drain(..self.shown.len().saturating_sub(kept)) {
             match &mut self.way {
-                Way::Places { forgotten, pile } => {
-                    let start =
-                        if forgotten.end == 0 { number } else { forgotten.start.min(number) };
-                    *forgotten = start..forgotten.end.max(number + 1);
+                Way::Places { forgotten, keeps_gaps, pile } => {
+                    let at = forgotten.partition_point(|stretch| stretch.start <= number);
+                    forgotten.insert(at, number..number + 1);
+                    forgotten.dedup_by(|next, before| {
+                        let joins = !*keeps_gaps || before.end >= next.start;
+                        if joins {
+                            before.end = before.end.max(next.end);
+                        }
+                        joins
+                    });
                     if let Some(pile) = pile {
                         pile.insert(
                             pile.partition_point(|it| standard_order(&it.0, &face.0).is_lt()),
@@ -70,7 +91,9 @@ impl Seen {
                         );
                     }
                 }
-                Way::Faces { forgotten, .. } => *forgotten += number,
+                Way::Faces { forgotten, is_begun, .. } => {
+                    (*forgotten, *is_begun) = (*forgotten + number, false)
+                }
             }
         }
     }
@@ -79,48 +102,50 @@ impl Seen {
     fn applied(&self, views: &mut Views, id: ViewId, part: Part) -> ViewId {
         let (all, rest) = (views[id].clone(), Part { source: self.rest, ..part });
         match &self.way {
-            Way::Places { forgotten, pile } => {
+            Way::Places { forgotten, pile, .. } => {
                 with_places(views, part, &self.shown, |views, places| {
-                    let start = forgotten.start.clamp(places.start, places.end);
-                    let end = forgotten.end.clamp(start, places.end);
-                    let (is_whole, wager) =
-                        ((start..end) == *forgotten, Wager::Places(part.source));
-                    let gone = (start < end).then(|| match pile {
-                        Some(pile) if is_whole && pile.len() == forgotten.len() => {
-                            let faces = views.known(pile.iter().map(|face| face.0.clone()));
-                            views.jumbled(faces, wager)
+                    let hidden = |views: &mut Views, from, end: u32| {
+                        (from < end).then(|| views.part(Part { from, length: end - from, ..rest }))
+                    };
+                    let (mut pieces, mut from) = (Vec::new(), places.start);
+                    for stretch in forgotten {
+                        let (start, end) = (stretch.start.max(from), stretch.end.min(places.end));
+                        if start >= end {
+                            continue;
                         }
-                        _ => {
-                            let wager = if is_whole && part.length > 1 {
-                                Wager::Pile(part.source)
-                            } else {
-                                wager
-                            };
-                            views.forgotten(end - start, all.items.clone(), wager)
-                        }
-                    });
-                    let [before, after] = [places.start..start, end..places.end].map(|places| {
-                        let length = places.end - places.start;
-                        (length > 0)
-                            .then(|| views.part(Part { from: places.start, length, ..rest }))
-                    });
-                    views.join([before, gone, after].into_iter().flatten())
+                        let is_whole = forgotten.len() == 1 && (start..end) == *stretch;
+                        let wager = Wager::Places(part.source);
+                        pieces.extend(hidden(views, from, start));
+                        pieces.push(match pile {
+                            Some(pile) if is_whole && pile.len() == stretch.len() => {
+                                let faces = views.known(pile.iter().map(|face| face.0.clone()));
+                                views.jumbled(faces, wager)
+                            }
+                            _ if is_whole && part.length > 1 => {
+                                views.forgotten(end - start, &all.items, Wager::Pile(part.source))
+                            }
+                            _ => views.forgotten(end - start, &all.items, wager),
+                        });
+                        from = end;
+                    }
+                    pieces.extend(hidden(views, from, places.end));
+                    views.join(pieces)
                 })
             }
             Way::Faces { part: counted, .. } if *counted != part => {
-                views.forgotten(part.length, all.items.clone(), Wager::Order(part.source))
+                views.forgotten(part.length, &all.items, Wager::Order(part.source))
             }
-            Way::Faces { forgotten, .. } => {
-                let mut gone: Values = all.items.clone();
-                let hidden = views.faces[self.rest.0].values.iter().cloned().map(Exact);
-                let others: Values =
-                    hidden.chain(self.shown.iter().map(|it| it.0.clone())).collect();
+            Way::Faces { forgotten, is_begun, .. } => {
+                let mut gone = Values::clone(&all.items);
+                let hidden = views.faces[self.rest.0].values.iter().cloned();
+                let whole = self.shown.iter().skip(usize::from(*is_begun));
+                let others: Values = hidden.chain(whole.map(|it| it.0.clone())).collect();
                 gone.retain(|face| !others.contains(face));
                 let copies = |(face, count): &(Exact, u32)| vec![face.0.clone(); *count as usize];
                 let known: Vec<Value> = self.shown.iter().flat_map(copies).collect();
-                let length = part.length - forgotten - known.len() as u32;
+                let length = self.hidden_dice();
                 let pieces = [
-                    views.forgotten(*forgotten, gone, Wager::Faces(part.source)),
+                    views.forgotten(*forgotten, &gone, Wager::Faces(part.source)),
                     views.known(known),
                     views.part(Part { length, ..rest }),
                 ];
@@ -161,13 +186,15 @@ pub(super) struct Knowledges<W> {
     pub disclosures: FxHashMap<(KnowledgeId, Disclosure), Rc<Disclosures<W>>>,
     /// What is left of each when a statement ends.
     pub after_statement: FxHashMap<KnowledgeId, KnowledgeId>,
+    /// What is left of each when a place of a sorted list is read.
+    pub at_place: FxHashMap<(KnowledgeId, ViewId), KnowledgeId>,
 }
 
 impl<W> Default for Knowledges<W> {
     fn default() -> Self {
-        let (all, cells, resolved, moved, prepared, disclosures, after_statement) =
+        let (all, cells, resolved, moved, prepared, disclosures, after_statement, at_place) =
             Default::default();
-        Knowledges { all, cells, resolved, moved, prepared, disclosures, after_statement }
+        Knowledges { all, cells, resolved, moved, prepared, disclosures, after_statement, at_place }
     }
 }
 
@@ -182,8 +209,11 @@ impl<W> Index<KnowledgeId> for Knowledges<W> {
 
 impl<W> Knowledges<W> {
     pub fn add(&mut self, knowledge: Knowledge) -> KnowledgeId {
-        let shown: usize = knowledge.seen.iter().map(|seen| 5 + 2 * seen.shown.len()).sum();
-        let cells = 16 + shown + 3 * knowledge.facts.len();
+        let lane = |seen: &Seen| match &seen.way {
+            Way::Places { pile: Some(pile), .. } => 9 + 2 * seen.shown.len() + pile.len(),
+            _ => 8 + 2 * seen.shown.len(),
+        };
+        let cells = 10 + knowledge.seen.iter().map(lane).sum::<usize>() + 3 * knowledge.facts.len();
         let (index, is_new) = self.all.insert_full(Rc::new(knowledge));
         self.cells += if is_new { cells } else { 0 };
         KnowledgeId(index as u32)
@@ -216,6 +246,7 @@ impl<W> Knowledges<W> {
         self.prepared.clear();
         self.disclosures.clear();
         self.after_statement.clear();
+        self.at_place.clear();
     }
 }
 
@@ -229,6 +260,8 @@ impl<W: Weight> Pools<W> {
             return known;
         }
         let knowledge = self.knowledge[id].clone();
+        self.knowledge.cells += 2;
+        self.views.work += 40 * (knowledge.seen.len() + knowledge.facts.len());
         let mut resolved = self.views.rebuilt(view, &mut |views, own| {
             let Shape::Part(part) = *views[own].shape else { return None };
             let seen = knowledge.seen.iter().find(|seen| seen.lane == part.lane)?;
@@ -293,6 +326,18 @@ impl<W: Weight> Pools<W> {
             && knowledge.facts.is_empty()
             && seen.is_some_and(|seen| seen < part.length as usize)
             && !self.wagers.resolves_every_row
+        {
+            return Ok(lazy(Lazy::List(list)));
+        }
+        // Nor is resolving a pool whose faces are still being counted.
+        if let Shape::Sorted { inner, cuts, .. } = &*self.views[list.view].shape
+            && let (Shape::Part(part), [], []) =
+                (&*self.views[*inner].shape, &cuts[..], &knowledge.facts[..])
+            && knowledge.seen.iter().any(|seen| {
+                seen.lane == part.lane
+                    && seen.hidden_dice() > 0
+                    && self.sources[seen.rest].faces.len() > 1
+            })
         {
             return Ok(lazy(Lazy::List(list)));
         }

@@ -125,7 +125,9 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             if waiting.is_empty() {
                 break;
             }
-            states.append(self.reveal(waiting, false, exits)?)?;
+            while !waiting.is_empty() {
+                states.append(self.reveal(&mut waiting, false, exits)?)?;
+            }
         }
         Ok(states)
     }
@@ -413,6 +415,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         let Some([start, rest]) = halves else {
             return Err(self.pools.demand_all(std::slice::from_ref(last(frame))));
         };
+        self.pools.move_on_to(LazyList { view: start, ..list })?;
         let start = self.spell_out(LazyList { view: start, ..list })?.sure().unwrap_or_default();
         let mut items = start.as_items().into_iter().flat_map(|items| items.iter());
         let (item, more) = (items.next(), self.pools.views.known(items));

@@ -18,6 +18,7 @@ mod making;
 mod operations;
 mod packing;
 mod pairs;
+mod ranks;
 mod readings;
 mod revealing;
 mod source;
@@ -42,9 +43,9 @@ use self::source::Sources;
 use self::views::Views;
 use self::wagers::Wagers;
 use crate::dice::Term;
-use crate::odds::question::budget::room_for;
+use crate::odds::question::budget::{crowding, refusal};
 use crate::odds::question::faults::Solve;
-use crate::odds::solver::Outcomes;
+use crate::odds::solver::{Outcomes, Solver};
 use crate::odds::states::lazy;
 use crate::odds::weights::dense::whole;
 use crate::odds::weights::tally::{Dist, Leak, Map, Odds};
@@ -56,6 +57,10 @@ type Operation<'a, S, W> = &'a mut dyn FnMut(&mut S, &mut [Value]) -> Solve<Outc
 
 /// Unseen numbers are kept to the end. Past this size, rolls split the states at once.
 const MOST_UNSEEN_CELLS: usize = 2_000_000;
+/// Views and knowledge are kept to the end too, beside the tables of states.
+const MOST_CELLS: usize = 18_000_000;
+/// About how many cells one of them takes.
+const CELLS_PER_ROW: usize = 30;
 
 pub(crate) struct Pools<W> {
     sources: Sources<W>,
@@ -152,6 +157,15 @@ fn any_lazy(value: &Value, test: &mut dyn FnMut(&Lazy) -> bool) -> bool {
     parts.iter().any(|part| !part.is_plain() && any_lazy(part, test))
 }
 
+impl<W: Weight> Solver<'_, '_, W> {
+    /// Charges some work, and that of the views that have been built, and checks their room.
+    fn spend_on_views(&mut self, work: usize) -> Solve<()> {
+        let work = work + std::mem::take(&mut self.pools.views.work);
+        self.budget.spend(work * crowding(self.pools.cells() / CELLS_PER_ROW))?;
+        self.pools.check_room()
+    }
+}
+
 impl<W: Weight> Pools<W> {
     pub fn are_in_use(&self) -> bool {
         self.are_nested || !self.views.is_empty() || !self.unseen.is_empty()
@@ -184,7 +198,11 @@ impl<W: Weight> Pools<W> {
 
     /// Refuses the question once its views and its knowledge take too much memory.
     fn check_room(&self) -> Solve<()> {
-        room_for((self.views.cells + self.knowledge.cells) as f64 / 8.0, 8)
+        if self.cells() <= MOST_CELLS { Ok(()) } else { Err(refusal()) }
+    }
+
+    fn cells(&self) -> usize {
+        self.views.cells + self.knowledge.cells
     }
 
     /// Stands in for the outcomes of a whole number, until [`Self::reveal`].

@@ -191,11 +191,9 @@ impl<W: Weight> Solver<'_, '_, W> {
         if let Some(known) = self.pools.plans.get(&key) {
             return Ok(*known);
         }
-        let (cells, plan) = (self.pools.views.cells, work_out(self)?);
-        let items = self.pools.views[key.view].items.len();
-        self.budget.spend(100 + 20 * items + 4 * (self.pools.views.cells - cells))?;
+        let plan = work_out(self)?;
         self.pools.views.cells += 8 + key.args.cells();
-        self.pools.check_room()?;
+        self.spend_on_views(100 + 20 * self.pools.views[key.view].items.len())?;
         self.pools.plans.insert(key, plan);
         Ok(plan)
     }
@@ -217,6 +215,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             }
             Plan::Item(Reading { view, fold }) => {
                 let lists = if fold == Fold::List {
+                    self.pools.move_on_to(of(view))?;
                     self.spell_out(of(view))?
                 } else {
                     self.read(of(view), fold)?
@@ -375,7 +374,7 @@ impl<W: Weight> Solver<'_, '_, W> {
                     Value::Record(record) => record.values()[at].clone(),
                     _ => Value::None,
                 };
-                let mut order = views[sets].items.clone();
+                let mut order = Values::clone(&views[sets].items);
                 order.sort_by(|a, b| {
                     let by = |at| field(b, at).outcome_order(&field(a, at));
                     by(1).then_with(|| by(0))

@@ -2,7 +2,7 @@
 
 use super::alike::as_alike;
 use super::as_list;
-use super::operations::{MOST_ITEMS, Operation, Plan, PlanKey};
+use super::operations::{MOST_ITEMS, Operation, Plan, PlanKey, are_plain_data};
 use super::readings::{Demand, Need, Reading};
 use super::sweep::Fold;
 use super::views::{SetRule, one};
@@ -113,7 +113,7 @@ impl<W: Weight> Solver<'_, '_, W> {
                             .all(|item| item.bulk().size() < 1000);
                     fits.then(|| Plan::View(solver.pools.views.zip(sides)))
                 } else {
-                    let fits = solver.are_all_unequal(&(&left.items | &right.items));
+                    let fits = solver.are_all_unequal(&(&*left.items | &*right.items));
                     fits.then(|| Plan::View(solver.pools.views.sets(rule, sides)))
                 })
             })?;
@@ -143,10 +143,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             (Add, ..) => {
                 return self.on_two([left, right], &|solver, list, sides| {
                     let view = solver.pools.views.join(sides);
-                    solver
-                        .budget
-                        .spend(20 + 10 * solver.pools.views[view].shape.children().len())?;
-                    solver.pools.check_room()?;
+                    solver.spend_on_views(10 * solver.pools.views[view].shape.children().len())?;
                     let fits = solver.pools.views[view].most as usize <= MOST_ITEMS;
                     if fits { solver.follow(list, Plan::View(view)) } else { Ok(None) }
                 });
@@ -208,6 +205,11 @@ impl<W: Weight> Solver<'_, '_, W> {
         let (Some(own), Some(other)) = (left.fixed_length(), right.fixed_length()) else {
             return Ok(None);
         };
+        if matches!(op, BinaryOp::Equal | BinaryOp::NotEqual)
+            && (own != other || sides[0] == sides[1] && are_plain_data(left.values()))
+        {
+            return Ok(Some(Outcomes::One(((own == other) == (op == BinaryOp::Equal)).into())));
+        }
         if !left.is_ordered
             || !right.is_ordered
             || left.items.len() * right.items.len() > MOST_COMPARED

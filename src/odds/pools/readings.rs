@@ -41,6 +41,8 @@ pub(crate) struct Demand {
 pub(super) enum Need {
     /// The answer to a reading of a resolved view.
     Answer(Reading),
+    /// What they know is to give way to this, which has forgotten something.
+    Forgetting(KnowledgeId),
     /// This view is to be read together with lists of a lower tag, so they need one knowledge.
     Joining { view: ViewId, other: Tag, its_knowledge: KnowledgeId },
 }
@@ -80,20 +82,7 @@ impl<W: Weight> Pools<W> {
 
     /// Roughly how many multisets some dice can be.
     pub(super) fn count_multisets(&self, parts: &[Part]) -> f64 {
-        let choose = |all: f64, some: f64| {
-            let factors = (0..some.min(all - some) as u32).take(200).map(f64::from);
-            factors.fold(1.0, |ways, taken| ways * (all - taken) / (taken + 1.0))
-        };
-        let count = |part: &Part| {
-            let (source, length) = (&self.sources[part.source], f64::from(part.length));
-            let with_repeats = choose(source.faces.len() as f64 + length - 1.0, length);
-            match &source.form {
-                Form::Deck(cards) => {
-                    with_repeats.min(choose(cards.iter().sum::<u32>().into(), length))
-                }
-                _ => with_repeats,
-            }
-        };
+        let count = |part: &Part| self.sources[part.source].count_multisets(part.length);
         let different: rustc_hash::FxHashSet<&Part> = parts.iter().collect();
         different.into_iter().map(count).product()
     }
@@ -131,7 +120,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         if let Some(known) = self.pools.knowledge.prepared.get(&(id, asked)) {
             return Ok(known.clone());
         }
-        self.budget.spend(40)?;
+        self.spend_on_views(40)?;
         let (mut view, fold) = (self.pools.resolve(id, asked.view), asked.fold);
         if !fold.needs_order() {
             view = self.pools.views.unordered(view);
@@ -153,7 +142,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         {
             Prepared::Answered((count > 0).into())
         } else if let Some(wager) = own.forgotten {
-            return Err(self.pools.lose(wager));
+            return Err(self.pools.lose_to_a_count(wager));
         } else if own.is_ordered || own.can_be_swept && !fold.needs_order() {
             Prepared::Open(Reading { view, fold })
         } else {

@@ -9,11 +9,9 @@ use std::rc::Rc;
 use super::Pools;
 use super::knowledge::{Knowledge, Seen, Way};
 use super::readings::{Demand, Need, Reading};
-use super::source::SourceId;
 use super::sweep::Fold;
-use super::views::window::Window;
 use super::views::{Leaf, Part, Shape, are_apart};
-use super::wagers::Pile;
+use super::wagers::{Habits, Pile};
 use crate::eval::Mode;
 use crate::odds::question::budget::threshold;
 use crate::odds::question::faults::Solve;
@@ -35,6 +33,12 @@ const MANY_ROWS: usize = threshold(1000);
 /// They also do once there are this many facts, if the dice can fall in few enough orders.
 const MANY_FACTS: usize = 5;
 const FEW_ORDERS: f64 = 50_000.0;
+/// Or if that many have taken this much work.
+const MUCH_WORK: f64 = threshold(3_000_000) as f64;
+/// Facts about the places of a sorted list give way to faces once they can fall in this many ways.
+const MANY_RANKED_ROWS: usize = threshold(150);
+/// About the work of taking one listed multiset through the rest of a script.
+const WORK_PER_LIST: usize = threshold(500);
 
 /// The states that could not go on, by what they need.
 pub(crate) type Waiting<W> = Map<Demand, Vec<(Frame, W)>>;
@@ -58,54 +62,24 @@ impl<W: Weight> Pools<W> {
     /// The face whose count would go furthest towards an answer, for a reading that is about one
     /// face, or about one place of a sorted list.
     fn face_to_count(&self, Reading { view, fold }: Reading) -> Option<(Part, usize)> {
-        let are_plain =
-            |leaves: &Vec<Leaf>| leaves.iter().all(|it| !self.views.is_mixed(it.part.source));
-        let own = &self.views[view];
         if matches!(fold, Fold::Sum | Fold::Any) {
             let only_face = |leaf: &Leaf| {
                 let mut faces =
                     (0..leaf.items.len()).filter(|&face| !leaf.items[face].0.is_empty());
                 faces.next().filter(|_| faces.next().is_none()).map(|face| (leaf.part, face))
             };
-            let leaves = self.views.leaves(view).filter(are_plain)?;
+            let leaves = self.plain_leaves(view)?;
             return leaves.iter().map(only_face).collect::<Option<Vec<_>>>()?.pop();
         }
-        if fold != Fold::List || own.most > 1 {
+        if fold != Fold::List || self.views[view].most > 1 {
             return None;
         }
-        let mut sorted = own;
-        loop {
-            let mut children = sorted.shape.children().iter();
-            let inner = *children.find(|&&child| self.views[child].known().is_none())?;
-            match (&*sorted.shape, self.views.leaves(inner)) {
-                (Shape::Sorted { cuts, .. }, Some(leaves)) if are_plain(&leaves) => {
-                    let skipped = |front| Window::new(cuts, self.views[inner].most, front).skip;
-                    let from_front = skipped(true) <= skipped(false);
-                    let faces = leaves.iter().flat_map(|leaf| {
-                        let items = leaf.items.iter().enumerate();
-                        items.flat_map(move |(face, items)| {
-                            items.0.iter().map(move |it| (leaf.part, face, it))
-                        })
-                    });
-                    let rank = |(.., item): &(Part, usize, &_)| sorted.index_of(item);
-                    let next =
-                        if from_front { faces.min_by_key(rank) } else { faces.max_by_key(rank) };
-                    return next.map(|(part, face, _)| (part, face));
-                }
-                (Shape::Sorted { .. } | Shape::Map(..) | Shape::Zip(_), _) => {
-                    sorted = &self.views[inner]
-                }
-                _ => return None,
-            }
-        }
+        self.next_in_rank(view)
     }
 
     /// The reading that lists the first of some parts, if they may all lose their order.
     fn listing(&mut self, parts: &[Part]) -> Option<Disclosure> {
-        let may_list = |part: &Part| {
-            !self.views.is_mixed(part.source)
-                && !self.wagers.habits(self.sources[part.source].origin).needs_order
-        };
+        let may_list = |part: &Part| !self.habits_of(part).needs_order;
         let part = *parts.first().filter(|_| parts.iter().all(may_list))?;
         let view = self.views.part(part);
         Some(Disclosure::Fact(Reading {
@@ -115,32 +89,61 @@ impl<W: Weight> Pools<W> {
     }
 
     /// Changes the habits for some dice if the facts show a script that works its way through them.
-    /// `rows` is the number of ways in which the facts can fall.
-    fn learn_from(&mut self, knowledge: &Knowledge, reading: Reading, rows: usize) -> Solve<()> {
-        if knowledge.facts.len() < 2 || !self.wagers.is_open() {
+    /// `copies` is the number of states that have this knowledge.
+    fn learn_from(&mut self, knowledge: &Knowledge, reading: Reading, copies: usize) -> Solve<()> {
+        let [first, _, ..] = &knowledge.facts[..] else { return Ok(()) };
+        if !self.wagers.is_open() {
             return Ok(());
         }
+        let (facts, rows) = (knowledge.facts.len(), self.count_rows(knowledge));
         let readings = || knowledge.facts.iter().map(|fact| fact.reading).chain([reading]);
         let parts: Map<Part, ()> =
             readings().flat_map(|it| self.views.parts(it.view)).map(|part| (part, ())).collect();
+        let parts: Vec<Part> = parts.into_keys().collect();
         let goes_by_face = readings().all(|reading| self.face_to_count(reading).is_some());
+        let (from_back, multisets) =
+            (self.is_near_the_back(first.reading.view), self.count_multisets(&parts));
+        let work = parts
+            .iter()
+            .filter_map(|it| self.wagers.work_on_facts.get(&self.sources[it.source].origin));
+        let work = work.max().map_or(0.0, |&work| work as f64);
+        let is_list_cheaper = multisets <= MOST_MULTISETS
+            && work > multisets * (WORK_PER_LIST * copies) as f64
+            && are_apart(&parts)
+            && parts.iter().all(|part| !self.habits_of(part).needs_order);
         let mut restart = None;
-        for part in parts.keys() {
-            let origin = self.sources[part.source].origin;
-            let habits = self.wagers.habits(origin);
+        for part in &parts {
+            let (origin, habits) = (self.sources[part.source].origin, self.habits_of(part));
             let stretches: Vec<Part> =
-                parts.keys().filter(|it| it.lane == part.lane).copied().collect();
+                parts.iter().filter(|it| it.lane == part.lane).copied().collect();
             let are_small = stretches.iter().filter(|it| it.length <= FEW_PLACES).count() >= 4;
             let overlap = stretches.len() >= 4 && !are_apart(&stretches);
             let are_dear = rows > MANY_ROWS
-                || knowledge.facts.len() >= MANY_FACTS
-                    && stretches.iter().all(|it| self.has_few_orders(it));
+                || facts >= MANY_FACTS
+                    && (work > MUCH_WORK || stretches.iter().all(|it| self.has_few_orders(it)));
+            let are_faces_cheaper = match (reading.fold, habits.face_memory) {
+                (Fold::List, _) => rows > MANY_RANKED_ROWS || facts >= MANY_FACTS,
+                (_, 0 | 1) => true,
+                (_, memory) => rows > MANY_ROWS << (memory - 2).min(2),
+            };
+            let own = self.count_multisets(&[*part]);
             if are_small && !habits.by_place {
                 restart = Some(self.learn(origin, |habits| habits.by_place = true));
             } else if (are_small || overlap) && are_dear && !habits.by_place_at_length {
                 restart = Some(self.learn(origin, |habits| habits.by_place_at_length = true));
-            } else if goes_by_face && !habits.by_face && habits.may_go_by_face() {
-                restart = Some(self.learn(origin, |habits| habits.by_face = true));
+            } else if goes_by_face
+                && are_faces_cheaper
+                && !habits.by_face
+                && habits.may_go_by_face()
+            {
+                let learn = |it: &mut Habits| {
+                    (it.by_face, it.from_back) = (true, from_back);
+                    it.keeps_faces_whole |= reading.fold != Fold::List;
+                    it.face_memory = it.face_memory.max((reading.fold == Fold::List).into());
+                };
+                restart = Some(self.learn(origin, learn));
+            } else if is_list_cheaper && own > habits.most_listed {
+                restart = Some(self.learn(origin, |habits| habits.most_listed = own));
             }
         }
         restart.map_or(Ok(()), Err)
@@ -150,18 +153,6 @@ impl<W: Weight> Pools<W> {
         (self.sources[part.source].faces.len() as f64).powf(part.length.into()) <= FEW_ORDERS
     }
 
-    /// The first place of a short row that would be turned over, were it not for earlier facts.
-    fn place_as_a_fact(&mut self, knowledge: &Knowledge, parts: &[Part]) -> Option<Disclosure> {
-        let part = *parts.iter().find(|part| {
-            self.wagers.habits(self.sources[part.source].origin).by_place_at_length
-                && !self.views.is_mixed(part.source)
-                && self.has_few_orders(part)
-                && knowledge.seen.iter().all(|seen| seen.lane != part.lane)
-        })?;
-        let view = self.views.part(Part { length: 1, ..part });
-        Some(Disclosure::Fact(Reading { view, fold: Fold::List }))
-    }
-
     /// Turns a die or a face over, if that serves a reading and the lane's habits allow it.
     fn turning_over(
         &self,
@@ -169,7 +160,12 @@ impl<W: Weight> Pools<W> {
         reading: Reading,
         parts: &[Part],
     ) -> Option<Disclosure> {
-        let habits = |part: &Part| self.wagers.habits(self.sources[part.source].origin);
+        let habits = |part: &Part| self.habits_of(part);
+        // The facts tell nothing of a lane that they are not about.
+        let is_free = |part: &Part| {
+            let mut read = knowledge.facts.iter().flat_map(|it| self.views.parts(it.reading.view));
+            read.all(|read| read.lane != part.lane)
+        };
         let way =
             |part: &Part| knowledge.seen.iter().find(|it| it.lane == part.lane).map(|it| &it.way);
         let is_one_die =
@@ -180,17 +176,32 @@ impl<W: Weight> Pools<W> {
                 || habits(part).by_place && part.length <= FEW_PLACES)
                 && !self.views.is_mixed(part.source)
                 && !matches!(way(part), Some(Way::Faces { .. }))
+                && is_free(part)
         });
         let by_face = || {
             let (part, face) = self.face_to_count(reading)?;
             let is_open = !matches!(way(&part), Some(Way::Places { .. }));
-            (is_open && habits(&part).by_face && habits(&part).may_go_by_face())
+            (is_open && habits(&part).by_face && habits(&part).may_go_by_face() && is_free(&part))
                 .then_some(Disclosure::Count(part, face))
         };
-        by_place
-            .map(|part| Disclosure::Place(*part))
-            .or_else(by_face)
-            .filter(|_| knowledge.facts.is_empty())
+        by_place.map(|part| Disclosure::Place(*part)).or_else(by_face)
+    }
+
+    /// It is lower for a state that has counted more faces. Those that are furthest behind go first, so that
+    /// they can merge with the others as they catch up.
+    fn lag_of(&self, demand: &Demand) -> isize {
+        let counted = |seen: &Seen| match seen.way {
+            Way::Faces { part, .. } => {
+                self.sources[part.source].faces.len() - self.sources[seen.rest].faces.len()
+            }
+            Way::Places { .. } => 0,
+        };
+        match demand.need {
+            Need::Forgetting(_) => 1,
+            _ => {
+                -(self.knowledge[demand.knowledge].seen.iter().map(counted).sum::<usize>() as isize)
+            }
+        }
     }
 
     /// Forgets what the lane that is about to be turned over no longer needs to remember.
@@ -200,22 +211,30 @@ impl<W: Weight> Pools<W> {
         let Some(seen) = knowledge.seen.iter_mut().find(|seen| seen.lane == part.lane) else {
             return id;
         };
-        let kept = self.memory_of(seen).saturating_sub(1) as usize;
-        // Among the places of a sorted list, a face that no die shows does not count.
-        let counts = |(_, count): &&(Exact, u32)| {
-            *count > 0 || reading.fold != Fold::List || matches!(seen.way, Way::Places { .. })
+        let memory = self.memory_of(seen) as usize;
+        let is_due = match seen.way {
+            // Without a memory, all that is on show is needed by the statement under way.
+            Way::Places { .. } => memory > 0,
+            // A sorted list forgets as its places are read.
+            Way::Faces { .. } => {
+                reading.fold != Fold::List && self.habits_of(&part).keeps_faces_whole
+            }
         };
-        let from_last = seen.shown.iter().rev().zip(1..).filter(|(shown, _)| counts(shown));
-        seen.forget(from_last.take(kept).last().map_or(0, |(_, kept)| kept));
+        if !is_due {
+            return id;
+        }
+        seen.forget(memory.saturating_sub(1));
         self.knowledge.add(knowledge)
     }
 
     /// Merged faces pay where what has been turned over stays in the state.
-    fn consider_merging(&mut self, source: SourceId) -> Solve<()> {
-        let origin = self.wagers.unmerged(self.sources[source].origin);
+    fn consider_merging(&mut self, seen: &Seen) -> Solve<()> {
+        let origin = self.wagers.unmerged(self.sources[seen.rest].origin);
         let habits = self.wagers.habits(origin);
-        let stays =
-            self.sources[origin].is_deck() || habits.place_memory > 2 || habits.pile == Pile::Kept;
+        let stays = self.sources[origin].is_deck()
+            || habits.place_memory > 2
+            || seen.shown.len() > 2
+            || habits.pile == Pile::Kept;
         if stays { self.start_merging(origin) } else { Ok(()) }
     }
 
@@ -231,7 +250,7 @@ impl<W: Weight> Pools<W> {
     /// Forgets what a frame's lists have shown to a statement, unless later ones need that too.
     pub fn end_statement(&mut self, frame: &mut Frame) -> Solve<()> {
         for (tag, id) in self.own_tags(frame) {
-            if self.knowledge[id].seen.is_empty() || !self.knowledge[id].facts.is_empty() {
+            if self.knowledge[id].seen.is_empty() {
                 continue;
             }
             let after = match self.knowledge.after_statement.get(&id) {
@@ -260,10 +279,14 @@ impl<W: Weight> Pools<W> {
     ) -> Vec<(KnowledgeId, W)> {
         let (source, knowledge) = (self.sources[part.source].clone(), self.knowledge[id].clone());
         let (way, chances) = match face {
-            Some(face) => (Way::Faces { part, forgotten: 0 }, source.split(face, part.length)),
+            Some(face) => (
+                Way::Faces { part, forgotten: 0, is_begun: false },
+                source.split(face, part.length),
+            ),
             None => {
-                let pile = (self.wagers.habits(source.origin).pile == Pile::Kept).then(Vec::new);
-                (Way::Places { forgotten: 0..0, pile }, source.chances(0))
+                let Habits { pile, keeps_gaps, .. } = self.wagers.habits(source.origin);
+                let (forgotten, pile) = (<_>::default(), (pile == Pile::Kept).then(Vec::new));
+                (Way::Places { forgotten, keeps_gaps, pile }, source.chances(0))
             }
         };
         let at = knowledge.seen.partition_point(|seen| seen.lane < part.lane);
@@ -272,6 +295,8 @@ impl<W: Weight> Pools<W> {
             before
                 .seen
                 .insert(at, Seen { lane: part.lane, rest: part.source, shown: Vec::new(), way });
+        } else if !before.seen[at].borders(part.from) {
+            self.wagers.skipping.insert(self.wagers.unmerged(source.origin));
         }
         let outcome = |(index, chance): (usize, W)| {
             let mut after = before.clone();
@@ -279,8 +304,17 @@ impl<W: Weight> Pools<W> {
                 Some(face) => (self.without_face(part.source, face), face, index as u32),
                 None => (self.without_one(part.source, index), index, part.from),
             };
-            after.seen[at].rest = rest;
-            after.seen[at].shown.push((Exact(source.faces[face].clone()), number));
+            let seen = &mut after.seen[at];
+            seen.rest = rest;
+            seen.shown.reserve_exact(1);
+            seen.shown.push((Exact(source.faces[face].clone()), number));
+            // The dice that are left need no counting to show the last face.
+            if let ([last], left @ 1..) = (&self.sources[rest].faces[..], seen.hidden_dice())
+                && !self.habits_of(&part).keeps_faces_whole
+            {
+                seen.shown.push((Exact(last.clone()), left));
+                seen.rest = self.without_face(rest, 0);
+            }
             (self.knowledge.add(after), chance)
         };
         chances
@@ -294,27 +328,36 @@ impl<W: Weight> Pools<W> {
 
 impl<W: Weight> Solver<'_, '_, W> {
     /// What to reveal next, on the way to an answer.
-    fn choose_disclosure(&mut self, id: KnowledgeId, reading: Reading) -> Solve<Disclosure> {
+    fn choose_disclosure(
+        &mut self,
+        id: KnowledgeId,
+        reading: Reading,
+        copies: usize,
+    ) -> Solve<Disclosure> {
         let (knowledge, parts) =
             (self.pools.knowledge[id].clone(), self.pools.views.parts(reading.view));
         let turned = self.pools.turning_over(&knowledge, reading, &parts);
         if let Some(Disclosure::Place(part)) = turned
-            && knowledge.seen.iter().any(|seen| seen.lane == part.lane)
+            && let Some(seen) = knowledge.seen.iter().find(|seen| seen.lane == part.lane)
             && self.machine.context.mode != Mode::BestPlay
         {
-            self.pools.consider_merging(part.source)?;
+            self.pools.consider_merging(seen)?;
         }
-        if let Some(disclosure) = turned.or_else(|| self.pools.place_as_a_fact(&knowledge, &parts))
-        {
+        if let Some(disclosure) = turned {
             return Ok(disclosure);
         }
         let is_one_die =
             matches!(*self.pools.views[reading.view].shape, Shape::Part(Part { length: 1, .. }));
         let (multisets, facts) = (self.pools.count_multisets(&parts), knowledge.facts.len());
+        let is_listed = |part: &Part| {
+            self.pools.count_multisets(&[*part]) <= self.pools.habits_of(part).most_listed
+        };
+        let are_few = multisets <= FEW_MULTISETS
+            || multisets <= MOST_MULTISETS && parts.iter().all(is_listed);
         if multisets > FEW_MULTISETS || is_one_die {
-            self.pools.learn_from(&knowledge, reading, self.pools.count_rows(&knowledge))?;
+            self.pools.learn_from(&knowledge, reading, copies)?;
         }
-        let is_worth_listing = multisets <= FEW_MULTISETS
+        let is_worth_listing = are_few
             || multisets <= MOST_MULTISETS
                 && facts >= 2
                 && (facts >= MOST_FACTS
@@ -352,26 +395,40 @@ impl<W: Weight> Solver<'_, '_, W> {
                 (odds.outcomes.iter().map(outcome).collect(), odds.leak.clone())
             }
         };
-        self.budget.spend(50 + 40 * outcomes.len())?;
-        self.pools.check_room()?;
+        self.pools.knowledge.cells += 8 + outcomes.len();
+        self.spend_on_views(50 + 80 * outcomes.len())?;
         let disclosures = Rc::new(Disclosures { outcomes, leak });
         Ok(self.pools.knowledge.disclosures.entry((id, disclosure)).or_insert(disclosures).clone())
     }
 
-    /// The states that have been waiting, each split by something that it needs. They forget
+    /// Some of the states that have been waiting, each split by something that it needs. They forget
     /// nothing unless `may_forget`, which is of use only where states can still merge.
     pub(crate) fn reveal(
         &mut self,
-        waiting: Waiting<W>,
+        waiting: &mut Waiting<W>,
         may_forget: bool,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
         let mut groups = Map::<(Tag, KnowledgeId, Disclosure), Vec<(Frame, W)>>::default();
         let mut ready = States::default();
-        for (Demand { tag, knowledge, need }, mut rows) in waiting {
-            self.budget.spend(40 + 20 * rows.len())?;
+        self.budget.spend(4 * waiting.len())?;
+        let first = waiting.keys().map(|demand| self.pools.lag_of(demand)).max();
+        let (now, later): (Waiting<W>, _) = std::mem::take(waiting)
+            .into_iter()
+            .partition(|(demand, _)| Some(self.pools.lag_of(demand)) == first);
+        *waiting = later;
+        for (Demand { tag, knowledge, need }, mut rows) in now {
+            self.budget
+                .spend(40 + 30 * (rows.len() + self.pools.knowledge[knowledge].facts.len()))?;
             let reading = match need {
                 Need::Answer(reading) => reading,
+                Need::Forgetting(after) => {
+                    for (mut frame, weight) in rows {
+                        self.pools.inform(&mut frame, tag, after)?;
+                        ready.push(frame, weight)?;
+                    }
+                    continue;
+                }
                 Need::Joining { other, its_knowledge, .. } if self.pools.owns(other) => {
                     for (mut frame, weight) in rows {
                         self.pools
@@ -382,7 +439,9 @@ impl<W: Weight> Solver<'_, '_, W> {
                 }
                 Need::Joining { view, .. } => self.first_to_list(knowledge, view)?,
             };
-            let disclosure = self.choose_disclosure(knowledge, reading)?;
+            let began = self.budget.in_all();
+            let disclosure = self.choose_disclosure(knowledge, reading, rows.len())?;
+            self.note_work(disclosure, began);
             let before = if may_forget {
                 self.pools.before(knowledge, disclosure, reading)
             } else {
@@ -393,7 +452,9 @@ impl<W: Weight> Solver<'_, '_, W> {
             }
             groups.entry((tag, before, disclosure)).or_default().append(&mut rows);
         }
+        ready.merge()?;
         for ((tag, knowledge, disclosure), rows) in groups {
+            let began = self.budget.in_all();
             let (mut states, disclosures) =
                 (States::of(rows), self.disclose(knowledge, disclosure)?);
             states.merge()?;
@@ -401,18 +462,29 @@ impl<W: Weight> Solver<'_, '_, W> {
                 states.len() * disclosures.outcomes.len() * (30 + 2 * states.rows[0].0.len());
             self.budget.expect(2.0 * work as f64)?;
             for (frame, weight) in states.rows {
-                self.budget
-                    .spend(disclosures.outcomes.len() * (30 + 2 * frame.len() + weight.cost()))?;
                 exits.returned.leak.absorb(&disclosures.leak, &weight);
                 for (after, chance) in &disclosures.outcomes {
                     let mut frame = frame.clone();
                     self.pools.inform(&mut frame, tag, *after)?;
                     ready.push(frame, weight.times(chance))?;
                 }
-                self.pools.check_room()?;
+                let each = 30 + 2 * frame.len() + weight.cost();
+                self.spend_on_views(disclosures.outcomes.len() * each)?;
             }
+            self.note_work(disclosure, began);
         }
         Ok(ready)
+    }
+
+    /// Books the work since `began` to the dice that a fact is about.
+    fn note_work(&mut self, disclosure: Disclosure, began: u64) {
+        if let Disclosure::Fact(reading) = disclosure
+            && let Some(part) = self.pools.views.parts(reading.view).first()
+        {
+            let origin = self.pools.sources[part.source].origin;
+            *self.pools.wagers.work_on_facts.entry(origin).or_default() +=
+                self.budget.in_all() - began;
+        }
     }
 
     fn first_to_list(&mut self, knowledge: KnowledgeId, view: ViewId) -> Solve<Reading> {

@@ -1,5 +1,6 @@
 //! Sources: the dice and decks that lazy lists are made from, and the chances of their faces.
 
+use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 use std::ops::Index;
 use std::rc::Rc;
@@ -8,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Pools;
-use super::views::Faces;
+use super::views::{Faces, values_of};
 use crate::diagnostic::Span;
 use crate::odds::states::{Key, is_same};
 use crate::odds::weights::tally::Map;
@@ -24,12 +25,16 @@ pub(super) type Counts = SmallVec<[u32; 4]>;
 
 pub(super) struct Source<W> {
     /// Highest first. Each is possible.
-    pub faces: Vec<Value>,
+    pub faces: Rc<[Value]>,
     pub form: Form<W>,
     /// Its unlikeliest outcomes have been lost already, so more of them may be.
     pub is_endless: bool,
     /// The source that this is left of, after some was revealed; or else this source itself.
     pub origin: SourceId,
+    /// How many are left of each face of the origin, where a die counts as having one of each.
+    stock: Rc<[u32]>,
+    /// Roughly how many multisets it can be, if it is mixed.
+    multisets: OnceCell<f64>,
 }
 
 pub(super) enum Form<W> {
@@ -55,6 +60,29 @@ impl<W: Weight> Source<W> {
         }
     }
 
+    /// Roughly how many multisets so many dice or cards can be.
+    pub fn count_multisets(&self, count: u32) -> f64 {
+        let with_repeats =
+            |faces: usize, dice: u32| choose(faces as f64 + f64::from(dice) - 1.0, dice);
+        let most = with_repeats(self.faces.len(), count);
+        match &self.form {
+            Form::Die(_) => most,
+            Form::Deck(cards) => most.min(choose(cards.iter().sum::<u32>().into(), count)),
+            Form::Mixed { kinds, cases } => *self.multisets.get_or_init(|| {
+                let possible = |kind: &Vec<W>| kind.iter().filter(|it| !it.is_zero()).count();
+                let faces: Vec<usize> = kinds.iter().map(possible).collect();
+                let of_case = |(counts, _): &(Counts, W)| {
+                    faces
+                        .iter()
+                        .zip(counts)
+                        .map(|(&own, &dice)| with_repeats(own, dice))
+                        .product::<f64>()
+                };
+                with_repeats(self.faces.len() + 1, count).min(cases.iter().map(of_case).sum())
+            }),
+        }
+    }
+
     pub fn is_deck(&self) -> bool {
         matches!(self.form, Form::Deck(_))
     }
@@ -68,6 +96,12 @@ impl<W: Weight> Source<W> {
         let chances = self.chances(0);
         binomial(&chances[face], &W::sum(chances[..face].iter().chain(&chances[face + 1..])), count)
     }
+}
+
+/// Roughly the number of ways to pick some of all.
+fn choose(all: f64, some: u32) -> f64 {
+    let factors = (0..some.min((all - f64::from(some)) as u32)).take(200).map(f64::from);
+    factors.fold(1.0, |ways, taken| ways * (all - taken) / (taken + 1.0))
 }
 
 /// The outcomes of one die, as a key.
@@ -91,21 +125,13 @@ impl<W: Weight> Hash for Die<W> {
     }
 }
 
-/// What is left of a source when a card is taken out, or when a face is ruled out.
-#[derive(PartialEq, Eq, Hash)]
-struct Remainder {
-    origin: SourceId,
-    faces: Key,
-    /// Empty for a die.
-    cards: Vec<u32>,
-}
-
 /// The same die or deck always gets the same id, so that states can merge.
 pub(super) struct Sources<W> {
     all: Vec<Rc<Source<W>>>,
     dice: FxHashMap<Die<W>, SourceId>,
     decks: FxHashMap<(Key, Vec<u32>), SourceId>,
-    remainders: FxHashMap<Remainder, SourceId>,
+    /// What is left when a card is taken out or a face is ruled out, by its origin and its stock.
+    remainders: FxHashMap<(SourceId, Rc<[u32]>), SourceId>,
     /// Where so many dice of each were first rolled, for a refusal to point at.
     pub places: Map<(SourceId, u32), Span>,
 }
@@ -131,18 +157,37 @@ impl<W: Weight> Pools<W> {
         faces: Vec<Value>,
         form: Form<W>,
         is_endless: bool,
-        origin: Option<SourceId>,
     ) -> SourceId {
-        let id = SourceId(self.sources.all.len());
-        let fewest = match &form {
+        let stock = match &form {
+            Form::Deck(cards) => cards[..].into(),
+            _ => vec![1; faces.len()].into(),
+        };
+        let (origin, multisets) = (SourceId(self.sources.all.len()), OnceCell::new());
+        self.keep_source(
+            Source { faces: faces.into(), form, is_endless, origin, stock, multisets },
+            None,
+        )
+    }
+
+    /// `twin` is a source with the same faces.
+    fn keep_source(&mut self, source: Source<W>, twin: Option<SourceId>) -> SourceId {
+        let fewest = match &source.form {
             Form::Mixed { cases, .. } => cases.iter().map(|case| case.0.iter().sum()).min(),
             _ => None,
         };
-        self.views.cells += 20 + 5 * faces.len();
-        self.views.faces.push(Faces { values: faces.clone(), fewest });
-        let source = Source { faces, form, is_endless, origin: origin.unwrap_or(id) };
+        let values = match twin {
+            Some(twin) => self.views.faces[twin.0].values.clone(),
+            None => {
+                source.faces.iter().for_each(Value::read_counts);
+                self.views.cells += 12 + 5 * source.faces.len();
+                Rc::new(values_of(&source.faces[..]))
+            }
+        };
+        self.views.cells += 18 + source.stock.len() / 2;
+        self.views.work += 40 + source.stock.len();
+        self.views.faces.push(Faces { values, fewest });
         self.sources.all.push(Rc::new(source));
-        id
+        SourceId(self.sources.all.len() - 1)
     }
 
     /// A die with these different outcomes, whose chances add up to 1.
@@ -153,7 +198,7 @@ impl<W: Weight> Pools<W> {
             return known;
         }
         let (faces, chances) = die.0.iter().cloned().unzip();
-        let id = self.add_source(faces, Form::Die(chances), false, None);
+        let id = self.add_source(faces, Form::Die(chances), false);
         *self.sources.dice.entry(die).or_insert(id)
     }
 
@@ -167,7 +212,7 @@ impl<W: Weight> Pools<W> {
         if let Some(&known) = self.sources.decks.get(&key) {
             return known;
         }
-        let id = self.add_source(faces, Form::Deck(cards), false, None);
+        let id = self.add_source(faces, Form::Deck(cards), false);
         *self.sources.decks.entry(key).or_insert(id)
     }
 
@@ -209,30 +254,28 @@ impl<W: Weight> Pools<W> {
 
     fn with_fewer(&mut self, id: SourceId, face: usize, left: u32) -> SourceId {
         let source = self.sources[id].clone();
-        let mut faces = Key(source.faces[..].into());
-        let mut cards = if let Form::Deck(cards) = &source.form { cards.clone() } else { vec![] };
-        if let Some(cards) = cards.get_mut(face) {
-            *cards = left;
-        }
-        if left == 0 {
-            faces.0.remove(face);
-            cards.retain(|&cards| cards > 0);
-        }
-        let remainder = Remainder { origin: source.origin, faces, cards };
-        if let Some(&known) = self.sources.remainders.get(&remainder) {
+        let mut stock = source.stock.to_vec();
+        stock.iter_mut().filter(|own| **own > 0).nth(face).into_iter().for_each(|own| *own = left);
+        let (origin, stock) = (source.origin, Rc::<[u32]>::from(stock));
+        if let Some(&known) = self.sources.remainders.get(&(origin, stock.clone())) {
             return known;
         }
         let form = if source.is_deck() {
-            Form::Deck(remainder.cards.clone())
+            Form::Deck(stock.iter().copied().filter(|&cards| cards > 0).collect())
         } else {
             let mut chances = source.chances(0);
             chances.remove(face);
             let mass = W::sum(&chances);
             Form::Die(chances.iter().map(|chance| chance.over(&mass)).collect())
         };
-        let faces = remainder.faces.0.to_vec();
-        let new = self.add_source(faces, form, source.is_endless, Some(source.origin));
-        *self.sources.remainders.entry(remainder).or_insert(new)
+        let faces = match left {
+            0 => [&source.faces[..face], &source.faces[face + 1..]].concat().into(),
+            _ => source.faces.clone(),
+        };
+        let (is_endless, multisets) = (source.is_endless, OnceCell::new());
+        let new = Source { faces, form, is_endless, origin, stock: stock.clone(), multisets };
+        let new = self.keep_source(new, (left > 0).then_some(id));
+        *self.sources.remainders.entry((origin, stock)).or_insert(new)
     }
 }
 

@@ -284,10 +284,10 @@ impl<W: Weight> Solver<'_, '_, W> {
         let (pools, is_endless) = (&mut self.pools, dice.leak.lost > 0.0);
         let source = match (&kinds[..], &cases[..]) {
             ([chances], [_]) if is_endless => {
-                pools.add_source(faces, Form::Die(chances.clone()), true, None)
+                pools.add_source(faces, Form::Die(chances.clone()), true)
             }
             ([chances], [_]) => pools.die(faces.into_iter().zip(chances.iter().cloned()).collect()),
-            _ => pools.add_source(faces, Form::Mixed { kinds, cases }, is_endless, None),
+            _ => pools.add_source(faces, Form::Mixed { kinds, cases }, is_endless),
         };
         let all = pools.views.part(Part { lane: Lane(0), source, from: 0, length });
         let view = pools.views.sorted(all, &pools.views[all].items.clone(), &dice.cuts);

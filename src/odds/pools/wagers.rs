@@ -4,10 +4,11 @@
 //! ask, it notes that the wager is lost and starts the question again. A lost wager is not made
 //! twice, so no answer ever rests on one.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Pools;
 use super::source::SourceId;
+use super::views::Part;
 use crate::odds::question::faults::Halt;
 use crate::odds::weights::tally::Map;
 use crate::odds::weights::weight::Weight;
@@ -41,6 +42,14 @@ pub(super) struct Habits {
     pub pile: Pile,
     /// Face after face is counted, or place after place of a sorted list is read.
     pub by_face: bool,
+    /// Those places are read from the back.
+    pub from_back: bool,
+    /// The dice that show one face are forgotten together, since they are also counted.
+    pub keeps_faces_whole: bool,
+    /// Places that have been skipped are not forgotten with those around them.
+    pub keeps_gaps: bool,
+    /// Facts have cost more than a list would, so dice with at most so many multisets are listed.
+    pub most_listed: f64,
     /// For places and for faces: 0 forgets each when its statement ends, 1 when the next is
     /// revealed, and each step above that keeps one more.
     pub place_memory: u32,
@@ -63,6 +72,10 @@ impl Habits {
         by_place_at_length: false,
         pile: Pile::NotEnough,
         by_face: false,
+        from_back: false,
+        keeps_faces_whole: true,
+        keeps_gaps: false,
+        most_listed: 0.0,
         place_memory: u32::MAX,
         face_memory: u32::MAX,
         needs_order: true,
@@ -84,6 +97,11 @@ pub(super) struct Wagers {
     fields: Map<[usize; 2], bool>,
     /// A row of dice has proved to be wholly known before each of its places was on show.
     pub resolves_every_row: bool,
+    /// The work of revealing facts about each source, since the question last started.
+    pub work_on_facts: FxHashMap<SourceId, u64>,
+    /// The lanes of these sources have been turned over with gaps between the places.
+    pub skipping: FxHashSet<SourceId>,
+    are_turning: bool,
     restarts: usize,
 }
 
@@ -111,10 +129,21 @@ impl Wagers {
 }
 
 impl<W: Weight> Pools<W> {
+    /// Whether any dice are turned over and forgotten one after another.
+    #[inline]
+    pub fn are_turned_over(&self) -> bool {
+        self.wagers.are_turning
+    }
+
+    pub(super) fn habits_of(&self, part: &Part) -> Habits {
+        self.wagers.habits(self.sources[part.source].origin)
+    }
+
     /// Changes how a source is revealed, from the start of the question.
     pub(super) fn learn(&mut self, source: SourceId, change: impl FnOnce(&mut Habits)) -> Halt {
         let mut habits = self.wagers.habits(source);
         change(&mut habits);
+        self.wagers.are_turning |= habits.by_face || habits.by_place || habits.by_place_at_length;
         self.wagers.habits.insert(self.wagers.unmerged(source), habits);
         self.restart()
     }
@@ -125,20 +154,42 @@ impl<W: Weight> Pools<W> {
             Wager::Pile(source) if self.wagers.habits(source).pile == Pile::Untried => {
                 self.learn(source, |habits| habits.pile = Pile::Kept)
             }
+            Wager::Places(source)
+                if !self.wagers.habits(source).keeps_gaps
+                    && self.wagers.skipping.contains(&self.wagers.unmerged(source)) =>
+            {
+                self.learn(source, |habits| habits.keeps_gaps = true)
+            }
             Wager::Places(source) | Wager::Pile(source) => self.learn(source, |habits| {
+                habits.keeps_gaps = false;
                 habits.place_memory = more(habits.place_memory);
                 if habits.pile == Pile::Kept && habits.place_memory > 1 {
                     habits.pile = Pile::NotEnough;
                 }
             }),
-            Wager::Faces(source) => {
-                self.learn(source, |habits| habits.face_memory = more(habits.face_memory))
-            }
+            Wager::Faces(source) => self.learn(source, |habits| {
+                habits.face_memory = more(habits.face_memory);
+                // With more counts to remember, it has to prove better than facts again.
+                habits.by_face &= habits.face_memory < 2 || !habits.keeps_faces_whole;
+            }),
             Wager::Order(source) => self.learn(source, |habits| habits.needs_order = true),
             Wager::OrderAt(site) => {
                 self.wagers.ordered.insert(site, true);
                 self.restart()
             }
+        }
+    }
+
+    /// The same for a wager that is lost to a count, a sum or the like.
+    pub(super) fn lose_to_a_count(&mut self, wager: Wager) -> Halt {
+        match wager {
+            Wager::Faces(source) if !self.wagers.habits(source).keeps_faces_whole => {
+                self.learn(source, |habits| {
+                    (habits.keeps_faces_whole, habits.face_memory) =
+                        (true, habits.face_memory.max(1))
+                })
+            }
+            _ => self.lose(wager),
         }
     }
 
@@ -161,6 +212,7 @@ impl<W: Weight> Pools<W> {
 
     pub(super) fn work_out_anew(&mut self) -> Halt {
         self.knowledge.forget_what_was_worked_out();
+        self.wagers.work_on_facts.clear();
         self.forget_functions();
         Halt::Restart
     }

@@ -111,15 +111,9 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         let (mut states, mut left) = (States::default(), States::default());
         while let Some((length, joining)) = waiting.pop() {
             states.append(joining)?;
-            let mut pace = Pace::new(&self.budget, states.len());
-            for turns_left in (waiting.last().map_or(0, |(next, _)| *next)..length).rev() {
-                states.edit(|frame| frame.push(Value::None));
-                states = self.for_turn(each, states, &mut left, exits)?;
-                if states.is_empty() {
-                    break;
-                }
-                pace.note(&self.budget, states.len(), turns_left as f64)?;
-            }
+            let turns = length - waiting.last().map_or(0, |(next, _)| *next);
+            let items = &mut (0..turns).map(|_| Value::None);
+            states = self.take_turns(each, (items, length), states, &mut left, exits)?;
         }
         left.append(states)?;
         Ok(left)
@@ -129,7 +123,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         &mut self,
         each: &Loop<'p>,
         list: Value,
-        mut states: States<W>,
+        states: States<W>,
         exits: &mut Exits<W>,
     ) -> Solve<States<W>> {
         if self.pools.is_in(&list) {
@@ -141,17 +135,31 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             return Ok(done);
         }
         let mut left = States::default();
+        let states =
+            self.take_turns(each, (&mut items.iter(), items.len()), states, &mut left, exits)?;
+        left.append(states)?;
+        Ok(left)
+    }
+
+    /// Takes a turn for each of these items, in a loop that has so many turns left.
+    fn take_turns(
+        &mut self,
+        each: &Loop<'p>,
+        (items, turns): (&mut dyn Iterator<Item = Value>, u64),
+        mut states: States<W>,
+        left: &mut States<W>,
+        exits: &mut Exits<W>,
+    ) -> Solve<States<W>> {
         let mut pace = Pace::new(&self.budget, states.len());
-        for (item, turns_left) in items.iter().zip((0..items.len()).rev()) {
+        for (item, turns_left) in items.zip((0..turns).rev()) {
             states.edit(|frame| frame.push(item.clone()));
-            states = self.for_turn(each, states, &mut left, exits)?;
+            states = self.for_turn(each, states, left, exits)?;
             if states.is_empty() {
                 break;
             }
             pace.note(&self.budget, states.len(), turns_left as f64)?;
         }
-        left.append(states)?;
-        Ok(left)
+        Ok(states)
     }
 
     /// One turn, for the item that is the last value of each frame.

@@ -133,6 +133,14 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         (facts.is_compound
             || facts.usage.makes_lists && (is_strict(expr) || self.is_strict_method(expr)))
             && self.pools.are_held_in(&facts.inputs, states)
+            || self.pools.are_turned_over() && self.reads_on_both_sides(expr, states)
+    }
+
+    /// Whether held lists are read on both sides of some operator in a chain of them.
+    fn reads_on_both_sides(&self, expr: &Expr, states: &States<W>) -> bool {
+        let ExprKind::Binary(_, sides) = &expr.kind else { return false };
+        let reads = |side: &Expr| self.pools.are_held_in(&self.analysis.of(side).inputs, states);
+        sides.iter().all(reads) || sides.iter().any(|side| self.reads_on_both_sides(side, states))
     }
 
     pub(crate) fn drop_slots(
@@ -158,9 +166,9 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         mut solve: impl FnMut(&mut Self, &Frame) -> Solve<Outcomes<W>>,
         mut take: impl FnMut(&mut Self, &mut Exits<W>, Solved<W>) -> Solve<()>,
     ) -> Solve<()> {
-        let mut is_retry = false;
+        let (mut waiting, mut is_retry) = (Waiting::default(), false);
         loop {
-            let (mut waiting, count) = (Waiting::default(), states.len());
+            let count = states.len();
             for ((frame, weight), rows_left) in states.rows.into_iter().zip((1..=count).rev()) {
                 match solve(self, &frame) {
                     Ok(got) => {
@@ -175,7 +183,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             if waiting.is_empty() {
                 return Ok(());
             }
-            (states, is_retry) = (self.reveal(waiting, may_forget, exits)?, true);
+            (states, is_retry) = (self.reveal(&mut waiting, may_forget, exits)?, true);
         }
     }
 

@@ -19,6 +19,7 @@ use crate::diagnostic::{Eval, Stop};
 use crate::eval::{Machine, Mode};
 use crate::host::Host;
 use crate::limits::with_deep_stack;
+use crate::odds::question::budget::Budget;
 use crate::session::{Purpose, Script, Session, Settings};
 use crate::value::{Distribution, Value};
 
@@ -182,4 +183,36 @@ fn the_solver_agrees_with_replay() {
     assert_eq!(counts.get(&Verdict::Wrong), None);
     let exact = counts.get(&Verdict::SameFractions).copied().unwrap_or(0);
     assert!(count < 20 || exact >= count / 2, "most scripts should have an exact answer");
+}
+
+#[test]
+fn places_are_turned_over_beside_facts_about_other_dice() {
+    let script = "fn ask(a, b) {
+          a = remove(a, b)
+          let [longest, run, wins] = [0, 0, 0]
+          for face in 1..4 { run = if face in b { run + 1 } else { 0 }; longest = max(longest, run) }
+          for i in 1..len(a) { a[i] = min(a[i], 2) }
+          for [x, y] in zip(a, b) { wins += number(x > y) }
+          [longest, wins, sort(a).reverse().take(2).sum()]
+        }
+        let a = repeat(4, d4); let b = repeat(2, d2)
+        [ask(a, b), a.take(1), b.sum()]";
+    assert_eq!(compare(script, 0.0), Ok(Verdict::SameFractions));
+}
+
+#[test]
+fn the_work_of_the_evaluator_counts_towards_the_limit() {
+    for text in [
+        "let xs = (1..100000).map(fn(x) => x); let n = 0
+         for i in 1..100 { n = (n + d2 + len(reverse(xs + [i]))) mod 2 }; n",
+        "fn spin(n) { while n > 0 { n += 1 }; n }; [1, 2].map(spin).sum() + d6",
+    ] {
+        let loaded = Session::new(Arc::new(Silent), Settings::default())
+            .load(&Script::unsaved("large.toad", text), Purpose::Run);
+        let solved = loaded.machine().aside(Mode::Odds, |machine| {
+            Budget::new(machine.setup.host, machine.solver_work(), false).keep_only(20_000_000);
+            exact(machine, &loaded.main(), false)
+        });
+        assert_eq!(code_of(&solved), Some("odds-too-large"), "{text}");
+    }
 }

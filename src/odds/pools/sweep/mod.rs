@@ -153,7 +153,8 @@ impl<W: Weight> Solver<'_, '_, W> {
             };
             let most = heeding.iter().map(most_heeded).max().unwrap_or(0);
             let adding = sums.len() * sums.weights[0].cost().max(chances[0].cost());
-            let mut work = chances.len() * if W::EXACT { mass.cost() } else { 1 };
+            let mut work =
+                10 + 3 * heeding.len() + chances.len() * if W::EXACT { mass.cost() } else { 1 };
             for (count, chance) in (0..).zip(chances.iter()).filter(|(_, it)| !it.is_zero()) {
                 let mut left = Left::from_slice(&state.left);
                 step.take(&mut left, count);
@@ -178,7 +179,10 @@ impl<W: Weight> Solver<'_, '_, W> {
                         folder.settle(&mut own.so_far, last, time);
                     }
                 }
-                work += (4 + 2 * heeding.len() + 6 * sweep.readers.len().saturating_sub(4))
+                work += (5
+                    + next.left.len() / 2
+                    + 2 * heeding.len()
+                    + 6 * sweep.readers.len().saturating_sub(4))
                     * crowding(sweep.states.len())
                     + if W::EXACT { adding } else { adding / 8 };
                 let more_end_alike = count >= most && next.is_done();
@@ -195,7 +199,10 @@ impl<W: Weight> Solver<'_, '_, W> {
                 }
             }
             let mut cells = (sweep.states.len() + sweep.finished.len())
-                * (12 + state.partials.len() + sums.len() * sums.weights[0].cost() / 2);
+                * (12
+                    + state.partials.len()
+                    + state.left.len() / 4
+                    + sums.len() * sums.weights[0].cost() / 2);
             for Reader { automaton, folder } in &mut sweep.readers {
                 work += std::mem::take(&mut automaton.work);
                 cells += folder.cells() + 12 * automaton.count_states();

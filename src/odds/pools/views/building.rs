@@ -17,8 +17,8 @@ impl Views {
         self.add(Shape::Part(part))
     }
 
-    pub fn forgotten(&mut self, length: u32, among: Values, wager: Wager) -> ViewId {
-        let among = Key(among.into_iter().map(|item| item.0).collect());
+    pub fn forgotten(&mut self, length: u32, among: &Values, wager: Wager) -> ViewId {
+        let among = Key(among.iter().map(|item| item.0.clone()).collect());
         self.add(Shape::Forgotten { length, among, wager })
     }
 
@@ -72,7 +72,7 @@ impl Views {
         match &*view.shape {
             Shape::Known(items) => self.known(items.0.iter().flat_map(|item| rule(item).0)),
             Shape::Forgotten { length, wager, .. } if is_one_each => {
-                self.forgotten(*length, mapped(), *wager)
+                self.forgotten(*length, &mapped(), *wager)
             }
             Shape::Join(pieces) => {
                 let pieces: Vec<_> = pieces.iter().map(|&piece| self.map(piece, rule)).collect();
@@ -158,7 +158,7 @@ impl Views {
 
     /// The same items in a standard order, highest first, for a list whose own order is no matter.
     pub fn in_standard_order(&mut self, view: ViewId) -> ViewId {
-        let mut order = self[view].items.clone();
+        let mut order = Values::clone(&self[view].items);
         order.sort_by(|a, b| b.0.outcome_order(&a.0));
         self.sorted(view, &order, &[])
     }
@@ -261,7 +261,7 @@ impl Views {
             self.known(known[back..].iter().cloned()),
         ];
         if let Some((length, wager)) = forgotten {
-            let gone = self.forgotten(length, among, wager);
+            let gone = self.forgotten(length, &among, wager);
             pieces.insert(if leads { 0 } else { 3 }, gone);
         }
         Some(self.join(pieces))

@@ -24,7 +24,7 @@ impl Views {
             Shape::Part(part) if !self.is_mixed(part.source) => {
                 self.part(Part { from: part.from + skip, length, ..*part })
             }
-            Shape::Forgotten { wager, .. } => self.forgotten(length, view.items.clone(), *wager),
+            Shape::Forgotten { wager, .. } => self.forgotten(length, &view.items, *wager),
             Shape::Map(inner, rule) if rule.iter().all(|items| items.0.len() == 1) => {
                 let (before, inner) = (self[*inner].clone(), self.cut(*inner, cut)?);
                 self.map(inner, &|item| looked_up(&before, rule, item))

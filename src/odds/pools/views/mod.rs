@@ -18,7 +18,7 @@ pub(crate) use self::sets::SetRule;
 use self::window::{Cut, Window};
 use super::source::SourceId;
 use super::wagers::Wager;
-use crate::odds::states::Key;
+use crate::odds::states::{Key, is_same};
 use crate::odds::weights::tally::Map;
 use crate::value::{Exact, Value, ViewId};
 
@@ -75,8 +75,8 @@ pub(crate) enum Shape {
 #[derive(Debug)]
 pub(crate) struct View {
     pub shape: Rc<Shape>,
-    /// Every item that it may hold.
-    pub items: Values,
+    /// Every item that it may hold. Most views have the same as their source or as a child.
+    pub items: Rc<Values>,
     /// The bounds of its length.
     pub least: u32,
     pub most: u32,
@@ -109,6 +109,17 @@ impl View {
 }
 
 impl Shape {
+    /// About how many values it lists.
+    fn size(&self) -> usize {
+        match self {
+            Shape::Known(items)
+            | Shape::Forgotten { among: items, .. }
+            | Shape::Sorted { order: items, .. } => items.0.len(),
+            Shape::Map(_, rule) => 4 * rule.len(),
+            _ => self.children().len(),
+        }
+    }
+
     pub fn children(&self) -> &[ViewId] {
         match self {
             Shape::Known(_) | Shape::Part(_) | Shape::Forgotten { .. } => &[],
@@ -123,7 +134,7 @@ impl Shape {
 
 /// What views need to know of a source.
 pub(crate) struct Faces {
-    pub values: Vec<Value>,
+    pub values: Rc<Values>,
     /// For a mixed source, the fewest dice that there can be.
     pub fewest: Option<u32>,
 }
@@ -137,10 +148,14 @@ pub(crate) struct Leaf {
 #[derive(Default)]
 pub(crate) struct Views {
     all: Map<Rc<Shape>, Rc<View>>,
+    /// The items of a zip, by the addresses of those of its sides.
+    pairs: Map<[*const Values; 2], Rc<Values>>,
     /// By source.
     pub faces: Vec<Faces>,
     /// About how many cells of memory the views take.
     pub cells: usize,
+    /// The work of building views since the budget was last charged.
+    pub work: usize,
 }
 
 impl Index<ViewId> for Views {
@@ -156,7 +171,7 @@ pub(crate) fn one(item: Value) -> Key {
     Key([item].into_iter().collect())
 }
 
-fn values_of<'a>(items: impl IntoIterator<Item = &'a Value>) -> Values {
+pub(super) fn values_of<'a>(items: impl IntoIterator<Item = &'a Value>) -> Values {
     items.into_iter().cloned().map(Exact).collect()
 }
 
@@ -171,11 +186,17 @@ impl Views {
 
     /// The view of a shape that is in normal form, unless it can be only one list.
     fn add(&mut self, shape: Shape) -> ViewId {
+        self.work += 25 + shape.size();
         if let Some(index) = self.all.get_index_of(&shape) {
             return ViewId(index as u32);
         }
         let view = self.describe(Rc::new(shape));
-        view.values().for_each(Value::read_counts);
+        let own_items =
+            if Rc::strong_count(&view.items) == 1 { &view.items[..] } else { <_>::default() };
+        own_items.iter().for_each(|item| item.0.read_counts());
+        let cells = 18
+            + if own_items.is_empty() { 0 } else { 10 + 3 * own_items.len() }
+            + view.shape.size();
         if view.known().is_none() {
             match (view.items.len(), view.fixed_length()) {
                 (0, _) | (_, Some(0)) => return self.known([]),
@@ -185,19 +206,18 @@ impl Views {
                 _ => {}
             }
         }
-        let pieces = view.shape.children().len() + view.known().map_or(0, <[_]>::len);
-        self.cells += 24 + 4 * view.items.len() + pieces;
+        (self.cells, self.work) = (self.cells + cells, self.work + 2 * cells);
         ViewId(self.all.insert_full(view.shape.clone(), Rc::new(view)).0 as u32)
     }
 
-    fn describe(&self, shape: Rc<Shape>) -> View {
-        let children: Vec<&View> = shape.children().iter().map(|&child| &*self[child]).collect();
+    fn describe(&mut self, shape: Rc<Shape>) -> View {
+        let children: Vec<Rc<View>> = shape.children().iter().map(|&it| self[it].clone()).collect();
         let total = |bound: fn(&View) -> u32| {
             children.iter().map(|child| bound(child)).fold(0, u32::saturating_add)
         };
         let mut view = View {
             shape: shape.clone(),
-            items: Values::default(),
+            items: self.items_of(&shape, &children),
             least: total(|child| child.least),
             most: total(|child| child.most),
             is_counted: children.iter().all(|child| child.is_counted),
@@ -208,42 +228,37 @@ impl Views {
         match &*shape {
             Shape::Known(items) => {
                 (view.least, view.most) = (items.0.len() as u32, items.0.len() as u32);
-                (view.items, view.is_ordered) = (values_of(&items.0), true);
+                view.is_ordered = true;
             }
             Shape::Part(part) => {
-                let Faces { values, fewest } = &self.faces[part.source.0];
+                let fewest = self.faces[part.source.0].fewest;
                 (view.least, view.most) = (fewest.unwrap_or(part.length), part.length);
-                (view.items, view.is_ordered) = (values_of(values), part.length == 1);
+                view.is_ordered = part.length == 1;
             }
-            Shape::Forgotten { length, among, wager } => {
+            Shape::Forgotten { length, wager, .. } => {
                 (view.least, view.most) = (*length, *length);
-                (view.items, view.forgotten) = (values_of(&among.0), Some(*wager));
+                view.forgotten = Some(*wager);
             }
-            Shape::Join(_) | Shape::Jumbled(..) => {
-                view.items = values_of(children.iter().flat_map(|child| child.values()));
-            }
+            Shape::Join(_) | Shape::Jumbled(..) => {}
             Shape::Map(_, rule) => {
                 let sizes = rule.iter().map(|items| items.0.len() as u32);
                 view.least = view.least.saturating_mul(sizes.clone().min().unwrap_or(0));
                 view.most = view.most.saturating_mul(sizes.clone().max().unwrap_or(0));
                 view.is_counted &= sizes.clone().all(|size| size == 1);
-                view.items = values_of(rule.iter().flat_map(|items| &items.0));
                 view.is_ordered = children[0].is_ordered;
             }
-            Shape::Sorted { order, cuts, .. } => {
+            Shape::Sorted { cuts, .. } => {
                 let size = |length| Window::new(cuts, length, true).size(length);
                 (view.least, view.most) = (size(view.least), size(view.most));
-                (view.items, view.is_ordered) = (values_of(&order.0), true);
+                view.is_ordered = true;
             }
             Shape::Sets(rule, _) => {
-                (view.least, view.most) = rule.bounds(children[0], children[1]);
-                (view.items, view.is_counted) = (rule.items(children[0]), false);
+                (view.least, view.most) = rule.bounds(&children[0], &children[1]);
+                view.is_counted = false;
             }
             Shape::Zip(_) => {
-                let (left, right) = (children[0], children[1]);
+                let (left, right) = (&children[0], &children[1]);
                 (view.least, view.most) = (left.least.min(right.least), left.most.min(right.most));
-                let pairs = left.values().flat_map(|a| right.values().map(move |b| pair(a, b)));
-                view.items = pairs.map(Exact).collect();
                 view.can_be_swept &= left.is_ordered && right.is_ordered;
                 view.is_ordered = true;
             }
@@ -251,6 +266,43 @@ impl Views {
         view.is_counted |= view.least == view.most;
         view.is_ordered &= view.can_be_swept;
         view
+    }
+
+    fn items_of(&mut self, shape: &Shape, children: &[Rc<View>]) -> Rc<Values> {
+        Rc::new(match shape {
+            Shape::Part(part) => return self.faces[part.source.0].values.clone(),
+            Shape::Sorted { order, .. }
+                if order.0.len() == children[0].items.len()
+                    && children[0].values().zip(&order.0).all(|(a, b)| is_same(a, b)) =>
+            {
+                return children[0].items.clone();
+            }
+            Shape::Known(items)
+            | Shape::Forgotten { among: items, .. }
+            | Shape::Sorted { order: items, .. } => values_of(&items.0),
+            Shape::Join(_) | Shape::Jumbled(..) => {
+                let all = || children.iter().map(|child| &child.items);
+                match all().max_by_key(|items| items.len()) {
+                    Some(most) if all().all(|it| Rc::ptr_eq(it, most) || it.is_subset(most)) => {
+                        return most.clone();
+                    }
+                    _ => values_of(children.iter().flat_map(|child| child.values())),
+                }
+            }
+            Shape::Map(_, rule) => values_of(rule.iter().flat_map(|items| &items.0)),
+            Shape::Sets(rule, _) => rule.items(&children[0]),
+            Shape::Zip(_) => {
+                let pairs = |a| children[1].values().map(move |b| Exact(pair(a, b)));
+                let sides = [0, 1].map(|side| Rc::as_ptr(&children[side].items));
+                let new = || {
+                    let pairs: Values = children[0].values().flat_map(pairs).collect();
+                    (self.cells, self.work) =
+                        (self.cells + 10 * pairs.len(), self.work + 20 * pairs.len());
+                    Rc::new(pairs)
+                };
+                return self.pairs.entry(sides).or_insert_with(new).clone();
+            }
+        })
     }
 
     /// Every part of a lane that a view is made from.

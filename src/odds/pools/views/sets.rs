@@ -52,7 +52,7 @@ impl SetRule {
 
     pub(super) fn items(&self, list: &View) -> Values {
         match self {
-            SetRule::Unique | SetRule::Remove | SetRule::Common => list.items.clone(),
+            SetRule::Unique | SetRule::Remove | SetRule::Common => Values::clone(&list.items),
             SetRule::Size => (1..=list.most).rev().map(|n| Exact(Value::Int(n.into()))).collect(),
             SetRule::Tally(_) => {
                 let sets = (1..=list.most).rev().flat_map(|n| list.values().map(move |it| (it, n)));
@@ -113,10 +113,15 @@ impl Views {
         if let (Some(list), Some(other)) = (own.known(), self[other].clone().known()) {
             return self.known(rule.apply_to_lists(list, other));
         }
+        let lost_order = self.pieces(list).into_iter().find_map(|piece| match *self[piece].shape {
+            Shape::Jumbled(_, wager) => Some(wager),
+            _ => None,
+        });
         match &*own.shape {
-            Shape::Jumbled(inner, wager) => {
-                let inner = self.sets(rule, [*inner, other]);
-                self.jumbled(inner, *wager)
+            _ if let Some(wager) = lost_order => {
+                let list = self.unordered(list);
+                let inner = self.sets(rule, [list, other]);
+                self.jumbled(inner, wager)
             }
             Shape::Sorted { .. } if rule.keeps_items() => {
                 let list = self.unordered(list);
