@@ -112,6 +112,7 @@ fn vary_refuses_what_it_cannot_raise() {
     run("odds 'let a = \"x\"; d6' --vary a").fails(1).complains("no numbers");
     run("sim 'let hero = 1; [hero]' --vary hero").fails(1).complains("no mean");
     run("odds 'let hero = 1; hero' --vary her").fails(1).complains("`hero`");
+    run("odds 'option edge = 1; edge' --vary edge").fails(1).complains("--for \"edge in");
     run("odds d6 --by 2").fails(2).complains("--vary");
 }
 

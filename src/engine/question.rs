@@ -269,7 +269,15 @@ impl Engine {
         case: &[Binding],
         is_first: bool,
     ) -> Result<Loaded, Failure> {
-        let loaded = self.load(&bound(script, case), Purpose::Run)?;
+        let loaded = self.load(&bound(script, case), Purpose::Run);
+        // A `let` of a swept name would be its second, and what reads it may fail for that alone.
+        if loaded.is_err()
+            && !case.is_empty()
+            && let Ok(alone) = self.load(script, Purpose::Run)
+        {
+            refuse_shadows(&alone, case)?;
+        }
+        let loaded = loaded?;
         if is_first {
             refuse_shadows(&loaded, case)?;
             let idle = idle_sweeps(&loaded, case);

@@ -131,6 +131,14 @@ fn find_subject(loaded: &Loaded, word: &str) -> Fallible<Subject> {
         return Err(error("bad-vary", format!("Several entries are called \"{word}\"."))
             .help(format!("Put its kind in front: {}.", join_words(each, "or"))));
     }
+    if names.iter().any(|named| named.name == word && named.option.is_some()) {
+        let message = format!("`{word}` is an option, and only a `let` or an entry can be varied.");
+        return Err(error("bad-vary", message)
+            .help("Ask again with the option set another way.")
+            .command_help(format!(
+                "To try the option at several values, write `--for \"{word} in 1..3\"`."
+            )));
+    }
     let entries = program.entries.iter().map(|entry| entry.name.as_str());
     let near = nearest(word, lets().map(|named| named.name.as_str()).chain(entries));
     Err(error(

@@ -96,6 +96,8 @@ fn a_bad_sweep_is_refused() {
     sweep("n in 1..d6").complains("rolled");
     sweep("n in 1..1_000_000_000_000").complains("10,000");
     toad(["odds", "let n = 3; n", "--for", "n in 1..2"]).fails(1).complains("sets `n` itself");
+    let read_by_a_function = "let n = 3; fn f() => n; f()";
+    toad(["odds", read_by_a_function, "--for", "n in 1..2"]).fails(1).complains("sets `n` itself");
     sweep("n in nope").complains("nope");
 }
 

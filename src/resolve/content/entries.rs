@@ -133,6 +133,13 @@ impl Loader {
             let files = [first, second]
                 .map(|decl| &self.program.sources.get(self.decls[decl].span.file).name);
             let (message, help) = match self.decls[first].module == self.decls[second].module {
+                true if earlier.kind != entry.kind => (
+                    format!(
+                        "{subject} has the same name as {} in this file.",
+                        article(&self.program[earlier.kind].name)
+                    ),
+                    "Kinds that are like one another share their names. Rename one of the two.",
+                ),
                 true => (
                     format!("{subject} is declared twice in this file."),
                     "Rename one of them, or remove one.",
