@@ -26,6 +26,7 @@ HERE = Path(__file__).resolve().parent
 
 COMMANDER, GUARD = 'character("Orc Commander")', 'character("Orc Guard")'
 DUEL = f"fight([{COMMANDER}], [{GUARD}]).winner"
+PAIRS = f"fight([{GUARD}, {GUARD}], [{GUARD}, {GUARD}]).winner"
 # The first release has a short cut for a plain duel. A fighter with tactics keeps out of it.
 FIGHTS = {
     "The Orc Commander against a Guard": DUEL,
@@ -76,6 +77,7 @@ def exact_fights() -> None:
         "The Commander against a Guard": [TOAD, "odds", DUEL, "--json"],
         "The same, in the first release": [FIRST_RELEASE, "odds", DUEL, "--json"],
         "Chainmail against claws": [TOAD, "odds", str(HERE / "fights/chainmail.toad"), "--json"],
+        "Two Guards against two": [TOAD, "odds", PAIRS, "--json"],
         "`toad balance` on 30 entries": [TOAD, "balance", str(HERE / "supplement.toad"), "--json"],
     }
     results = [best(command) for command in questions.values()]

@@ -7,15 +7,15 @@ use rustc_hash::FxHashMap;
 
 use super::Machine;
 use super::answers::Answers;
+use super::by_id::{ById, places};
 use super::replays::Replays;
-use super::slots::{Slots, places};
 use crate::number::Number;
 use crate::program::{Program, Symbol};
 use crate::value::{Shape, Text};
 
 pub(super) struct Caches {
-    pub texts: Slots<Text>,
-    pub shapes: Slots<Rc<Shape>>,
+    pub texts: ById<Text>,
+    pub shapes: ById<Rc<Shape>>,
     /// For each field name with a place, the kind in which it was last read, and its index there.
     pub field_places: Vec<Cell<Option<(u32, u32)>>>,
     pub answers: Answers,
@@ -30,8 +30,8 @@ impl Caches {
     pub fn new(program: &Program) -> Caches {
         let symbols = places(program, program.symbols.count());
         Caches {
-            texts: Slots::new(symbols),
-            shapes: Slots::new(places(program, program.shapes.len())),
+            texts: ById::new(symbols),
+            shapes: ById::new(places(program, program.shapes.len())),
             field_places: vec![Cell::new(None); symbols],
             answers: Answers::default(),
             replays: Replays::default(),

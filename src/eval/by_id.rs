@@ -16,14 +16,14 @@ pub(super) fn places(program: &Program, count: usize) -> usize {
 }
 
 /// Something that is made for an id when it is first needed.
-pub(super) struct Slots<T> {
+pub(super) struct ById<T> {
     early: Vec<Option<T>>,
     late: FxHashMap<usize, T>,
 }
 
-impl<T: Clone> Slots<T> {
-    pub fn new(places: usize) -> Slots<T> {
-        Slots { early: vec![None; places], late: FxHashMap::default() }
+impl<T: Clone> ById<T> {
+    pub fn new(places: usize) -> ById<T> {
+        ById { early: vec![None; places], late: FxHashMap::default() }
     }
 
     #[inline(always)]
