@@ -353,3 +353,40 @@ fn the_selections_from_a_hand_are_counted_without_its_order() {
     let script = "let hand = draw(1..14, 7); subsets(hand).count(fn(some) => sum(some) == 3)";
     assert_means(0.5 + 0.5 * 6.0 / 13.0, &[script]);
 }
+
+#[test]
+fn a_face_is_counted_before_the_places_of_a_pool_are_read() {
+    let script = "let p = pool(24d8); let ones = p.count(1); let n = 0
+        for i in 1..24 { if p[i] > 6 { n += 1 } }; n - ones";
+    assert_means(3.0, &[script]);
+}
+
+#[test]
+fn the_different_faces_of_a_large_pool_are_gone_through_in_turn() {
+    let script =
+        "let p = pool(20d10); let n = 0; for face in unique(p) { n += face * p.count(face) }; n";
+    assert_means(110.0, &[script]);
+}
+
+#[test]
+fn two_long_rows_of_small_dice_are_paired_off() {
+    let script =
+        "let n = 0; for [a, b] in zip(repeat(30, d6), repeat(30, d8)) { if a > b { n += 1 } }; n";
+    assert_means(30.0 * 15.0 / 48.0, &[script]);
+}
+
+#[test]
+fn cards_that_beat_the_best_of_another_hand_are_counted() {
+    // Each of the four is as likely as any of the other hand's three to be the highest.
+    let script = "let [a, b, rest] = deal(1..54, [4, 3]); a.count(fn(card) => card > max(b))";
+    assert_means(1.0, &[script]);
+}
+
+#[test]
+fn a_hand_keeps_its_sets_and_draws_again() {
+    let script = "let deck = shuffle((0..51).map(fn(c) => c mod 13)); let hand = deck.take(5)
+        let kept = hand.filter(fn(c) => hand.count(c) >= 2)
+        let now = kept + deck.drop(5).take(5 - len(kept))
+        largest_set(now) >= 1 and largest_set(hand) == 4";
+    assert_fraction(script, "1/4165");
+}

@@ -178,7 +178,7 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 Leak { gone: W::one(), lost: 1.0, pending: 0.0 },
             )));
         }
-        self.budget.spend(30 * crowding(self.memo.calls.len()) + 2 * question.2.cost())?;
+        self.budget.spend(40 * crowding(self.memo.calls.len()) + 2 * question.2.cost())?;
         let (depth, known_before) = (calls.depth, calls.open.len());
         let unknown = || Open {
             so_far: Dist::new(Vec::new(), Leak { gone: W::one(), lost: 0.0, pending: 1.0 }),

@@ -5,7 +5,7 @@ use std::iter::repeat_n;
 use super::packing::Packing;
 use super::views::{Shape, one};
 use super::{Demand, Pools, Waiting, as_list};
-use crate::odds::question::budget::Pace;
+use crate::odds::question::budget::{Pace, threshold};
 use crate::odds::question::faults::{Halt, Solve};
 use crate::odds::solver::{Outcomes, Solver};
 use crate::odds::statements::for_loops::Loop;
@@ -17,6 +17,8 @@ use crate::value::{Holding, Lazy, LazyList, Value, ViewId};
 
 /// A sorted list that is also read elsewhere is listed, if it has no more multisets than this.
 const MOST_LISTED: f64 = 500_000.0;
+/// With more than this, one that is made of sets is gone through item by item instead.
+const FEW_LISTED: f64 = threshold(500) as f64;
 /// Longer lists of pairs are gone through place by place.
 const MOST_PAIRS_SWEPT: u32 = 4;
 const MOST_REVEALED_IN_ADVANCE: usize = 3;
@@ -407,15 +409,31 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         let is_read_elsewhere = matches!(list.holding, Holding::Held(tag) if !self.pools.owns(tag) || self.pools.count_copies(frame, tag) > 1)
             || !self.pools.knowledge[list.knowledge].facts.is_empty()
                 && self.pools.views[list.view].most > 0;
-        let is_listed = is_read_elsewhere
-            && self.pools.views[list.view].is_ordered
-            && self.pools.count_multisets(&self.pools.views.parts(list.view)) <= MOST_LISTED;
-        let halves =
-            self.pools.views.split_front(list.view).filter(|_| !list.is_joined && !is_listed);
+        let multisets = || self.pools.count_multisets(&self.pools.views.parts(list.view));
+        let multisets =
+            (is_read_elsewhere && self.pools.views[list.view].is_ordered).then(multisets);
+        let views = &mut self.pools.views;
+        let halves = match multisets {
+            _ if list.is_joined => None,
+            Some(count)
+                if count > FEW_LISTED
+                    && let Some(halves) = views.split_by_item(list.view) =>
+            {
+                Some(halves)
+            }
+            Some(count) if count <= MOST_LISTED => None,
+            _ => views.split_front(list.view),
+        };
         let Some([start, rest]) = halves else {
             return Err(self.pools.demand_all(std::slice::from_ref(last(frame))));
         };
         self.pools.move_on_to(LazyList { view: start, ..list })?;
+        // All states turn over the same places, needed or not, so that they can merge.
+        if let Shape::Map(inner, _) = *self.pools.views[start].shape
+            && self.pools.is_made_place_by_place(inner)
+        {
+            self.spell_out(LazyList { view: inner, ..list })?;
+        }
         let start = self.spell_out(LazyList { view: start, ..list })?.sure().unwrap_or_default();
         let mut items = start.as_items().into_iter().flat_map(|items| items.iter());
         let (item, more) = (items.next(), self.pools.views.known(items));

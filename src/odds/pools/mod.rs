@@ -9,6 +9,7 @@
 //! them ([`revealing`]), and the statement is tried again.
 
 mod alike;
+mod choosing;
 mod explosions;
 mod functions;
 mod holding;

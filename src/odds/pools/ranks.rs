@@ -7,9 +7,12 @@ use super::readings::{Demand, Need};
 use super::views::window::Window;
 use super::views::{Leaf, Part, Shape, View};
 use crate::odds::question::faults::{Halt, Solve};
-use crate::odds::states::is_same;
 use crate::odds::weights::weight::Weight;
-use crate::value::{Holding, KnowledgeId, LazyList, Value, ViewId};
+use crate::sorting::OrderBy;
+use crate::value::{Exact, Holding, KnowledgeId, LazyList, Value, ViewId};
+
+/// A script that goes through a list may step back by this many places.
+const MOST_BACK: u32 = 3;
 
 /// A place in a sorted list of plain dice.
 struct Rank<'a> {
@@ -30,7 +33,7 @@ impl Rank<'_> {
 
 impl<W: Weight> Pools<W> {
     /// The leaves of a view, if it has nothing else that is hidden and none of them is mixed.
-    pub(super) fn plain_leaves(&self, view: ViewId) -> Option<Vec<Leaf>> {
+    fn plain_leaves(&self, view: ViewId) -> Option<Vec<Leaf>> {
         let is_plain = |leaf: &Leaf| !self.views.is_mixed(leaf.part.source);
         self.views.leaves(view).filter(|leaves| leaves.iter().all(is_plain))
     }
@@ -54,8 +57,14 @@ impl<W: Weight> Pools<W> {
         }
     }
 
-    pub(super) fn is_near_the_back(&self, view: ViewId) -> bool {
-        self.ranks_in(view).first().is_some_and(|rank| rank.skipped[1] < rank.skipped[0])
+    /// Whether the places that some views are of go from the back. `None` if they jump about.
+    pub(super) fn direction_of(&self, views: impl Iterator<Item = ViewId>) -> Option<bool> {
+        let places: Vec<[u32; 2]> =
+            views.filter_map(|view| Some(self.ranks_in(view).first()?.skipped)).collect();
+        let from_back = places.first().map(|[front, back]| back < front)?;
+        let skipped = |place: &[u32; 2]| place[usize::from(from_back)];
+        let goes_on = places.windows(2).all(|two| skipped(&two[1]) + MOST_BACK >= skipped(&two[0]));
+        goes_on.then_some(from_back)
     }
 
     /// The face to count next, on the way to a place of a sorted list.
@@ -100,26 +109,30 @@ impl<W: Weight> Pools<W> {
             Way::Places { .. } => None,
         };
         let turn_of = |leaf: &Leaf, face: &Value| {
-            let faces = &self.sources[leaf.part.source].faces;
-            let index = faces.iter().position(|own| is_same(own, face))?;
+            let faces = &self.views.faces[leaf.part.source.0].values;
+            let index = faces.get_index_of(&Exact(face.clone()))?;
             rank.turn_of(leaf.items[index].0.first()?)
         };
         let turn_of_oldest = |seen: &Seen| turn_of(leaf_of(seen)?, &seen.shown.first()?.0.0);
         let habits = || rank.leaves.iter().map(|leaf| self.habits_of(&leaf.part));
         let kept = habits().map(|it| it.face_memory.saturating_sub(1)).max().unwrap_or(0);
-        // What one lane forgets must not come after what another may still show.
+        // What is forgotten must not come after what a hidden die may still show.
         let first_hidden = |leaf: &Leaf| {
             let seen = lanes.iter().find(|seen| seen.lane == leaf.part.lane);
             let rest = seen
                 .map_or(Some(leaf.part.source), |it| (it.hidden_dice() > 0).then_some(it.rest))?;
             self.sources[rest].faces.iter().filter_map(|face| turn_of(leaf, face)).min()
         };
-        let hidden =
-            rank.leaves.iter().filter(|_| rank.leaves.len() > 1).filter_map(first_hidden).min();
+        let hidden = rank.leaves.iter().filter_map(first_hidden).min();
         let mut left = rank.skipped[usize::from(rank.from_back)].saturating_sub(kept);
-        for seen in lanes.iter().filter(|seen| leaf_of(seen).is_some()) {
-            if let Way::Faces { forgotten, .. } = seen.way {
+        for seen in lanes.iter_mut() {
+            if let (Some(leaf), &Way::Faces { forgotten, is_begun, .. }) =
+                (leaf_of(seen), &seen.way)
+            {
                 left = left.saturating_sub(forgotten);
+                // A face may have been counted out of its turn.
+                seen.shown[usize::from(is_begun)..]
+                    .order_by_key(|(face, _)| turn_of(leaf, &face.0));
             }
         }
         while let Some((turn, seen)) =

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Pools;
-use super::knowledge::Knowledge;
+use super::knowledge::{Fact, Knowledge};
 use super::source::Form;
 use super::sweep::{Fold, Joint};
 use super::views::{Leaf, Part, Shape, are_apart};
@@ -22,6 +22,8 @@ use crate::value::{Holding, KnowledgeId, LazyList, Tag, Value, ViewId};
 
 /// How many rows of tables are kept for reuse.
 const MOST_KEPT_ROWS: usize = 1_500_000;
+/// How many sweeps of the same readings follow only some answers, before one follows them all.
+const MOST_PINNED: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Reading {
@@ -64,12 +66,14 @@ pub(super) struct Table<W> {
 
 pub(super) struct Tables<W> {
     all: FxHashMap<Vec<Reading>, Rc<Table<W>>>,
+    /// How many sweeps have been made for some readings, or for those and one more.
+    sweeps: FxHashMap<(Vec<Reading>, Option<Reading>), u32>,
     rows: usize,
 }
 
 impl<W> Default for Tables<W> {
     fn default() -> Self {
-        Tables { all: FxHashMap::default(), rows: 0 }
+        Tables { all: FxHashMap::default(), sweeps: FxHashMap::default(), rows: 0 }
     }
 }
 
@@ -78,6 +82,22 @@ impl<W: Weight> Pools<W> {
     pub(super) fn count_rows(&self, knowledge: &Knowledge) -> usize {
         let readings: Vec<Reading> = knowledge.facts.iter().map(|fact| fact.reading).collect();
         self.tables.all.get(&readings).map_or(0, |table| table.rows)
+    }
+
+    /// For each fact, the only answer that a sweep need follow, if there is one. Where the same
+    /// facts are followed by one reading after another, each is taken to depend on their answers,
+    /// as in counting the dice that beat the best of another pool.
+    fn answers_to_pin(&mut self, facts: &[Fact], reading: Reading) -> Vec<Option<Value>> {
+        let pin = |fact: &Fact| self.is_of_one_place(fact.reading).then(|| fact.answer.0.clone());
+        let pinned: Vec<Option<Value>> = facts.iter().map(pin).collect();
+        if pinned.iter().all(Option::is_none) {
+            return Vec::new();
+        }
+        let [all, own] = [None, Some(reading)].map(|last| {
+            let earlier = facts.iter().map(|fact| fact.reading).collect();
+            *self.tables.sweeps.entry((earlier, last)).and_modify(|count| *count += 1).or_insert(1)
+        });
+        if all > own + 1 && own <= MOST_PINNED { pinned } else { Vec::new() }
     }
 
     /// Roughly how many multisets some dice can be.
@@ -175,25 +195,27 @@ impl<W: Weight> Solver<'_, '_, W> {
     ) -> Solve<(Odds<W>, usize)> {
         let facts = &self.pools.knowledge[id].clone().facts;
         let readings: Vec<Reading> = facts.iter().map(|it| it.reading).chain([reading]).collect();
-        let table = match self.pools.tables.all.get(&readings) {
+        let answers = Key(facts.iter().map(|fact| fact.answer.0.clone()).collect());
+        let known = self.pools.tables.all.get(&readings);
+        let table = match known.filter(|table| table.by_answers.contains_key(&answers)) {
             Some(known) => known.clone(),
             None => {
-                let table = Rc::new(
-                    self.table(&readings).map_err(|it| self.pools.placed(it, reading.view))?,
-                );
+                let pinned = self.pools.answers_to_pin(facts, reading);
+                let table = self.table(&readings, &pinned);
+                let table = Rc::new(table.map_err(|it| self.pools.placed(it, reading.view))?);
                 let tables = &mut self.pools.tables;
                 tables.rows += table.rows * readings.len() + 20;
                 if tables.rows > MOST_KEPT_ROWS {
                     *tables = Tables::default();
                 }
-                tables.all.entry(readings).or_insert(table).clone()
+                tables.all.insert(readings, table.clone());
+                table
             }
         };
-        let answers = Key(facts.iter().map(|fact| fact.answer.0.clone()).collect());
         Ok((table.by_answers.get(&answers).ok_or(Halt::Undecided)?.clone(), table.rows))
     }
 
-    fn table(&mut self, readings: &[Reading]) -> Solve<Table<W>> {
+    fn table(&mut self, readings: &[Reading], pinned: &[Option<Value>]) -> Solve<Table<W>> {
         let mut by_answers = FxHashMap::default();
         if let [reading] = readings
             && let Some(odds) = self.without_a_sweep(*reading)?
@@ -202,7 +224,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             by_answers.insert(Key::default(), odds);
             return Ok(Table { by_answers, rows });
         }
-        let Joint { rows, leak } = self.sweep(readings, readings.len() == 1)?;
+        let Joint { rows, leak } = self.sweep(readings, pinned)?;
         let (count, mut groups) = (rows.len(), Map::<Key, Vec<(Value, W)>>::default());
         if readings.len() == 1 {
             groups.insert(Key::default(), Vec::with_capacity(count));

@@ -178,9 +178,8 @@ impl<W: Weight> Pools<W> {
         let values = match twin {
             Some(twin) => self.views.faces[twin.0].values.clone(),
             None => {
-                source.faces.iter().for_each(Value::read_counts);
-                self.views.cells += 12 + 5 * source.faces.len();
-                Rc::new(values_of(&source.faces[..]))
+                self.views.cells += 2 + source.faces.len();
+                self.views.shared(values_of(&source.faces[..]))
             }
         };
         self.views.cells += 18 + source.stock.len() / 2;

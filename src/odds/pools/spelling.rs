@@ -30,19 +30,27 @@ impl<W: Weight> Pools<W> {
     pub(super) fn next_to_list(&mut self, id: ViewId) -> Solve<Reading> {
         let view = self.views[id].clone();
         let hidden = view.shape.children().iter().find(|&&it| self.views[it].known().is_none());
-        let is_leaf = self.views.as_leaf(id).is_some();
         match (&*view.shape, hidden) {
             (Shape::Forgotten { wager, .. } | Shape::Jumbled(_, wager), _) => {
                 Err(self.lose(*wager))
             }
             _ if let Some(wager) = view.forgotten => Err(self.lose(wager)),
-            (_, Some(&inner)) if is_leaf || !view.is_ordered => self.next_to_list(inner),
+            (_, Some(&inner)) if !view.is_ordered || self.is_made_place_by_place(id) => {
+                self.next_to_list(inner)
+            }
             _ if view.is_ordered => Ok(Reading { view: id, fold: Fold::List }),
             _ => {
                 let first = self.views.cut(id, Cut::keep(1)).ok_or(Halt::Undecided)?;
                 Ok(Reading { view: first, fold: Fold::List })
             }
         }
+    }
+
+    /// Whether each item of a view comes from the dice at one place, with no sorting in between.
+    pub(super) fn is_made_place_by_place(&self, id: ViewId) -> bool {
+        let shape = &*self.views[id].shape;
+        matches!(shape, Shape::Known(_) | Shape::Part(_) | Shape::Map(..) | Shape::Zip(_))
+            && shape.children().iter().all(|&inner| self.is_made_place_by_place(inner))
     }
 
     /// What stops the work until some of the lazy values in these values are better known.

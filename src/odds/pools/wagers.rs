@@ -86,6 +86,15 @@ impl Habits {
     }
 }
 
+/// What facts about a source have cost, and what listing its dice would.
+#[derive(Default)]
+pub(super) struct Costs {
+    /// The work of revealing them.
+    pub facts: f64,
+    /// The most states that listing would have made in the place of any of them.
+    pub lists: f64,
+}
+
 #[derive(Default)]
 pub(super) struct Wagers {
     habits: FxHashMap<SourceId, Habits>,
@@ -97,8 +106,8 @@ pub(super) struct Wagers {
     fields: Map<[usize; 2], bool>,
     /// A row of dice has proved to be wholly known before each of its places was on show.
     pub resolves_every_row: bool,
-    /// The work of revealing facts about each source, since the question last started.
-    pub work_on_facts: FxHashMap<SourceId, u64>,
+    /// Since the question last started.
+    pub costs: FxHashMap<SourceId, Costs>,
     /// The lanes of these sources have been turned over with gaps between the places.
     pub skipping: FxHashSet<SourceId>,
     are_turning: bool,
@@ -212,7 +221,7 @@ impl<W: Weight> Pools<W> {
 
     pub(super) fn work_out_anew(&mut self) -> Halt {
         self.knowledge.forget_what_was_worked_out();
-        self.wagers.work_on_facts.clear();
+        self.wagers.costs.clear();
         self.forget_functions();
         Halt::Restart
     }

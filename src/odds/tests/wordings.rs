@@ -61,6 +61,9 @@ const READINGS: &[&[&str]] = &[
         "let i = 1; while i <= len(@) { n = @[i] + n; i = 1 + i }",
         "n = sum([{ pips: 0 }] + @.map(fn(x) => { pips: x })).pips",
         "for face in 1..4 { n += face * @.count(face) }",
+        "for face in unique(sort(@)) { n += face * @.count(face) }",
+        "let up = sort(@); for i in 1..len(up) { n += up[-i] }",
+        "let up = sort(@); let twos = up.count(2); for i in 1..len(up) { if up[i] != 2 { n += up[i] } }; n += 2 * twos",
     ],
     &[
         "n = @.count(#)",

@@ -104,6 +104,13 @@ impl Folder {
         self.links.get_index((list as usize).checked_sub(1)?).copied()
     }
 
+    /// The number for a list of one item or none.
+    pub fn number_of(&mut self, list: &Value) -> i64 {
+        let item = list.as_items().and_then(|items| self.view.index_of(&items.get(0)?));
+        let link = item.map(|item| Link { before: 0, item: item as Item, copies: 1 });
+        link.map_or(0, |link| self.links.insert_full(link).0 as i64 + 1)
+    }
+
     /// Takes in some items, and tells whether the answer is then settled.
     #[inline]
     pub fn take(&mut self, machine: &mut Machine, so_far: &mut i64, items: &Items) -> Solve<bool> {

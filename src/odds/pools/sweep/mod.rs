@@ -25,6 +25,7 @@ use crate::odds::states::Key;
 use crate::odds::weights::dense::Dense;
 use crate::odds::weights::tally::{Leak, Map};
 use crate::odds::weights::weight::Weight;
+use crate::value::Value;
 
 /// The joint odds of some readings. Each row has their answers, in order.
 pub(super) struct Joint<W> {
@@ -35,6 +36,8 @@ pub(super) struct Joint<W> {
 struct Reader {
     automaton: Automaton,
     folder: Folder,
+    /// The only result that it may end with.
+    pinned: Option<i64>,
 }
 
 /// How far one reading has got.
@@ -68,14 +71,23 @@ fn dice_in<W>(plan: &Plan<W>, left: &Left, lane: Lane) -> u32 {
 }
 
 impl<W: Weight> Solver<'_, '_, W> {
-    /// With `may_lose`, the unlikeliest outcomes of endless dice are left out.
-    pub(super) fn sweep(&mut self, readings: &[Reading], may_lose: bool) -> Solve<Joint<W>> {
+    /// The first readings may be `pinned` to a list of one item. Rows with other answers are then
+    /// left out. A lone reading leaves out the unlikeliest outcomes of endless dice.
+    pub(super) fn sweep(
+        &mut self,
+        readings: &[Reading],
+        pinned: &[Option<Value>],
+    ) -> Solve<Joint<W>> {
         let (views, mut pipeline) = (&self.pools.views, Pipeline::default());
         let reader = |reading: &Reading| Reader {
             automaton: Automaton::new(&mut pipeline, views, reading.view, reading.fold.order()),
             folder: Folder::new(reading.fold, views[reading.view].clone()),
+            pinned: None,
         };
         let mut readers: Vec<Reader> = readings.iter().map(reader).collect();
+        for (reader, answer) in readers.iter_mut().zip(pinned) {
+            reader.pinned = answer.as_ref().map(|answer| reader.folder.number_of(answer));
+        }
         let roots: Vec<FeedId> = readers.iter().map(|reader| reader.automaton.root).collect();
         let mut plan = Plan::new(&self.pools, &mut pipeline, &roots);
         for reader in &mut readers {
@@ -89,7 +101,7 @@ impl<W: Weight> Solver<'_, '_, W> {
         for (left, weight) in plan.starts(&self.pools) {
             self.budget.spend(50)?;
             let mut partials = Partials::new();
-            for Reader { automaton, folder } in &mut sweep.readers {
+            for Reader { automaton, folder, .. } in &mut sweep.readers {
                 let start =
                     automaton.start(&sweep.pipeline, views, &|lane| dice_in(&plan, &left, lane));
                 let mut so_far = 0;
@@ -103,7 +115,8 @@ impl<W: Weight> Solver<'_, '_, W> {
                 false => sweep.go_on(state, &certain, &weight),
             }
         }
-        let floor = if may_lose && plan.is_endless { self.negligible * 1e-5 } else { 0.0 };
+        let floor =
+            if readings.len() == 1 && plan.is_endless { self.negligible * 1e-5 } else { 0.0 };
         let (mut leak, mut pace) = (Leak::default(), Pace::new(&self.budget, 1));
         for index in 0..plan.steps.len() {
             self.place(&mut sweep, &mut plan, index, floor, &mut leak)?;
@@ -154,7 +167,7 @@ impl<W: Weight> Solver<'_, '_, W> {
             let most = heeding.iter().map(most_heeded).max().unwrap_or(0);
             let adding = sums.len() * sums.weights[0].cost().max(chances[0].cost());
             let mut work =
-                10 + 3 * heeding.len() + chances.len() * if W::EXACT { mass.cost() } else { 1 };
+                16 + 4 * heeding.len() + chances.len() * if W::EXACT { mass.cost() } else { 1 };
             for (count, chance) in (0..).zip(chances.iter()).filter(|(_, it)| !it.is_zero()) {
                 let mut left = Left::from_slice(&state.left);
                 step.take(&mut left, count);
@@ -168,7 +181,7 @@ impl<W: Weight> Solver<'_, '_, W> {
                 let partials = Partials::from_slice(&state.partials);
                 let mut next = State { left, partials };
                 for &index in &heeding {
-                    let (Reader { automaton, folder }, own) =
+                    let (Reader { automaton, folder, .. }, own) =
                         (&mut sweep.readers[index], &mut next.partials[index]);
                     if own.progress != DONE {
                         let last = &sweep.pipeline.feeds[automaton.root.0].last;
@@ -203,7 +216,7 @@ impl<W: Weight> Solver<'_, '_, W> {
                     + state.partials.len()
                     + state.left.len() / 4
                     + sums.len() * sums.weights[0].cost() / 2);
-            for Reader { automaton, folder } in &mut sweep.readers {
+            for Reader { automaton, folder, .. } in &mut sweep.readers {
                 work += std::mem::take(&mut automaton.work);
                 cells += folder.cells() + 12 * automaton.count_states();
             }
@@ -242,7 +255,8 @@ impl<W: Weight> Sweep<W> {
         if !is_spent(&state.left) && !state.is_done() {
             return Ok(false);
         }
-        for (Reader { automaton, folder }, own) in self.readers.iter_mut().zip(&mut state.partials)
+        for (Reader { automaton, folder, .. }, own) in
+            self.readers.iter_mut().zip(&mut state.partials)
         {
             let last = &self.pipeline.feeds[automaton.root.0].last;
             if own.progress != DONE {
@@ -257,13 +271,27 @@ impl<W: Weight> Sweep<W> {
 
     #[inline]
     fn go_on(&mut self, mut state: State, sums: &Dense<W>, chance: &W) {
+        if self.strays(&state.partials) {
+            return;
+        }
         let shift = self.take_sum(&mut state.partials);
         self.states.entry(state).or_default().add_scaled(sums, shift, chance);
     }
 
     fn finish(&mut self, mut partials: Partials, sums: &Dense<W>, chance: &W) {
+        if self.strays(&partials) {
+            return;
+        }
         let shift = self.take_sum(&mut partials);
         self.finished.entry(partials).or_default().add_scaled(sums, shift, chance);
+    }
+
+    /// Whether a reading has ended with another answer than it is pinned to.
+    #[inline]
+    fn strays(&self, partials: &Partials) -> bool {
+        self.readers.iter().zip(partials).any(|(reader, own)| {
+            reader.pinned.is_some_and(|pinned| own.progress == DONE && own.so_far != pinned)
+        })
     }
 
     #[inline]

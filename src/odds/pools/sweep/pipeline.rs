@@ -9,7 +9,7 @@ use std::rc::Rc;
 use smallvec::{SmallVec, smallvec};
 
 use crate::odds::pools::views::window::{Cut, Window};
-use crate::odds::pools::views::{Lane, Part, Shape, View, Views};
+use crate::odds::pools::views::{Lane, Part, SetRule, Shape, View, Views};
 use crate::odds::states::Key;
 use crate::value::ViewId;
 
@@ -166,10 +166,22 @@ impl Pipeline {
                     }
                     last
                 }
-                Work::Sets(_) => {
+                Work::Sets(list) => {
                     let both = input(0).iter().zip(input(1)).map(|(a, b)| *a.max(b));
                     match &*view.shape {
                         Shape::Sets(rule, _) if rule.keeps_items() => both.collect(),
+                        Shape::Sets(SetRule::Lookup(rows), _) => {
+                            let (both, mut last): (Vec<Time>, _) =
+                                (both.collect(), vec![0; view.items.len()]);
+                            for (item, row) in rows.iter() {
+                                let time = list.index_of(&item.0).map_or(0, |at| both[at]);
+                                let results = row.iter().flat_map(|items| &items.0);
+                                for at in results.filter_map(|result| view.index_of(result)) {
+                                    last[at] = time.max(last[at]);
+                                }
+                            }
+                            last
+                        }
                         _ => vec![both.max().unwrap_or(0); view.items.len()],
                     }
                 }

@@ -67,6 +67,7 @@ impl Views {
         if view.values().zip(&table).all(keeps) {
             return id;
         }
+        let only_filters = || view.values().zip(&table).all(|it| it.1.0.is_empty() || keeps(it));
         let is_one_each = table.iter().all(|items| items.0.len() == 1);
         let mapped = || values_of(table.iter().flat_map(|items| &items.0));
         match &*view.shape {
@@ -92,6 +93,12 @@ impl Views {
             Shape::Jumbled(inner, wager) => {
                 let inner = self.map(*inner, rule);
                 self.jumbled(inner, *wager)
+            }
+            // Each item's copies are kept or dropped whatever becomes of the others.
+            Shape::Sets(own, sides) if own.keeps_items() && only_filters() => {
+                let is_kept = |item: &Value| !looked_up(&view, &table, item).0.is_empty();
+                let sides = sides.map(|side| self.filter(side, is_kept));
+                self.sets(own.clone(), sides)
             }
             Shape::Sorted { inner, cuts, .. } if keeps_equals_together(&table) => {
                 let order = mapped();

@@ -3,7 +3,7 @@
 use super::building::looked_up;
 use super::window::{Cut, Window};
 use super::{Part, Shape, Views};
-use crate::odds::states::Key;
+use crate::odds::states::{Key, is_same};
 use crate::value::ViewId;
 
 /// The longest row of dice that is reversed place by place.
@@ -88,8 +88,23 @@ impl Views {
         })
     }
 
+    /// A sorted list of what is left of some sets, as the copies of its first possible item and
+    /// the rest.
+    pub fn split_by_item(&mut self, id: ViewId) -> Option<[ViewId; 2]> {
+        let view = self[id].clone();
+        let Shape::Sorted { inner, cuts, order } = &*view.shape else { return None };
+        let is_of_sets = matches!(&*self[*inner].shape, Shape::Sets(rule, _) if rule.keeps_items());
+        let first = order.0.first().filter(|_| is_of_sets && cuts.is_empty())?;
+        Some([true, false].map(|is_start| self.filter(id, |item| is_same(item, first) == is_start)))
+    }
+
     /// A list as a short start and the rest. The start may turn out to have no item, or several.
     pub fn split_front(&mut self, id: ViewId) -> Option<[ViewId; 2]> {
+        let halves = self.halves.get(&id).copied().or_else(|| self.work_out_halves(id))?;
+        Some(*self.halves.entry(id).or_insert(halves))
+    }
+
+    fn work_out_halves(&mut self, id: ViewId) -> Option<[ViewId; 2]> {
         match &*self[id].shape.clone() {
             Shape::Map(inner, rule) => {
                 let (before, halves) = (self[*inner].clone(), self.split_front(*inner)?);

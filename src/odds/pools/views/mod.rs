@@ -8,17 +8,18 @@ mod cutting;
 mod sets;
 pub(crate) mod window;
 
+use std::hash::BuildHasher;
 use std::ops::Index;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub(crate) use self::sets::SetRule;
 use self::window::{Cut, Window};
 use super::source::SourceId;
 use super::wagers::Wager;
-use crate::odds::states::{Key, is_same};
+use crate::odds::states::Key;
 use crate::odds::weights::tally::Map;
 use crate::value::{Exact, Value, ViewId};
 
@@ -75,7 +76,7 @@ pub(crate) enum Shape {
 #[derive(Debug)]
 pub(crate) struct View {
     pub shape: Rc<Shape>,
-    /// Every item that it may hold. Most views have the same as their source or as a child.
+    /// Every item that it may hold.
     pub items: Rc<Values>,
     /// The bounds of its length.
     pub least: u32,
@@ -148,8 +149,12 @@ pub(crate) struct Leaf {
 #[derive(Default)]
 pub(crate) struct Views {
     all: Map<Rc<Shape>, Rc<View>>,
+    /// The sets of items that views have, by their hashes.
+    item_sets: FxHashMap<u64, Rc<Values>>,
     /// The items of a zip, by the addresses of those of its sides.
     pairs: Map<[*const Values; 2], Rc<Values>>,
+    /// What [`Self::split_front`] has given.
+    halves: FxHashMap<ViewId, [ViewId; 2]>,
     /// By source.
     pub faces: Vec<Faces>,
     /// About how many cells of memory the views take.
@@ -191,12 +196,7 @@ impl Views {
             return ViewId(index as u32);
         }
         let view = self.describe(Rc::new(shape));
-        let own_items =
-            if Rc::strong_count(&view.items) == 1 { &view.items[..] } else { <_>::default() };
-        own_items.iter().for_each(|item| item.0.read_counts());
-        let cells = 18
-            + if own_items.is_empty() { 0 } else { 10 + 3 * own_items.len() }
-            + view.shape.size();
+        let cells = 18 + view.shape.size();
         if view.known().is_none() {
             match (view.items.len(), view.fixed_length()) {
                 (0, _) | (_, Some(0)) => return self.known([]),
@@ -269,14 +269,8 @@ impl Views {
     }
 
     fn items_of(&mut self, shape: &Shape, children: &[Rc<View>]) -> Rc<Values> {
-        Rc::new(match shape {
+        let items = match shape {
             Shape::Part(part) => return self.faces[part.source.0].values.clone(),
-            Shape::Sorted { order, .. }
-                if order.0.len() == children[0].items.len()
-                    && children[0].values().zip(&order.0).all(|(a, b)| is_same(a, b)) =>
-            {
-                return children[0].items.clone();
-            }
             Shape::Known(items)
             | Shape::Forgotten { among: items, .. }
             | Shape::Sorted { order: items, .. } => values_of(&items.0),
@@ -302,7 +296,22 @@ impl Views {
                 };
                 return self.pairs.entry(sides).or_insert_with(new).clone();
             }
-        })
+        };
+        self.shared(items)
+    }
+
+    /// The one copy of these items in this order.
+    pub fn shared(&mut self, items: Values) -> Rc<Values> {
+        let hash = FxBuildHasher.hash_one(items.as_slice());
+        self.work += 4 * items.len();
+        if let Some(known) =
+            self.item_sets.get(&hash).filter(|it| it.as_slice() == items.as_slice())
+        {
+            return known.clone();
+        }
+        items.iter().for_each(|item| item.0.read_counts());
+        self.cells += 12 + 3 * items.len();
+        self.item_sets.entry(hash).insert_entry(Rc::new(items)).get().clone()
     }
 
     /// Every part of a lane that a view is made from.
@@ -333,6 +342,13 @@ impl Views {
             }
             _ => None,
         }
+    }
+
+    /// Every leaf that a view is made from, however deep.
+    pub fn leaves_below(&self, view: ViewId) -> Vec<Leaf> {
+        let children = self[view].shape.children().iter();
+        let below = || children.flat_map(|&child| self.leaves_below(child)).collect();
+        self.as_leaf(view).map_or_else(below, |leaf| vec![leaf])
     }
 
     /// The leaves of a view that is joined from nothing but leaves and known items.
