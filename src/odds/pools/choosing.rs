@@ -81,7 +81,8 @@ impl<W: Weight> Pools<W> {
         let parts: Vec<Part> = parts.into_keys().collect();
         let goes_by_face = readings().all(|reading| self.face_to_count(reading).is_some());
         let (is_ranked, multisets) = (self.is_of_one_place(reading), self.count_multisets(&parts));
-        let from_back = self.direction_of(readings().map(|it| it.view));
+        let from_back =
+            is_ranked.then(|| self.direction_of(readings().map(|it| it.view))).flatten();
         let (mut work, mut lists) = (0.0, 0.0);
         for part in &parts {
             let costs = self.wagers.costs.entry(self.sources[part.source].origin).or_default();

@@ -31,6 +31,17 @@ impl Rank<'_> {
     }
 }
 
+/// It rises whenever something is forgotten of the lanes that go face by face.
+fn progress(knowledge: &Knowledge) -> i64 {
+    let of_lane = |seen: &Seen| match seen.way {
+        Way::Faces { forgotten, is_begun, .. } => {
+            2 * (i64::from(forgotten) - seen.shown.len() as i64) + i64::from(is_begun)
+        }
+        Way::Places { .. } => 0,
+    };
+    knowledge.seen.iter().map(of_lane).sum()
+}
+
 impl<W: Weight> Pools<W> {
     /// The leaves of a view, if it has nothing else that is hidden and none of them is mixed.
     fn plain_leaves(&self, view: ViewId) -> Option<Vec<Leaf>> {
@@ -97,7 +108,9 @@ impl<W: Weight> Pools<W> {
     fn at_place(&mut self, id: KnowledgeId, view: ViewId) -> KnowledgeId {
         let mut knowledge = Knowledge::clone(&self.knowledge[id]);
         self.ranks_in(view).iter().for_each(|rank| self.forget_before(rank, &mut knowledge.seen));
-        let after = self.knowledge.add(knowledge);
+        // Two readings must not undo each other for ever, so a mere change of order is not made.
+        let has_moved_on = progress(&knowledge) > progress(&self.knowledge[id]);
+        let after = if has_moved_on { self.knowledge.add(knowledge) } else { id };
         (self.knowledge.cells, self.views.work) = (self.knowledge.cells + 4, self.views.work + 200);
         self.knowledge.at_place.extend([((id, view), after), ((after, view), after)]);
         after

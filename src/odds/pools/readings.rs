@@ -85,12 +85,12 @@ impl<W: Weight> Pools<W> {
     }
 
     /// For each fact, the only answer that a sweep need follow, if there is one. Where the same
-    /// facts are followed by one reading after another, each is taken to depend on their answers,
-    /// as in counting the dice that beat the best of another pool.
+    /// facts are followed by one reading after another, and just one of them is about a single item,
+    /// the readings are taken to depend on that, as in counting the dice that beat another's best.
     fn answers_to_pin(&mut self, facts: &[Fact], reading: Reading) -> Vec<Option<Value>> {
         let pin = |fact: &Fact| self.is_of_one_place(fact.reading).then(|| fact.answer.0.clone());
         let pinned: Vec<Option<Value>> = facts.iter().map(pin).collect();
-        if pinned.iter().all(Option::is_none) {
+        if pinned.iter().flatten().count() != 1 {
             return Vec::new();
         }
         let [all, own] = [None, Some(reading)].map(|last| {

@@ -136,11 +136,14 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
             || self.pools.are_turned_over() && self.reads_on_both_sides(expr, states)
     }
 
-    /// Whether held lists are read on both sides of some operator in a chain of them.
+    /// Whether one held list is read on both sides of some operator in a chain of them.
     fn reads_on_both_sides(&self, expr: &Expr, states: &States<W>) -> bool {
         let ExprKind::Binary(_, sides) = &expr.kind else { return false };
-        let reads = |side: &Expr| self.pools.are_held_in(&self.analysis.of(side).inputs, states);
-        sides.iter().all(reads) || sides.iter().any(|side| self.reads_on_both_sides(side, states))
+        let [left, right] = [0, 1].map(|side| self.analysis.of(&sides[side]));
+        let is_shared =
+            |&slot: &Slot| right.inputs.contains(&slot) && self.pools.are_held_in(&[slot], states);
+        left.inputs.iter().any(is_shared)
+            || sides.iter().any(|side| self.reads_on_both_sides(side, states))
     }
 
     pub(crate) fn drop_slots(

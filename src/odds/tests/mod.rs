@@ -201,6 +201,22 @@ fn places_are_turned_over_beside_facts_about_other_dice() {
 }
 
 #[test]
+fn a_pool_is_read_from_both_ends_while_its_faces_are_counted() {
+    let script = "fn dealt() { let a = pool(5d3 + d4); [a, a.drop(2)] }
+        let both = dealt()
+        fn ask() {
+          let [a, b] = both
+          b = reverse(b)
+          let [wins, pairs, before] = [0, 0, 0]
+          for i in 1..min(len(a), len(b)) { if a[i] > b[i] { wins += 1 } }
+          for x in a { if x == before { pairs += 1 }; before = x }
+          [wins, pairs, zip(a, a.drop(1)).count(fn(pair) => pair[1] == pair[2])]
+        }
+        [ask(), both[1].sum()]";
+    assert_eq!(compare(script, 0.0), Ok(Verdict::SameFractions));
+}
+
+#[test]
 fn the_work_of_the_evaluator_counts_towards_the_limit() {
     for text in [
         "let xs = (1..100000).map(fn(x) => x); let n = 0

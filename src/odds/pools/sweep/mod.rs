@@ -60,6 +60,7 @@ struct Sweep<W> {
     readers: Vec<Reader>,
     /// The reader whose sum is kept as an array beside each state, and not in it.
     summed: Option<usize>,
+    is_pinned: bool,
     states: Map<State, Dense<W>>,
     finished: Map<Partials, Dense<W>>,
     owed: Owed<W>,
@@ -97,7 +98,8 @@ impl<W: Weight> Solver<'_, '_, W> {
         room_for(plan.count_starts(&self.pools), 24)?;
         let (summed, (states, finished)) = (widest_sum(&readers), Default::default());
         let owed = Owed::new(plan.hands.len());
-        let mut sweep = Sweep { pipeline, readers, summed, states, finished, owed };
+        let is_pinned = !pinned.is_empty();
+        let mut sweep = Sweep { pipeline, readers, summed, is_pinned, states, finished, owed };
         for (left, weight) in plan.starts(&self.pools) {
             self.budget.spend(50)?;
             let mut partials = Partials::new();
@@ -289,9 +291,10 @@ impl<W: Weight> Sweep<W> {
     /// Whether a reading has ended with another answer than it is pinned to.
     #[inline]
     fn strays(&self, partials: &Partials) -> bool {
-        self.readers.iter().zip(partials).any(|(reader, own)| {
-            reader.pinned.is_some_and(|pinned| own.progress == DONE && own.so_far != pinned)
-        })
+        self.is_pinned
+            && self.readers.iter().zip(partials).any(|(reader, own)| {
+                reader.pinned.is_some_and(|pinned| own.progress == DONE && own.so_far != pinned)
+            })
     }
 
     #[inline]
