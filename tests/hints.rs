@@ -210,3 +210,9 @@ fn a_reroll_with_an_equals_sign_is_one_fault_and_no_assignment() {
     assert_eq!(said.iter().map(Diagnostic::code).collect::<Vec<_>>(), ["ambiguous-dice"]);
     assert_eq!(suggested("2d6r=1"), ["2d6ro=1", "2d6rr=1"]);
 }
+
+#[test]
+fn a_function_that_is_handed_over_may_repeat_its_parameter() {
+    let ran = common::toad(["run", "(1..2).map(fn(n) => repeat(n, n)).flatten()"]);
+    assert_eq!((ran.stdout.as_str(), ran.stderr.as_str()), ("[1, 2, 2]\n", ""));
+}

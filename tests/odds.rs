@@ -390,3 +390,19 @@ fn a_hand_keeps_its_sets_and_draws_again() {
         largest_set(now) >= 1 and largest_set(hand) == 4";
     assert_fraction(script, "1/4165");
 }
+
+#[test]
+fn cards_that_tie_in_a_ranking_need_not_be_told_apart() {
+    let deck =
+        "let deck = (2..14).map(fn(r) => (1..4).map(fn(s) => { rank: r, suit: s })).flatten()
+        let rank = fn(card) => card.rank\n";
+    let scripts = [
+        "max(draw(deck, 7), by: rank).rank == 14",
+        "sort(draw(deck, 7), by: rank)[-1].rank == 14",
+        "14 in highest(draw(deck, 7), 2, by: rank).map(rank)",
+    ]
+    .map(|line| format!("{deck}{line}"));
+    assert_chances(1.0 - choose(48, 7) / choose(52, 7), &scripts.each_ref().map(String::as_str));
+    // The first of those that tie is the best, whatever its suit.
+    assert_chances(0.25, &[&format!("{deck}max(draw(deck, 2), by: rank).suit == 1")]);
+}

@@ -4,7 +4,8 @@
 //! the faces are sorted into classes, and a card is only known to be one of its class. An operation
 //! on such a card is tried on every face of the class. If the script ever needs a result that
 //! differs between them, the class is split by that result and the question starts again. At first
-//! there is one class, so only what the script asks about is ever told apart.
+//! there is one class, so only what the script asks about is ever told apart. Cards that tie in a
+//! sort are merged in the same way.
 
 use std::rc::Rc;
 
@@ -137,6 +138,38 @@ impl<W: Weight> Pools<W> {
         self.are_nested = true;
         self.wagers.share_habits(merged, id);
         merged
+    }
+
+    /// A view in which the items that have one key are known only by their class, with the key of
+    /// each of its items. Ties then have no order to keep. `None` if the script tells them apart.
+    pub(super) fn with_ties_merged(
+        &mut self,
+        id: ViewId,
+        keys: &[Value],
+    ) -> Option<(ViewId, Vec<Value>)> {
+        let (view, mut ties) = (self.views[id].clone(), Map::<Exact, Key>::default());
+        for (item, key) in view.values().zip(keys) {
+            ties.entry(Exact(key.clone())).or_default().0.push(item.clone());
+        }
+        let class = |item: &Value| self.classes.of_face.get(&Exact(item.clone()));
+        let is_whole = |tied: &Key| tied.0.iter().all(|item| class(item) == class(&tied.0[0]));
+        if ties.len() == keys.len()
+            || self.classes.splits >= MOST_SPLITS
+            || !view.values().all(can_wait)
+            || !ties.values().all(is_whole)
+        {
+            return None;
+        }
+        self.are_nested = true;
+        let merged = |(key, tied): (Exact, Key)| (key, self.classes.value_of(tied.clone(), tied));
+        let items: Map<Exact, Value> = ties.into_iter().map(merged).collect();
+        let rule =
+            |item: &Value| Some(one(items[&Exact(keys[view.index_of(item)?].clone())].clone()));
+        let id = self.views.map(id, &|item| rule(item).unwrap_or_default());
+        let keys: Map<Exact, Value> =
+            items.into_iter().map(|(key, it)| (Exact(it), key.0)).collect();
+        let keys = self.views[id].items.iter().map(|item| keys.get(item).cloned());
+        Some((id, keys.collect::<Option<_>>()?))
     }
 
     fn split_class(&mut self, faces: &Key, keys: &Key) -> Halt {

@@ -172,6 +172,10 @@ impl<W: Weight> Pools<W> {
         self.are_nested || !self.views.is_empty() || !self.unseen.is_empty()
     }
 
+    pub fn have_lists(&self) -> bool {
+        !self.views.is_empty()
+    }
+
     /// Whether a value is lazy, or holds one that is.
     #[inline]
     pub fn is_in(&self, value: &Value) -> bool {

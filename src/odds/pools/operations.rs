@@ -414,7 +414,13 @@ impl<W: Weight> Solver<'_, '_, W> {
         keys: &[Value],
     ) -> Option<Plan> {
         let first = if matches!(builtin, Builtin::Max | Builtin::Highest) { Greater } else { Less };
-        let order = self.order_by(&self.pools.views[id].clone(), keys, first)?;
+        let (id, order) = match self.order_by(&self.pools.views[id].clone(), keys, first) {
+            Some(order) => (id, order),
+            None => {
+                let (id, keys) = self.pools.with_ties_merged(id, keys)?;
+                (id, self.order_by(&self.pools.views[id].clone(), &keys, first)?)
+            }
+        };
         let sorted = self.pools.views.sorted(id, &order, &[]);
         Some(match (builtin, args) {
             (Builtin::Sort, _) => Plan::View(sorted),

@@ -78,7 +78,15 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
     pub(crate) fn blame_the_crowd(&self, fault: Box<Fault>) -> Box<Fault> {
         let is_bare = fault.code == "odds-too-large" && fault.label.is_none();
         let Some(Crowd { span, states, locals }) = self.crowd.as_ref().filter(|_| is_bare) else {
-            return fault;
+            if !is_bare || !self.pools.have_lists() {
+                return fault;
+            }
+            let remedy = "Ask fewer separate things about a list of dice or cards: `sort` it if its order is no matter, and join hands with `+` before counting them";
+            return Box::new(Fault {
+                span: fault.span,
+                calls: fault.calls,
+                ..*too_many_outcomes_unless(remedy)
+            });
         };
         let count = |count: usize| with_commas(count as u64);
         let mut label = format!("here there are {} cases to follow", count(*states));

@@ -92,27 +92,24 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
         if !rest.is_empty() {
             use ExprKind::*;
             let statement = Statement { expr, facts: &facts, operands: 0, want };
-            done.append(match expr.kind {
-                Block(_) => self.run_directly(statement, rest, exits)?,
+            let ends = match expr.kind {
+                Block(_) => self.run_directly(statement, rest, exits),
                 _ if self.goes_in_steps(expr, &facts, &rest) => {
-                    self.run_directly(statement, rest, exits)?
+                    self.run_directly(statement, rest, exits)
                 }
-                _ if facts.is_pure() => {
-                    self.for_each_value(rest, want, exits, |solver, frame| {
-                        solver.value_with(expr, &facts, frame)
-                    })?
-                }
+                _ if facts.is_pure() => self.for_each_value(rest, want, exits, |solver, frame| {
+                    solver.value_with(expr, &facts, frame)
+                }),
                 Update(..) | Assign(..) if self.may_carry_unseen(&rest) => {
-                    self.run_directly(statement, rest, exits)?
+                    self.run_directly(statement, rest, exits)
                 }
                 If(..) | Match(_) | While(_) | Update(..) => {
-                    self.run_remembered(statement, rest, exits)?
+                    self.run_remembered(statement, rest, exits)
                 }
-                Assign(..) if !facts.adds.is_empty() => {
-                    self.run_remembered(statement, rest, exits)?
-                }
-                _ => self.run_directly(statement, rest, exits)?,
-            })?;
+                Assign(..) if !facts.adds.is_empty() => self.run_remembered(statement, rest, exits),
+                _ => self.run_directly(statement, rest, exits),
+            };
+            done.append(ends.map_err(|halt| halt.at(expr.span))?)?;
         }
         for &slot in facts.outputs.iter().filter(|&&slot| facts.unordered.has(slot)) {
             for (frame, _) in done.rows.iter_mut().take(in_one_go) {

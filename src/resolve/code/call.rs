@@ -24,6 +24,11 @@ impl Resolver<'_> {
                 )
                 .kind;
         }
+        for arg in args {
+            if let ast::ExprKind::Fn(function) = &arg.value.kind {
+                self.handed_over.insert(function.body.span);
+            }
+        }
         match &callee.kind {
             ast::ExprKind::Name(text) => self.named_call(
                 self.module,

@@ -8,7 +8,7 @@ mod rows;
 mod scope;
 mod stmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use self::expr::repeated_fields;
 use self::scope::{Event, Frame};
@@ -33,6 +33,8 @@ pub(super) struct Resolver<'l> {
     outer: Vec<Frame>,
     /// The kind whose fields are bare names here, and the field being defined.
     fields: Option<(KindId, Option<Symbol>)>,
+    /// The bodies of the functions that are written as arguments, whose callers have no dice to give.
+    handed_over: FxHashSet<Span>,
 }
 
 /// A file's statements, resolved.
@@ -50,7 +52,8 @@ fn node(kind: ExprKind, span: Span) -> Expr {
 
 impl<'l> Resolver<'l> {
     pub fn new(loader: &'l mut Loader, module: ModuleId, lets: Lets) -> Resolver<'l> {
-        Resolver { loader, module, lets, frame: Frame::default(), outer: Vec::new(), fields: None }
+        let (frame, outer, fields, handed_over) = Default::default();
+        Resolver { loader, module, lets, frame, outer, fields, handed_over }
     }
 
     /// Reports a fault, and gives something to stand in the tree, which will never run.
@@ -150,7 +153,8 @@ impl<'l> Resolver<'l> {
                 statements.push(node(ExprKind::Default(slot, Box::new(value)), default.span));
             }
             let var = Var {
-                is_untyped_param: written.ty.is_none(),
+                is_untyped_param: written.ty.is_none()
+                    && !self.handed_over.contains(&function.body.span),
                 ..Var::new(Storage::Local(slot), written.name.span, param.ty.clone())
             };
             self.frame.declare(&written.name.text, var);
