@@ -406,3 +406,13 @@ fn cards_that_tie_in_a_ranking_need_not_be_told_apart() {
     // The first of those that tie is the best, whatever its suit.
     assert_chances(0.25, &[&format!("{deck}max(draw(deck, 2), by: rank).suit == 1")]);
 }
+
+#[test]
+fn counts_of_two_hands_that_are_added_are_one_count() {
+    let script = "let [north, south, rest] = deal(flatten(repeat(13, 1..4)), [13, 13])
+        max((1..4).map(fn(suit) => north.count(suit) + south.count(suit))) == 7";
+    // Without a fit of eight, the suits are 7-7-7-5 or 7-7-6-6.
+    let [five, six, seven] = [5, 6, 7].map(|cards| choose(13, cards));
+    let ways = 4.0 * seven.powi(3) * five + 6.0 * (seven * six).powi(2);
+    assert_chances(ways / choose(52, 26), &[script]);
+}

@@ -18,6 +18,8 @@ use crate::value::{Exact, Holding, LazyList, Value, ViewId};
 
 /// The most items of an ordinary list, and the most dice, for which counts are looked up.
 const MOST_LOOKED_UP: u32 = 200;
+/// The most ways for several counts to fall that a function is tried with.
+const MOST_SUPPOSED: u32 = 5000;
 
 /// What a function gives for one item.
 struct Results {
@@ -122,7 +124,8 @@ impl<W: Weight> Solver<'_, '_, W> {
                 Ok(Outcomes::Many(_)) => return Ok(Called::Rolls),
                 Err(Halt::Fault(fault)) if !fault.is_interrupt() => return Ok(Called::Unknown),
                 Err(Halt::Reveal(demand)) => {
-                    let results = self.for_each_count(site, list, demand, [function, item])?;
+                    let results =
+                        self.for_each_count(site, list, demand, [function, item], MOST_SUPPOSED)?;
                     let counts: Vec<ViewId> =
                         all.iter().filter_map(|known: &Results| known.count).collect();
                     let fits = |own| self.pools.can_count_together(&counts, own);
@@ -137,20 +140,21 @@ impl<W: Weight> Solver<'_, '_, W> {
     }
 
     /// What a function gives for each answer to a demand, if that is for a count and is all that
-    /// the function needs.
+    /// the function needs. Several counts serve as one if only their sum makes a difference to it.
     fn for_each_count(
         &mut self,
         site: usize,
         list: LazyList,
         Demand { tag, knowledge, need }: Demand,
         [function, item]: [&Value; 2],
+        room: u32,
     ) -> Solve<Option<Results>> {
         let Need::Answer(Reading { view, fold: Fold::Sum | Fold::Any }) = need else {
             return Ok(None);
         };
         let counted = self.pools.views[view].clone();
         if !counted.values().all(|item| whole(item) == Some(1))
-            || counted.most > MOST_LOOKED_UP
+            || counted.most > MOST_LOOKED_UP.min(room)
             || !self.pools.knowledge[knowledge].seen.is_empty()
         {
             return Ok(None);
@@ -163,21 +167,35 @@ impl<W: Weight> Solver<'_, '_, W> {
             }
             _ => return Ok(None),
         }
-        let mut values = Vec::new();
+        let (mut values, mut other) = (Vec::<Value>::new(), None);
         for count in 0..=counted.most {
             let reading = Reading { view, fold: Fold::Sum };
             let supposed =
                 self.pools.knowledge.with_fact(knowledge, reading, Value::Int(count.into()));
             let mut function = [function.clone()];
             self.pools.inform(&mut function, tag, supposed)?;
-            match self.call_value(site, &function[0], std::slice::from_ref(item)) {
-                Ok(Outcomes::One(value)) if !self.pools.is_in(&value) => values.push(value),
+            let own = match self.call_value(site, &function[0], std::slice::from_ref(item)) {
+                Ok(Outcomes::One(value)) if !self.pools.is_in(&value) => {
+                    Some(Results { count: None, values: vec![value] })
+                }
+                Err(Halt::Reveal(next)) if next.tag == tag => {
+                    let room = room / (counted.most + 1);
+                    self.for_each_count(site, list, next, [&function[0], item], room)?
+                }
                 Err(Halt::Fault(fault)) if fault.is_interrupt() => return Err(fault.into()),
                 Err(Halt::Restart) => return Err(Halt::Restart),
-                _ => return Ok(None),
-            }
+                _ => None,
+            };
+            let agrees = |own: &Results| {
+                let earlier = &values[count as usize..];
+                *other.get_or_insert(own.count) == own.count
+                    && earlier.iter().zip(&own.values).all(|(a, b)| is_same(a, b))
+            };
+            let Some(mut own) = own.filter(agrees) else { return Ok(None) };
+            values.extend(own.values.drain(values.len() - count as usize..));
         }
-        Ok(Some(Results { count: Some(view), values }))
+        let count = self.pools.views.join([view].into_iter().chain(other.flatten()));
+        Ok(Some(Results { count: Some(count), values }))
     }
 
     fn plan_with(

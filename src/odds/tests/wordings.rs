@@ -125,6 +125,18 @@ const READINGS: &[&[&str]] = &[
         "if @ != [] { n = max(@, by: fn(x) => x mod 2) }",
         "if @ != [] { n = sort(@, by: fn(x) => -(x mod 2)).first() }",
     ],
+    &[
+        "n = highest(@, 2, by: fn(x) => x div 2).map(fn(x) => x div 2).sum()",
+        "n = highest(@.map(fn(x) => x div 2), 2).sum()",
+    ],
+    &[
+        "n = max((1..4).map(fn(face) => @.count(face) + &.count(face)))",
+        "for face in 1..4 { n = max(n, (@ + &).count(face)) }",
+    ],
+    &[
+        "n = (1..4).count(fn(face) => @.count(face) > &.count(face))",
+        "n = len(unique(remove(@, &)).filter(fn(x) => x in 1..4))",
+    ],
     &["n = round(chance(d4 in @) / 25)", "n = round(4 * odds(min(@.count(d4), 1)).mean)"],
 ];
 
