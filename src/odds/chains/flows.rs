@@ -7,43 +7,13 @@ use crate::number::Number;
 use crate::odds::chains::components::Components;
 use crate::odds::chains::cycles::Cycle;
 use crate::odds::chains::graph::{Graph, Node, NodeId};
+use crate::odds::chains::sweeper::Sweeper;
 use crate::odds::question::budget::{Budget, threshold};
 use crate::odds::question::faults::{Solve, endless};
 use crate::odds::weights::tally::Leak;
 use crate::odds::weights::weight::{TINY, Weight};
 
 pub(crate) const LARGE_CYCLE: usize = threshold(150);
-const MOST_SWEEPS: usize = 400;
-/// A sweep leaves a state alone if it holds this share of what has passed through it, which the
-/// rounding of floats would lose anyway. Each state is thus as precise as any other, however rare.
-const ROUNDING: f64 = f64::EPSILON / 2.0;
-/// Sweeping stops when it moves this share of the whole.
-const SWEPT: f64 = 1e-24;
-
-/// Tells whether sweeps are getting anywhere, from the share that each one leaves unsettled.
-#[derive(Default)]
-pub(crate) struct Sweeps {
-    done: usize,
-    at_last_check: f64,
-}
-
-impl Sweeps {
-    const BETWEEN_CHECKS: usize = 20;
-
-    /// Whether `goal` looks to be in reach, now that `left` is left.
-    pub fn are_promising(&mut self, left: f64, goal: f64) -> bool {
-        self.done += 1;
-        if !self.done.is_multiple_of(Self::BETWEEN_CHECKS) {
-            return true;
-        }
-        let before = std::mem::replace(&mut self.at_last_check, left);
-        let checks_left = MOST_SWEEPS.saturating_sub(self.done) / Self::BETWEEN_CHECKS;
-        // The rate improves for a while, so the benefit of the doubt is a factor of four.
-        self.done == Self::BETWEEN_CHECKS
-            || checks_left > 0
-                && left * (left / before).min(1.0).powi(4 * checks_left as i32) < goal
-    }
-}
 
 impl<W: Weight> Graph<W> {
     pub fn components(&self, roots: impl IntoIterator<Item = NodeId>) -> Components {
@@ -219,30 +189,19 @@ impl<'g, W: Weight> Flows<'g, W> {
         let (graph, components) = (self.graph, self.components);
         let leader = components.leader(members[0].index());
         let is_outside = |node: NodeId| components.leader(node.index()) != leader;
-        // What leaves the component is passed on afterwards, so here it goes to one spare place.
-        let (mut targets, spare) = (Vec::new(), members.len() as u32);
-        let mut states = Vec::with_capacity(members.len());
-        for &node in &members {
-            let place = |&to: &NodeId| match to == node || is_outside(to) {
-                true => spare,
-                false => self.places[to.index()],
-            };
-            let (own, shares) = graph.targets_and_weights(node);
-            targets.extend(own.iter().map(place));
-            let stays = self.leaving(node).map_or_else(W::one, |leaving| W::one().over(&leaving));
-            states.push(Swept { shares, stays, visits: W::zero() });
-        }
-        let mut mass: Vec<W> = members.iter().map(|&node| self.take(node)).collect();
-        let (at_first, mut sweeps) = (W::sum(&mass), Sweeps::default());
-        mass.push(W::zero());
-        let is_empty = loop {
-            budget.spend((targets.len() * at_first.cost() + 4 * states.len()) / 8)?;
-            let moved = sweep_once(&mut states, &targets, &mut mass).over(&at_first).to_f64();
-            if moved < SWEPT || !sweeps.are_promising(moved, ROUNDING) {
-                break moved < SWEPT;
-            }
+        let stays =
+            |&node: &NodeId| self.leaving(node).map_or_else(W::one, |it| W::one().over(&it));
+        let stays: Vec<W> = members.iter().map(stays).collect();
+        let mass: Vec<W> = members.iter().map(|&node| self.take(node)).collect();
+        // What leaves the component is passed on afterwards.
+        let inner_edges = |place: usize| {
+            let (node, places) = (members[place], &self.places);
+            let inner = graph.edges(node).filter(move |&(to, _)| to != node && !is_outside(to));
+            inner.map(|(to, weight)| (places[to.index()] as usize, weight))
         };
-        for ((node, Swept { mut visits, .. }), left) in members.into_iter().zip(states).zip(mass) {
+        let mut sweeper = Sweeper::new(stays, mass, inner_edges);
+        let is_empty = sweeper.run(budget)?;
+        for (node, (mut visits, left)) in members.into_iter().zip(sweeper.finish()) {
             if W::HAS_FLOOR && visits.is_zero() {
                 visits = W::of(Number::Approx(TINY));
             }
@@ -254,32 +213,4 @@ impl<'g, W: Weight> Flows<'g, W> {
         }
         Ok(is_empty)
     }
-}
-
-/// A state of a component that is being swept.
-struct Swept<'g, W> {
-    shares: &'g [W],
-    /// How many visits one arrival makes, counting those by an edge to itself.
-    stays: W,
-    visits: W,
-}
-
-/// Moves the mass of each state in turn to its `targets`, and gives how much that was.
-fn sweep_once<W: Weight>(states: &mut [Swept<W>], mut targets: &[u32], mass: &mut [W]) -> W {
-    let (mut moved, least) = (W::zero(), if W::HAS_FLOOR { TINY } else { 0.0 });
-    for (place, Swept { shares, stays, visits }) in states.iter_mut().enumerate() {
-        let own;
-        (own, targets) = targets.split_at(shares.len());
-        let mut more = W::zero();
-        more.add_product(&mass[place], stays);
-        if more.to_f64() <= visits.to_f64() * ROUNDING + least {
-            continue;
-        }
-        moved.add(&std::mem::replace(&mut mass[place], W::zero()));
-        visits.add(&more);
-        for (&to, share) in own.iter().zip(*shares) {
-            mass[to as usize].add_product(share, &more);
-        }
-    }
-    moved
 }

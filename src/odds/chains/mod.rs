@@ -6,3 +6,4 @@ pub(crate) mod cycles;
 pub(crate) mod flows;
 pub(crate) mod graph;
 pub(crate) mod search;
+pub(crate) mod sweeper;

@@ -7,8 +7,9 @@
 use crate::diagnostic::error;
 use crate::odds::chains::components::Components;
 use crate::odds::chains::cycles::Cycle;
-use crate::odds::chains::flows::{LARGE_CYCLE, Sweeps};
+use crate::odds::chains::flows::LARGE_CYCLE;
 use crate::odds::chains::graph::{Graph, NodeId};
+use crate::odds::chains::sweeper::Sweeps;
 use crate::odds::question::budget::Budget;
 use crate::odds::question::faults::{Solve, endless};
 use crate::odds::weights::weight::Weight;
