@@ -400,6 +400,8 @@ impl<'p, W: Weight> Solver<'_, 'p, W> {
                 Ok(Outcomes::One(solver.machine.loop_items(last(frame).clone())?))
             })?;
             let whole = whole.sure().unwrap_or_default();
+            // Each state gets its own copy of the rest, which is hashed and compared as they merge.
+            self.budget.spend(50 + 6 * whole.bulk().size())?;
             let mut items = whole.as_items().into_iter().flat_map(|items| items.iter());
             return match items.next() {
                 Some(item) => both(Value::list(items.collect())?, Some(item)),
