@@ -23,7 +23,7 @@ use crate::value::{Exact, Lazy, Roll, Value};
 
 /// A chain takes each of its states once, so a function that is given the whole state never sees
 /// the same again. After so many new calls in a row, its results are no longer kept.
-const MOST_MISSES: usize = 1000;
+const MOST_MISSES: usize = 200;
 
 /// A call that is under way, or whose result so far rests on one that is.
 struct Open<W> {
