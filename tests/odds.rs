@@ -416,3 +416,21 @@ fn counts_of_two_hands_that_are_added_are_one_count() {
     let ways = 4.0 * seven.powi(3) * five + 6.0 * (seven * six).powi(2);
     assert_chances(ways / choose(52, 26), &[script]);
 }
+
+#[test]
+fn dice_with_few_paths_are_replayed_before_they_are_refused() {
+    let script = "fn dealt() { let both = { a: pool(5d4), b: draw(1..4, 2) }; let a = both.a; let b = both.b; [a, b] }
+        let both = dealt()
+        fn ask() {
+        let [a, b] = both
+        let answers = []
+        a = a + b.take(1)
+        if true { let n = 0; n = (1..4).count(fn(face) => a.count(face) > b.count(face)); answers += [n] }
+        if true { let n = 0; for x in a { if b.all(fn(y) => x > y) { n += 1 } }; answers += [n] }
+        answers
+        }
+        [ask(), both[1].sum()]";
+    let document = ask(script, &[]).succeeds().json();
+    let found = outcome(&document, serde_json::json!([[1, 0], 10]));
+    assert_near(&found["p"], 1.0 / 1024.0, script);
+}

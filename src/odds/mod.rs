@@ -30,7 +30,7 @@ use self::weights::fraction::Fraction;
 use self::weights::tally::{Dist, Odds, Tally};
 use self::weights::weight::{DOUBTFUL, Weight, watching_range};
 use self::weights::wide::Wide;
-use crate::diagnostic::Eval;
+use crate::diagnostic::{Eval, Stop};
 use crate::dice::Chance;
 use crate::eval::{Machine, Mode};
 use crate::program::Role;
@@ -45,6 +45,9 @@ const LEAST_NEGLIGIBLE: f64 = 1e-250;
 /// The work of setting a solver up, and the most that a try to lose nothing at all may take.
 const WORK_TO_START: usize = 500;
 const WORK_TO_FOLLOW_ALL: u64 = 100_000_000;
+/// Facts can cost more than the dice have paths. So a question that is refused after more work than
+/// this is replayed for as long again.
+const WORK_TO_REPLAY: u64 = 50_000_000;
 
 /// The exact distribution of a Roll. It takes nothing from the machine's source of chance.
 ///
@@ -102,6 +105,18 @@ fn odds_as<'p, W: Weight>(
         Ok(odds) => odds,
         Err(Halt::Fault(fault)) if is_outermost && fault.has_a_path() => {
             return Err(question::blame::with_its_dice(machine, roll, fault).into());
+        }
+        Err(Halt::Fault(fault))
+            if is_outermost
+                && fault.code == "odds-too-large"
+                && budget.in_all() > WORK_TO_REPLAY =>
+        {
+            budget.allow_only(WORK_TO_REPLAY);
+            match replayed_within::<W>(machine, roll, budget) {
+                Ok(odds) if odds.leak.lost <= MOST_LOST * odds.mass().to_f64() => odds,
+                Err(Stop::Fault(reason)) if reason.is_interrupt() => return Err(reason.into()),
+                _ => return Err(fault.into()),
+            }
         }
         Err(Halt::Fault(fault)) => return Err(fault.into()),
         Err(_) => replayed_within(machine, roll, budget)?,

@@ -53,6 +53,12 @@ impl<'p> Budget<'p> {
         self.shared.set(self.shared.get() + self.left().saturating_sub(work));
     }
 
+    /// Leaves so much work, however much or little was left.
+    pub fn allow_only(&mut self, work: u64) {
+        self.shared.set(MOST_WORK - work);
+        (self.spent, self.reported, self.next_check) = (MOST_WORK - work, MOST_WORK - work, 0);
+    }
+
     #[inline]
     pub fn spend(&mut self, work: usize) -> Solve<()> {
         self.spent = self.spent.saturating_add(work as u64);
